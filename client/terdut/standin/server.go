@@ -1,0 +1,200 @@
+// Package standin is an in-memory server that speaks the Terdut API as this project understands it, for tests, the
+// demo and the benchmark. It is not Terdut: where the API is assumed, it implements the assumption.
+//
+// It is strict, so that a sloppy request fails here first, and it shares no types with the client, so that a wrong
+// JSON name cannot cancel out. It sends no pages; it records who would get them.
+package standin
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const maxRequestBytes = 4 << 20
+
+// Profile selects which kind of server the stand-in plays. All of them serve users, alerts, incidents and the
+// server-wide schedule.
+type Profile int
+
+const (
+	// Full serves every route.
+	Full Profile = iota
+	// SwitchesOnly has teams, but serves only their switches and webhooks. Add teams and integrations with Edit.
+	SwitchesOnly
+	// BeforeTeams has no teams, and so no switches and no webhooks.
+	BeforeTeams
+	// NoCreatedAt serves every route, but leaves created_at out of every reply.
+	NoCreatedAt
+)
+
+// Options configure a Server.
+type Options struct {
+	// APIKey is the one bearer token that is accepted. If it is empty, none is.
+	APIKey  string
+	Profile Profile
+	// Latency delays every request.
+	Latency time.Duration
+	// Now is the server's clock. It defaults to time.Now.
+	Now func() time.Time
+}
+
+// Request is one entry of the request log.
+type Request struct {
+	// Time is when the request arrived, by the server's clock.
+	Time   time.Time
+	Method string
+	Path   string
+	// Route is the pattern that matched, such as /api/teams/{team}/deadman/switches/{id}. It is empty for an absent
+	// route.
+	Route string
+	// Status is 0 while the request is in flight, and stays 0 if it is never answered.
+	Status int
+	// Body is the body of the request.
+	Body string
+}
+
+// Server is the stand-in. It is safe for concurrent use and starts no goroutine.
+type Server struct {
+	mux     *http.ServeMux
+	profile Profile
+	latency time.Duration
+	now     func() time.Time
+
+	mu          sync.Mutex
+	apiKey      string
+	state       State
+	lastID      map[table]int64
+	quirks      Quirks
+	faults      []*injected
+	log         []*Request
+	inFlight    int
+	maxInFlight int
+}
+
+// New returns a stand-in with an empty database.
+func New(opts Options) *Server {
+	s := &Server{
+		mux:     http.NewServeMux(),
+		profile: opts.Profile,
+		latency: opts.Latency,
+		now:     opts.Now,
+		apiKey:  opts.APIKey,
+		lastID:  map[table]int64{},
+	}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	s.addRoutes()
+	return s
+}
+
+// SetAPIKey revokes the current key in favour of another.
+func (s *Server) SetAPIKey(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.apiKey = key
+}
+
+// Requests returns the request log, in order of arrival.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	log := make([]Request, len(s.log))
+	for i, entry := range s.log {
+		log[i] = *entry
+	}
+	return log
+}
+
+// MaxInFlight returns the most requests that were being served at once.
+func (s *Server) MaxInFlight() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.maxInFlight
+}
+
+// ClearRequests empties the request log and starts MaxInFlight afresh.
+func (s *Server) ClearRequests() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.log, s.maxInFlight = nil, s.inFlight
+}
+
+// ServeHTTP implements http.Handler.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// Reading the body first lets net/http notice a client that gives up on a hung request.
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if err != nil {
+		failure(http.StatusBadRequest, "unreadable body: %v", err).write(w)
+		return
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+
+	entry, fault := s.begin(r, body)
+	recorded := s.answer(r, fault)
+	s.finish(entry, recorded)
+	if recorded == nil {
+		panic(http.ErrAbortHandler) // net/http closes the connection without a reply.
+	}
+	for name, values := range recorded.Header() {
+		w.Header()[name] = values
+	}
+	w.WriteHeader(recorded.Code)
+	_, _ = recorded.Body.WriteTo(w) // A client that has gone needs no reply.
+}
+
+// answer serves the request as the fault directs. It returns nil when there is to be no reply.
+func (s *Server) answer(r *http.Request, fault *injected) *httptest.ResponseRecorder {
+	if fault.Hang {
+		select {
+		case <-fault.removed:
+		case <-r.Context().Done():
+			return nil
+		}
+	}
+	time.Sleep(s.latency + fault.Delay)
+
+	recorded := httptest.NewRecorder()
+	if fault.Status == 0 || fault.Apply {
+		s.mux.ServeHTTP(recorded, r)
+	}
+	if fault.Hook != nil {
+		fault.Hook()
+	}
+	time.Sleep(fault.DelayReply)
+	return fault.spoil(recorded)
+}
+
+func (s *Server) begin(r *http.Request, body []byte) (*Request, *injected) {
+	_, pattern := s.mux.Handler(r)
+	_, route, _ := strings.Cut(pattern, " ")
+	entry := &Request{Time: s.now(), Method: r.Method, Path: r.URL.Path, Route: route, Body: string(body)}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.log = append(s.log, entry)
+	s.inFlight++
+	s.maxInFlight = max(s.maxInFlight, s.inFlight)
+
+	i := slices.IndexFunc(s.faults, func(f *injected) bool { return f.matches(entry) })
+	if i < 0 {
+		return entry, &injected{}
+	}
+	s.faults[i].hits++
+	return entry, s.faults[i]
+}
+
+func (s *Server) finish(entry *Request, recorded *httptest.ResponseRecorder) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inFlight--
+	if recorded != nil {
+		entry.Status = recorded.Code
+	}
+}
