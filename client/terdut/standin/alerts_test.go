@@ -1,0 +1,89 @@
+package standin_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+)
+
+const heartbeat = `{"alertname":"Watchdog","cluster":"eu","extra":"label"}`
+
+func TestSwitchFiresWhenHeartbeatsStop(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.expect("POST", switches, watchdog, 201, "")
+	f.now = f.now.Add(time.Hour)
+	equal(t, "incidents before the first heartbeat", len(f.Snapshot().Incidents), 0)
+
+	f.alert("firing", heartbeat)
+	f.now = f.now.Add(299 * time.Second)
+	f.expect("GET", "/api/incidents", "", 200, "[]")
+	f.expect("GET", "/api/alerts?status=firing&limit=5", "", 200, `"name":"Watchdog"`)
+
+	f.alert("resolved", heartbeat)
+	f.now = f.now.Add(time.Second)
+	f.expect("GET", "/api/incidents", "", 200, `[{"id":1,"title":"No heartbeat: prometheus","status":"triggered","severity":"warning"}]`)
+
+	f.alert("firing", heartbeat)
+	f.expect("GET", "/api/incidents", "", 200, "[]")
+}
+
+func TestASilenceThatNobodyWatchedIsRecorded(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.expect("POST", switches, watchdog, 201, "")
+	f.alert("firing", heartbeat)
+	due := f.now.Add(5 * time.Minute)
+	f.now = f.now.Add(time.Hour)
+	f.alert("firing", heartbeat)
+
+	incident := f.Snapshot().Incidents[0]
+	equal(t, "opened", incident.OpenedAt, due)
+	equal(t, "resolved", incident.ResolvedAt, f.now)
+}
+
+func TestOneClustersHeartbeatDoesNotFeedAnothersSwitch(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.expect("POST", switches, watchdog, 201, "")
+	f.expect("POST", switches, strings.Replace(watchdog, "=eu", "=us", 1), 201, "")
+	f.Edit(func(s *standin.State) {
+		for i := range s.Teams[0].Switches {
+			s.Teams[0].Switches[i].LastHeartbeat = f.now.Add(-time.Hour)
+		}
+	})
+	f.alert("firing", heartbeat)
+
+	equal(t, "eu is firing", f.payments().Switches[0].IncidentID != 0, false)
+	equal(t, "us is firing", f.payments().Switches[1].IncidentID != 0, true)
+}
+
+func TestAnOrdinaryAlertOpensOneIncident(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.expect("POST", "/api/schedule", `{"user_id":1,"dates":["2027-01-04"]}`, 201, "")
+	f.alert("firing", `{"alertname":"DiskFull","severity":"error"}`)
+	f.alert("firing", `{"alertname":"DiskFull","severity":"error"}`)
+	equal(t, "incidents", f.Snapshot().Incidents, []standin.Incident{{
+		ID: 1, TeamID: 1, Title: "DiskFull", Severity: "error", OpenedAt: f.now,
+		Pages: []standin.Page{{Username: "ada", Topic: "ada-pages"}},
+	}})
+
+	f.alert("resolved", `{"alertname":"DiskFull","severity":"error"}`)
+	f.expect("GET", "/api/incidents", "", 200, "[]")
+	f.expect("GET", "/api/alerts?status=firing", "", 200, "[]")
+}
+
+func TestPagesFollowTheLadderAcrossMidnight(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.expect("POST", "/api/teams/1/schedule", `{"user_id":1,"dates":["2027-01-04"]}`, 201, "")
+	f.expect("PUT", "/api/teams/1/escalation", `{"repeat_count":1,"fallback_topic":"all","levels":[
+		{"timeout_seconds":300,"targets":[{"kind":"oncall"}]},
+		{"timeout_seconds":600,"targets":[{"kind":"user","user_id":2}]}]}`, 200, "")
+	f.alert("firing", `{"alertname":"DiskFull"}`)
+
+	equal(t, "pages", f.Snapshot().Incidents[0].Pages, []standin.Page{
+		{Step: 0, Username: "ada", Topic: "ada-pages"},
+		{Step: 1, After: 5 * time.Minute, Username: "grace", Topic: "all"},
+		{Step: 2, After: 15 * time.Minute, Topic: "all"},
+		{Step: 3, After: 20 * time.Minute, Username: "grace", Topic: "all"},
+	})
+}
