@@ -1,0 +1,181 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutAlertSource wires an Alertmanager to a team: a webhook URL in a Secret and, on request,
+// the route to it, a heartbeat, and the switch that watches the heartbeat.
+//
+// +genclient
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,shortName=tdas,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.conditions[?(@.type=="Active")].status`
+// +kubebuilder:printcolumn:name="Team",type=string,JSONPath=`.spec.teamRef.name`
+// +kubebuilder:printcolumn:name="Secret",type=string,JSONPath=`.status.secretName`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutAlertSource struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec TerdutAlertSourceSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status TerdutAlertSourceStatus `json:"status,omitzero"`
+}
+
+// TerdutAlertSourceList is a list of TerdutAlertSource objects.
+//
+// +kubebuilder:object:root=true
+type TerdutAlertSourceList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutAlertSource `json:"items"`
+}
+
+// TerdutAlertSourceSpec is where the webhook URL goes, and what is generated around it.
+//
+// +kubebuilder:validation:XValidation:rule="!(has(self.secretName) && has(self.existingURLSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))",optionalOldSelf=true,message="give either secretName or existingURLSecretRef, not both"
+type TerdutAlertSourceSpec struct {
+	// The team that gets the alerts. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
+	TeamRef TeamReference `json:"teamRef"`
+
+	// The Secret to create, with the webhook URL under the key `url`; by default <metadata.name>-webhook.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')",message="must be a valid name for a Secret, such as prometheus-webhook"
+	// +optional
+	SecretName string `json:"secretName,omitempty"`
+
+	// A Secret in this namespace that holds a webhook URL made in Terdut by hand, instead of secretName.
+	// +optional
+	ExistingURLSecretRef *SecretKeyReference `json:"existingURLSecretRef,omitempty"`
+
+	// Labels for the generated objects, so that Prometheus and Alertmanager select them, such as
+	// release: monitoring.
+	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.startsWith('terdut.ryuvia.com/'))",message="the prefix terdut.ryuvia.com/ is the operator's own; use labels such as release: monitoring"
+	// +optional
+	ChildLabels map[string]LabelValue `json:"childLabels,omitempty"`
+
+	// Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see.
+	// +optional
+	Route *Route `json:"route,omitempty"`
+
+	// Generates a PrometheusRule that always fires, its route, and a TerdutDeadmanSwitch that
+	// watches it; {} takes the defaults.
+	// +optional
+	Heartbeat *Heartbeat `json:"heartbeat,omitempty"`
+
+	// Stops all writes to Terdut for this object. It is still compared with the server, and
+	// deleting it then leaves Terdut as it is. The generated switch is suspended with it.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Whether deleting this object deletes the integration and the generated objects. Orphan
+	// leaves them all, so that alerts keep flowing.
+	// +kubebuilder:default=Delete
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// LabelValue is the value of a Kubernetes label.
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:XValidation:rule="self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')",message="must be a valid label value, such as monitoring"
+type LabelValue string
+
+// Route chooses the alerts that go to the team.
+type Route struct {
+	// An alert must meet all of these.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Matchers []RouteMatcher `json:"matchers,omitempty"`
+}
+
+// RouteMatcher is a condition on one label of an alert.
+type RouteMatcher struct {
+	// The label's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// The value, or the regular expression, to compare with.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Value string `json:"value,omitempty"`
+
+	// How to compare.
+	// +kubebuilder:validation:Enum="=";"!=";"=~";"!~"
+	// +kubebuilder:default="="
+	// +optional
+	MatchType string `json:"matchType,omitempty"`
+}
+
+// Heartbeat is the switch that watches the path from Prometheus to Terdut.
+type Heartbeat struct {
+	// How long the heartbeat may be silent; at least 3m, since it is sent once a minute.
+	// +kubebuilder:default="5m"
+	// +kubebuilder:validation:XValidation:rule="self.matches('[dw]') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+
+	// Replaces the generated matcher of the switch. It must still match the generated heartbeat.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give labels such as alertname=Watchdog,cluster=prod-eu"
+	// +optional
+	Matcher string `json:"matcher,omitempty"`
+
+	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
+	// +kubebuilder:default=critical
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
+	// +optional
+	Severity string `json:"severity,omitempty"`
+
+	// The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
+	// time that was left, so the switch still fires if the cluster does not come back.
+	// +optional
+	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
+}
+
+// TerdutAlertSourceStatus is what the operator knows of an alert source.
+type TerdutAlertSourceStatus struct {
+	ManagedStatus `json:",inline"`
+
+	// The integration's id in Terdut.
+	// +optional
+	IntegrationID int64 `json:"integrationID,omitempty"`
+
+	// The Secret that holds the webhook URL.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	SecretName string `json:"secretName,omitempty"`
+
+	// What the operator last applied.
+	// +optional
+	LastApplied *AppliedAlertSource `json:"lastApplied,omitempty"`
+}
+
+// AppliedAlertSource is what the operator last applied for an alert source.
+type AppliedAlertSource struct {
+	// The metadata.generation for which every generated object was read back.
+	// +optional
+	Generation int64 `json:"generation,omitempty"`
+
+	// Integrations that were replaced, and keep working until Alertmanager has reloaded.
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Retiring []RetiringIntegration `json:"retiring,omitempty"`
+}
+
+// RetiringIntegration is an integration that is due to be deleted.
+type RetiringIntegration struct {
+	Identity `json:",inline"`
+
+	// When it is deleted.
+	DeleteAt metav1.Time `json:"deleteAt"`
+}

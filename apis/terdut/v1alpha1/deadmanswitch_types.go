@@ -1,0 +1,128 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutDeadmanSwitch opens an incident in Terdut when a heartbeat alert stops arriving.
+//
+// +genclient
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,shortName=tddms,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Team",type=string,JSONPath=`.spec.teamRef.name`
+// +kubebuilder:printcolumn:name="ID",type=integer,JSONPath=`.status.switchID`
+// +kubebuilder:printcolumn:name="Timeout",type=string,JSONPath=`.spec.timeout`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutDeadmanSwitch struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec TerdutDeadmanSwitchSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status TerdutDeadmanSwitchStatus `json:"status,omitzero"`
+}
+
+// TerdutDeadmanSwitchList is a list of TerdutDeadmanSwitch objects.
+//
+// +kubebuilder:object:root=true
+type TerdutDeadmanSwitchList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutDeadmanSwitch `json:"items"`
+}
+
+// TerdutDeadmanSwitchSpec is the heartbeat to watch for, and how long it may be silent.
+type TerdutDeadmanSwitchSpec struct {
+	// The team that gets the incident. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
+	TeamRef TeamReference `json:"teamRef"`
+
+	// The switch's name in Terdut; by default [<clusterName>/]<namespace>/<metadata.name>.
+	// A switch of this name that the team already has is adopted.
+	// +optional
+	Name Name `json:"name,omitempty"`
+
+	// The labels of the heartbeat alert, such as alertname=Watchdog,cluster=prod-eu.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give labels such as alertname=Watchdog,cluster=prod-eu"
+	Matcher string `json:"matcher"`
+
+	// How long the heartbeat may be silent, such as 15m.
+	Timeout Duration `json:"timeout"`
+
+	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
+	// +kubebuilder:default=critical
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
+	// +optional
+	Severity string `json:"severity,omitempty"`
+
+	// The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
+	// time that was left, so the switch still fires if the cluster does not come back.
+	// +optional
+	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
+
+	// Stops all writes to Terdut for this object. It is still compared with the server, and
+	// deleting it then leaves Terdut as it is. It does not silence the switch.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Whether deleting this object deletes the switch.
+	// +kubebuilder:default=Delete
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// TerdutDeadmanSwitchStatus is what the operator knows of a switch.
+type TerdutDeadmanSwitchStatus struct {
+	ManagedStatus `json:",inline"`
+
+	// The switch's id in Terdut.
+	// +optional
+	SwitchID int64 `json:"switchID,omitempty"`
+
+	// What the operator last applied.
+	// +optional
+	LastApplied *AppliedSwitch `json:"lastApplied,omitempty"`
+}
+
+// AppliedSwitch is what the operator last applied to a switch.
+type AppliedSwitch struct {
+	// The matcher that was sent.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Matcher string `json:"matcher,omitempty"`
+
+	// The server's spelling of that matcher, where it differs.
+	// +kubebuilder:validation:MaxLength=8192
+	// +optional
+	StoredMatcher string `json:"storedMatcher,omitempty"`
+
+	// The timeout that was sent, with any pause.
+	// +optional
+	TimeoutSeconds int64 `json:"timeoutSeconds,omitempty"`
+
+	// The severity that was sent.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Severity string `json:"severity,omitempty"`
+
+	// The pause in force.
+	// +optional
+	Pause AppliedPause `json:"pause,omitzero"`
+}
+
+// AppliedPause fixes how much a pause adds to a timeout, so that it is written only once.
+type AppliedPause struct {
+	// The pauseUntil that it was worked out for.
+	// +kubebuilder:validation:MaxLength=64
+	Until string `json:"until"`
+
+	// The seconds added.
+	Seconds int64 `json:"seconds"`
+}

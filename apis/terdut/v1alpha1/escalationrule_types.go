@@ -1,0 +1,125 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutEscalationRule is a team's ladder: who is paged next while nobody answers. A team has one.
+//
+// +genclient
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,shortName=tder,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.conditions[?(@.type=="Active")].status`
+// +kubebuilder:printcolumn:name="Team",type=string,JSONPath=`.spec.teamRef.name`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutEscalationRule struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec TerdutEscalationRuleSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status TerdutEscalationRuleStatus `json:"status,omitzero"`
+}
+
+// TerdutEscalationRuleList is a list of TerdutEscalationRule objects.
+//
+// +kubebuilder:object:root=true
+type TerdutEscalationRuleList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutEscalationRule `json:"items"`
+}
+
+// TerdutEscalationRuleSpec is the levels of a ladder, and what happens at its end.
+type TerdutEscalationRuleSpec struct {
+	// The team of the ladder. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
+	TeamRef TeamReference `json:"teamRef"`
+
+	// The levels, from first to last.
+	// +kubebuilder:validation:MaxItems=20
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs a level, such as {timeout: 5m, targets: [{type: OnCall}]}"
+	Levels []Level `json:"levels"`
+
+	// How many more times the ladder is climbed after the first.
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	RepeatCount int64 `json:"repeatCount,omitempty"`
+
+	// A shared ntfy topic for when nobody else can be paged.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	FallbackTopic string `json:"fallbackTopic,omitempty"`
+
+	// Stops all writes to Terdut for this object. It is still compared with the server, and
+	// deleting it then leaves Terdut as it is.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Whether deleting this object stores an empty ladder, which is how Terdut has none.
+	// +kubebuilder:default=Delete
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Level is one rung of a ladder.
+type Level struct {
+	// How long to wait for an answer before the next level, such as 5m.
+	Timeout Duration `json:"timeout"`
+
+	// Who is paged, all at once.
+	// +kubebuilder:validation:MaxItems=50
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs a target, such as {type: OnCall} or {type: User, username: ada}"
+	Targets []Target `json:"targets"`
+}
+
+// Target is someone to page.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.username) == (self.type == 'User')",message="must be {type: OnCall}, or {type: User, username: ada}"
+type Target struct {
+	// OnCall is whoever holds the day in the team's schedule; User is the one in username.
+	Type TargetType `json:"type"`
+
+	// The user to page, when type is User.
+	// +optional
+	Username Name `json:"username,omitempty"`
+}
+
+// TargetType says how a target is chosen.
+// +kubebuilder:validation:Enum=OnCall;User
+type TargetType string
+
+// The types of target.
+const (
+	TargetOnCall TargetType = "OnCall"
+	TargetUser   TargetType = "User"
+)
+
+// TerdutEscalationRuleStatus is what the operator knows of a ladder.
+type TerdutEscalationRuleStatus struct {
+	ManagedStatus `json:",inline"`
+
+	// What the operator last applied.
+	// +optional
+	LastApplied *AppliedEscalation `json:"lastApplied,omitempty"`
+}
+
+// AppliedEscalation is what the operator last applied to a ladder.
+type AppliedEscalation struct {
+	// A digest of the ladder as Terdut held it.
+	// +kubebuilder:validation:MaxLength=64
+	Digest string `json:"digest"`
+
+	// The users that it pages.
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:items:MaxLength=4096
+	// +optional
+	Usernames []string `json:"usernames,omitempty"`
+}

@@ -1,0 +1,31 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// SchemeGroupVersion is the group and version of every kind in this package.
+var SchemeGroupVersion = schema.GroupVersion{Group: "terdut.ryuvia.com", Version: "v1alpha1"}
+
+// Resource qualifies a resource name, such as "terdutteams", with the group.
+func Resource(resource string) schema.GroupResource {
+	return SchemeGroupVersion.WithResource(resource).GroupResource()
+}
+
+// AddToScheme registers every kind in this package.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(SchemeGroupVersion,
+		&TerdutServer{}, &TerdutServerList{},
+		&TerdutServerBinding{}, &TerdutServerBindingList{},
+		&TerdutTeam{}, &TerdutTeamList{},
+		&TerdutDeadmanSwitch{}, &TerdutDeadmanSwitchList{},
+		&TerdutUser{}, &TerdutUserList{},
+		&TerdutEscalationRule{}, &TerdutEscalationRuleList{},
+		&TerdutSchedule{}, &TerdutScheduleList{},
+		&TerdutAlertSource{}, &TerdutAlertSourceList{},
+	)
+	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
+	return nil
+}

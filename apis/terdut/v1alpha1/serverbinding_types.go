@@ -1,0 +1,61 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutServerBinding lets the teams of its namespace use a server. Removing it stops their
+// management and deletes nothing.
+//
+// +genclient
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,shortName=tdsb,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Server",type=string,JSONPath=`.spec.serverRef.name`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutServerBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec TerdutServerBindingSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status Status `json:"status,omitzero"`
+}
+
+// TerdutServerBindingList is a list of TerdutServerBinding objects.
+//
+// +kubebuilder:object:root=true
+type TerdutServerBindingList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutServerBinding `json:"items"`
+}
+
+// TerdutServerBindingSpec is a server and the teams on it that the namespace may use. With neither
+// list, it may use any team, and the server-wide schedule.
+type TerdutServerBindingSpec struct {
+	// The server to grant. Immutable.
+	// +kubebuilder:default={name:default}
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
+	// +optional
+	ServerRef ServerReference `json:"serverRef,omitzero"`
+
+	// The team names that a TerdutTeam here may take; `*` stands for any text, as in pay-*.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must name a team, such as [payments]; leave it out to allow any team"
+	// +optional
+	TeamNames []Name `json:"teamNames,omitzero"`
+
+	// The ids that a TerdutTeam here may give as its teamID.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:Minimum=1
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must hold an id, such as [7]; leave it out to allow any team"
+	// +optional
+	TeamIDs []int64 `json:"teamIDs,omitzero"`
+}

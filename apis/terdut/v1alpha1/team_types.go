@@ -1,0 +1,139 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutTeam is a team in Terdut: one that it creates or adopts by name, or one that it only
+// refers to by id.
+//
+// +genclient
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,shortName=tdt,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.conditions[?(@.type=="Active")].status`
+// +kubebuilder:printcolumn:name="ID",type=integer,JSONPath=`.status.teamID`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutTeam struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec TerdutTeamSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status TerdutTeamStatus `json:"status,omitzero"`
+}
+
+// TerdutTeamList is a list of TerdutTeam objects.
+//
+// +kubebuilder:object:root=true
+type TerdutTeamList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutTeam `json:"items"`
+}
+
+// TerdutTeamSpec is a team's name and members, and who may refer to it.
+//
+// +kubebuilder:validation:XValidation:rule="self.?teamID == oldSelf.?teamID",fieldPath=".teamID",message="teamID is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="!has(self.teamID) || !(has(self.name) || has(self.members)) || (oldSelf.hasValue() && !(!has(oldSelf.value().teamID) || !(has(oldSelf.value().name) || has(oldSelf.value().members))))",optionalOldSelf=true,message="teamID only refers to a team: give either teamID, or name and members"
+type TerdutTeamSpec struct {
+	// The server of the team. The namespace needs a TerdutServerBinding for it. Immutable.
+	// +kubebuilder:default={name:default}
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
+	// +optional
+	ServerRef ServerReference `json:"serverRef,omitzero"`
+
+	// The team's name in Terdut; by default metadata.name. Changing it renames the team.
+	// +optional
+	Name Name `json:"name,omitempty"`
+
+	// The id of an existing team, instead of name and members. That team is never changed or
+	// deleted. Immutable.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	TeamID int64 `json:"teamID,omitempty"`
+
+	// The people in the team. One dropped from this list is removed; members that were never
+	// listed are left alone.
+	// +listType=map
+	// +listMapKey=username
+	// +kubebuilder:validation:MaxItems=500
+	// +optional
+	Members []Member `json:"members,omitempty"`
+
+	// Other namespaces whose objects may refer to this one; `*` stands for any text, as in pay-*.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:XValidation:rule="self.matches('^[-a-z0-9*]+$')",message="must be a namespace or a pattern, such as payments or pay-*"
+	// +optional
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
+
+	// Stops all writes to Terdut for this object. It is still compared with the server, and
+	// deleting it then leaves Terdut as it is.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Whether deleting this object deletes the team, and with it all that the team holds.
+	// +kubebuilder:default=Orphan
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Member is a user's place in a team.
+type Member struct {
+	// A user on the server, whether or not a TerdutUser made it.
+	Username Name `json:"username"`
+
+	// The user's role in the team.
+	// +kubebuilder:default=Member
+	// +optional
+	Role Role `json:"role,omitempty"`
+}
+
+// Role is what a member may do in a team.
+// +kubebuilder:validation:Enum=Owner;Member
+type Role string
+
+// The roles.
+const (
+	RoleOwner  Role = "Owner"
+	RoleMember Role = "Member"
+)
+
+// TerdutTeamStatus is what the operator knows of a team.
+type TerdutTeamStatus struct {
+	ManagedStatus `json:",inline"`
+
+	// The team's id in Terdut.
+	// +optional
+	TeamID int64 `json:"teamID,omitempty"`
+
+	// What the operator last applied.
+	// +optional
+	LastApplied *AppliedTeam `json:"lastApplied,omitempty"`
+}
+
+// AppliedTeam is what the operator last applied to a team.
+type AppliedTeam struct {
+	// The members that this object has listed, and so may remove.
+	// +kubebuilder:validation:MaxItems=2000
+	// +optional
+	Members []AppliedMember `json:"members,omitempty"`
+}
+
+// AppliedMember is a member that a TerdutTeam has listed.
+type AppliedMember struct {
+	// The username as Terdut spells it.
+	// +kubebuilder:validation:MaxLength=4096
+	Username string `json:"username"`
+
+	// The role that was read back; absent until then.
+	// +optional
+	Role Role `json:"role,omitempty"`
+}

@@ -1,0 +1,103 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TerdutUser is a person in Terdut, and the ntfy topic on which they are paged.
+//
+// +genclient
+// +genclient:nonNamespaced
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,shortName=tdu,categories=terdut
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="ID",type=integer,JSONPath=`.status.userID`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type TerdutUser struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec TerdutUserSpec `json:"spec"`
+
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status TerdutUserStatus `json:"status,omitzero"`
+}
+
+// TerdutUserList is a list of TerdutUser objects.
+//
+// +kubebuilder:object:root=true
+type TerdutUserList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []TerdutUser `json:"items"`
+}
+
+// TerdutUserSpec is a person's name and where their pages go.
+//
+// +kubebuilder:validation:XValidation:rule="self.?username == oldSelf.?username",fieldPath=".username",message="username is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))",optionalOldSelf=true,message="give either ntfyTopic or ntfyTopicSecretRef, not both"
+type TerdutUserSpec struct {
+	// The server of the user. Immutable.
+	// +kubebuilder:default={name:default}
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
+	// +optional
+	ServerRef ServerReference `json:"serverRef,omitzero"`
+
+	// The name in Terdut; by default metadata.name. A user of this name is adopted. Immutable.
+	// +optional
+	Username Name `json:"username,omitempty"`
+
+	// Needed, and used, only to create the user: Terdut cannot change it.
+	// +kubebuilder:validation:MaxLength=320
+	// +kubebuilder:validation:XValidation:rule="self.matches('.@.')",message="must be an e-mail address, such as ada@example.com"
+	// +optional
+	Email string `json:"email,omitempty"`
+
+	// The ntfy topic on which the user is paged. Absent leaves the topic alone, and "" clears it.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	NtfyTopic *string `json:"ntfyTopic,omitempty"`
+
+	// A Secret in the operator's namespace that holds the topic, instead of ntfyTopic.
+	// +optional
+	NtfyTopicSecretRef *SecretKeyReference `json:"ntfyTopicSecretRef,omitempty"`
+
+	// Stops all writes to Terdut for this object. It is still compared with the server, and
+	// deleting it then leaves Terdut as it is.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Whether deleting this object deletes the user, which also revokes the user's API keys.
+	// +kubebuilder:default=Orphan
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// TerdutUserStatus is what the operator knows of a user.
+type TerdutUserStatus struct {
+	ManagedStatus `json:",inline"`
+
+	// The user's id in Terdut.
+	// +optional
+	UserID int64 `json:"userID,omitempty"`
+
+	// What the operator last applied.
+	// +optional
+	LastApplied *AppliedUser `json:"lastApplied,omitempty"`
+}
+
+// AppliedUser says where the last applied topic came from. The topic itself is never kept.
+type AppliedUser struct {
+	// The metadata.generation of this object.
+	Generation int64 `json:"generation"`
+
+	// The resourceVersion of the topic's Secret, if it has one.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	SecretVersion string `json:"secretVersion,omitempty"`
+}

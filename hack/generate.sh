@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Writes all that follows from the types in apis/: deep copies, CRDs, clientset, listers and
+# informers. `make generate` builds the generators first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+module=$(go list -m)
+types=$module/apis/terdut/v1alpha1
+out=client/k8s
+
+rm -rf manifests/crds/terdut.ryuvia.com_*.yaml $out/clientset $out/listers $out/informers
+bin/controller-gen object crd paths=./apis/... output:crd:dir=manifests/crds
+
+bin/client-gen --go-header-file /dev/null --input-base "$module/apis" --input terdut/v1alpha1 \
+  --clientset-name versioned --fake-clientset=false --output-dir $out/clientset --output-pkg "$module/$out/clientset"
+bin/lister-gen --go-header-file /dev/null --output-dir $out/listers --output-pkg "$module/$out/listers" "$types"
+bin/informer-gen --go-header-file /dev/null --single-directory --output-dir $out/informers --output-pkg "$module/$out/informers" \
+  --versioned-clientset-package "$module/$out/clientset/versioned" --listers-package "$module/$out/listers" "$types"
