@@ -1,0 +1,196 @@
+package terdut
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Kind says what a failed request means.
+type Kind int
+
+const (
+	// Unreachable is a request that got no reply.
+	Unreachable Kind = iota + 1
+	// Unauthorized is a key that is not accepted: a 401, or a proxy's 403.
+	Unauthorized
+	// Forbidden is Terdut's own 403: the key is good, but its rights are limited.
+	Forbidden
+	// NotFound is Terdut's own 404, which speaks of the object.
+	NotFound
+	// Absent is any other 404, or a 405: the server lacks the route, or a proxy answered.
+	Absent
+	// Taken is a 409.
+	Taken
+	// Rejected is any other 4xx that speaks of the request.
+	Rejected
+	// Failed is a 5xx, a 408 or a 429, which may pass.
+	Failed
+	// Malformed is a redirect, or a success whose body is not what the route gives.
+	Malformed
+)
+
+// Error is a failed request. Its text holds no key, and stays the same while the cause does.
+type Error struct {
+	Kind   Kind
+	Method string
+	// Route is the pattern, such as /api/teams/{team}.
+	Route string
+	// Status is that of a reply other than a success, and otherwise 0.
+	Status int
+	// Detail is the cause, in the server's words where it gave some.
+	Detail string
+	// RetryAt is set when the server asked for a pause. Until then the client sends nothing.
+	RetryAt time.Time
+	// MayHaveApplied is set on a write that may have happened, or may yet within RequestTimeout.
+	MayHaveApplied bool
+}
+
+func (e *Error) Error() string {
+	text := e.Method + " " + e.Route
+	if e.Status != 0 {
+		text += strings.TrimRight(fmt.Sprintf(" answered %d %s", e.Status, http.StatusText(e.Status)), " ")
+	}
+	if e.Detail != "" {
+		text += ": " + e.Detail
+	}
+	return text
+}
+
+// KindOf gives the kind of the *Error in err's chain, or 0 if there is none.
+func KindOf(err error) Kind {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Kind
+	}
+	return 0
+}
+
+func (r request) fail(kind Kind, status int, detail string) *Error {
+	definite := r.method == http.MethodGet || status/100 == 3 || status/100 == 4
+	return &Error{Kind: kind, Method: r.method, Route: r.route, Status: status, Detail: detail, MayHaveApplied: !definite}
+}
+
+func (r request) unsent(err error) *Error {
+	failure := r.fail(Unreachable, 0, steadyCause(err))
+	failure.MayHaveApplied = false
+	return failure
+}
+
+func (r request) unanswered(err error) *Error {
+	op, isNetwork := errors.AsType[*net.OpError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	if badCertificate || isNetwork && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return r.unsent(err)
+	}
+	return r.fail(Unreachable, 0, steadyCause(err))
+}
+
+// steadyCause words a transport error without its URL, and without the ports and times that
+// differ from one attempt to the next.
+func steadyCause(err error) string {
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return "cannot resolve " + dns.Name
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
+		return "the server's certificate has expired or is not yet valid"
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "no reply within " + RequestTimeout.String()
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "the connection closed before the reply was complete"
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return printable(err.Error())
+}
+
+func (r request) malformed(body []byte, want string, err error) *Error {
+	detail := "the reply is not " + want
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
+		detail = "the reply's field " + mistyped.Field + " has another type than expected"
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		detail = "the reply holds a time that is not in RFC 3339 form"
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+		detail = "the reply is a web page, perhaps a proxy's login page"
+	}
+	return r.fail(Malformed, 0, detail)
+}
+
+func (r request) refused(reply replyHead, body []byte, key string) *Error {
+	var own struct {
+		Error string `json:"error"`
+	}
+	fromTerdut := json.Unmarshal(body, &own) == nil && own.Error != ""
+
+	words := own.Error
+	for _, secret := range []string{key, r.secret} {
+		if secret != "" {
+			words = strings.ReplaceAll(words, secret, "[redacted]")
+		}
+	}
+	if reply.status/100 == 3 {
+		words = "redirects are not followed" + redirectTarget(reply.header)
+	}
+
+	return r.fail(kindOfStatus(reply.status, fromTerdut), reply.status, printable(words))
+}
+
+func kindOfStatus(status int, fromTerdut bool) Kind {
+	switch {
+	case status == http.StatusForbidden && fromTerdut:
+		return Forbidden
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusProxyAuthRequired:
+		return Unauthorized
+	case status == http.StatusNotFound && fromTerdut:
+		return NotFound
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		return Absent
+	case status == http.StatusConflict:
+		return Taken
+	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return Failed
+	case status >= http.StatusBadRequest:
+		return Rejected
+	default:
+		return Malformed
+	}
+}
+
+// redirectTarget names only the host, since a login URL carries tokens that change.
+func redirectTarget(header http.Header) string {
+	target, err := url.Parse(header.Get("Location"))
+	if err != nil || target.Host == "" {
+		return ""
+	}
+	return " (this one leads to " + target.Scheme + "://" + target.Host + ")"
+}
+
+// printable makes someone else's text fit for one line of a log or a status.
+func printable(text string) string {
+	const longest = 300
+	runes := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text))
+	if len(runes) > longest {
+		return string(runes[:longest]) + "..."
+	}
+	return strings.TrimSpace(string(runes))
+}

@@ -1,0 +1,55 @@
+package terdut
+
+import (
+	"context"
+	"net/http"
+)
+
+// Grade: assumed. That it has no DELETE is confirmed.
+const routeEscalation = "/api/teams/{team}/escalation"
+
+// Escalation is a team's ladder. With no levels there is no escalation.
+type Escalation struct {
+	RepeatCount   int64   `json:"repeat_count"`
+	FallbackTopic string  `json:"fallback_topic"`
+	Levels        []Level `json:"levels"`
+}
+
+// A ladder has no id, and a server may leave out every field of an empty one.
+func (Escalation) missing() string { return "" }
+
+// Level is one rung of a ladder.
+type Level struct {
+	TimeoutSeconds int64    `json:"timeout_seconds"`
+	Targets        []Target `json:"targets"`
+}
+
+// Target is someone to page.
+type Target struct {
+	Kind   TargetKind `json:"kind"`
+	UserID int64      `json:"user_id,omitempty"`
+}
+
+// TargetKind says how a target is chosen.
+type TargetKind string
+
+// The kinds of target.
+const (
+	TargetOnCall TargetKind = "oncall"
+	TargetUser   TargetKind = "user"
+)
+
+// Escalation reads a team's ladder.
+func (c *Client) Escalation(ctx context.Context, team int64) (Escalation, error) {
+	return object[Escalation](ctx, c, newRequest(http.MethodGet, routeEscalation, team))
+}
+
+// SetEscalation replaces a team's ladder.
+func (c *Client) SetEscalation(ctx context.Context, team int64, ladder Escalation) error {
+	if ladder.Levels == nil {
+		ladder.Levels = []Level{} // A server may read null as "leave them alone".
+	}
+	r := newRequest(http.MethodPut, routeEscalation, team)
+	r.secret = ladder.FallbackTopic
+	return c.write(ctx, withBody(r, ladder))
+}

@@ -1,0 +1,14 @@
+package terdut
+
+import (
+	"context"
+	"net/http"
+)
+
+const routeHealth = "/healthz" // Grade: client.
+
+// Health asks whether the server is up. It sends no key.
+func (c *Client) Health(ctx context.Context) error {
+	_, err := c.send(ctx, newRequest(http.MethodGet, routeHealth))
+	return err
+}

@@ -1,0 +1,66 @@
+package terdut
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Grade: assumed.
+const (
+	routeIntegrations = "/api/teams/{team}/integrations"
+	routeIntegration  = "/api/teams/{team}/integrations/{id}"
+	routeWebhook      = "/api/integrations/{key}/alertmanager"
+)
+
+// Integration is a webhook through which alerts reach a team.
+type Integration struct {
+	ID        int64     `json:"id"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+func (i Integration) missing() string { return missingID(i.ID) }
+
+type newIntegration struct {
+	Integration
+	Key string `json:"key"`
+}
+
+// Integrations lists a team's integrations.
+func (c *Client) Integrations(ctx context.Context, team int64) ([]Integration, error) {
+	return list[Integration](ctx, c, newRequest(http.MethodGet, routeIntegrations, team))
+}
+
+// CreateIntegration makes an integration and gives its key, which is never shown again. The key
+// is empty if the server sent none.
+func (c *Client) CreateIntegration(ctx context.Context, team int64, name string) (_ Integration, key string, _ error) {
+	created, err := object[newIntegration](ctx, c, withBody(newRequest(http.MethodPost, routeIntegrations, team), struct {
+		Name string `json:"name"`
+	}{name}))
+	return created.Integration, created.Key, err
+}
+
+// DeleteIntegration removes an integration, and its key stops working.
+func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
+	return c.write(ctx, newRequest(http.MethodDelete, routeIntegration, team, id))
+}
+
+// WebhookURL is where Alertmanager posts the alerts of an integration. It is a credential.
+func (c *Client) WebhookURL(key string) string {
+	return c.endpoint + strings.Replace(routeWebhook, "{key}", url.PathEscape(key), 1)
+}
+
+// WebhookKey gives the key in a webhook URL of any server, or "" if it is not such a URL.
+func WebhookKey(webhookURL string) string {
+	prefix, suffix, _ := strings.Cut(routeWebhook, "{key}")
+	rest, ok := strings.CutSuffix(strings.TrimSpace(webhookURL), suffix)
+	start := strings.LastIndex(rest, prefix)
+	if !ok || start < 0 {
+		return ""
+	}
+	key, _ := url.PathUnescape(rest[start+len(prefix):])
+	return key
+}

@@ -1,0 +1,69 @@
+package terdut
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Grade: client for the server-wide schedule, assumed for a team's. That days are UTC and ranges
+// inclusive is assumed.
+const (
+	routeSchedule     = "/api/schedule"
+	routeTeamSchedule = "/api/teams/{team}/schedule"
+)
+
+// ServerWide takes the place of a team's id to choose the schedule of the whole server.
+const ServerWide int64 = 0
+
+// ScheduleEntry gives one day to one person.
+type ScheduleEntry struct {
+	ID       int64  `json:"id"`
+	UserID   int64  `json:"user_id"`
+	Username string `json:"username"`
+	// Date is YYYY-MM-DD.
+	Date      string    `json:"date"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+func (e ScheduleEntry) missing() string {
+	if _, err := time.Parse(time.DateOnly, e.Date); err != nil {
+		return "date"
+	}
+	if e.UserID == 0 {
+		return "user_id"
+	}
+	return missingID(e.ID)
+}
+
+func scheduleRequest(method string, team int64) request {
+	if team == ServerWide {
+		return newRequest(method, routeSchedule)
+	}
+	return newRequest(method, routeTeamSchedule, team)
+}
+
+// Schedule lists the filled days in an inclusive range of YYYY-MM-DD dates.
+func (c *Client) Schedule(ctx context.Context, team int64, from, to string) ([]ScheduleEntry, error) {
+	r := scheduleRequest(http.MethodGet, team)
+	r.query = url.Values{"from": {from}, "to": {to}}
+	return list[ScheduleEntry](ctx, c, r)
+}
+
+// AssignDays gives all the dates to a user, or none. Without replace, a date that anyone holds
+// makes it fail as Taken.
+func (c *Client) AssignDays(ctx context.Context, team, user int64, dates []string, replace bool) error {
+	return c.write(ctx, withBody(scheduleRequest(http.MethodPost, team), struct {
+		UserID  int64    `json:"user_id"`
+		Dates   []string `json:"dates"`
+		Replace bool     `json:"replace,omitempty"`
+	}{user, dates, replace}))
+}
+
+// DeleteScheduleEntry leaves a day with nobody.
+func (c *Client) DeleteScheduleEntry(ctx context.Context, team, id int64) error {
+	r := scheduleRequest(http.MethodDelete, team)
+	r.route, r.ids = r.route+"/{id}", append(r.ids, id)
+	return c.write(ctx, r)
+}

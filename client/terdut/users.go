@@ -1,0 +1,52 @@
+package terdut
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// Grade: client. That a taken name gives a 409 is assumed.
+const (
+	routeUsers      = "/api/users"
+	routeUser       = "/api/users/{id}"
+	routeUserNotify = "/api/users/{id}/notify"
+)
+
+// User is a person. Only the topic can be changed.
+type User struct {
+	ID        int64     `json:"id"`
+	Username  string    `json:"username"`
+	Email     string    `json:"email"`
+	NtfyTopic string    `json:"ntfy_topic,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+func (u User) missing() string { return missingID(u.ID) }
+
+// Users lists every user.
+func (c *Client) Users(ctx context.Context) ([]User, error) {
+	return list[User](ctx, c, newRequest(http.MethodGet, routeUsers))
+}
+
+// CreateUser makes a user with no topic.
+func (c *Client) CreateUser(ctx context.Context, username, email string) (User, error) {
+	return object[User](ctx, c, withBody(newRequest(http.MethodPost, routeUsers), struct {
+		Username string `json:"username"`
+		Email    string `json:"email"`
+	}{username, email}))
+}
+
+// SetUserTopic sets the ntfy topic on which a user is paged; "" clears it.
+func (c *Client) SetUserTopic(ctx context.Context, id int64, topic string) error {
+	r := newRequest(http.MethodPut, routeUserNotify, id)
+	r.secret = topic
+	return c.write(ctx, withBody(r, struct {
+		NtfyTopic string `json:"ntfy_topic"`
+	}{topic}))
+}
+
+// DeleteUser removes a user, which also revokes the user's API keys.
+func (c *Client) DeleteUser(ctx context.Context, id int64) error {
+	return c.write(ctx, newRequest(http.MethodDelete, routeUser, id))
+}
