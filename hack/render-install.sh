@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Renders the chart, with its default values, into the install that `kubectl apply -k manifests` uses.
+set -euo pipefail
+export LC_ALL=C
+cd "$(dirname "$0")/../manifests"
+
+header='# Generated from manifests/chart by `make generate`. Do not edit.'
+
+# render prints the chart's objects without Helm's marks, and without blank lines.
+render() {
+  ../bin/helm template terdut-operator chart --namespace terdut-system "$@" |
+    grep -v -e '^# Source: ' -e 'app.kubernetes.io/managed-by: ' -e '^$'
+}
+
+{
+  echo "$header"
+  cat <<YAML
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: terdut-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+YAML
+  render
+} >install.yaml
+
+# Apart from the install, since it needs prometheus-operator's CRDs.
+{
+  echo "$header"
+  render --set serviceMonitor.enabled=true,prometheusRule.enabled=true \
+    --show-only templates/service-monitor.yaml --show-only templates/prometheus-rule.yaml
+} >monitoring.yaml
+
+{
+  echo "$header"
+  echo 'apiVersion: kustomize.config.k8s.io/v1beta1'
+  echo 'kind: Kustomization'
+  echo 'resources:'
+  printf -- '- %s\n' crds/*.yaml install.yaml
+} >kustomization.yaml

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Fails on stale generated files, untidy modules, and a binary that links what is meant for tests. It changes nothing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+status=0
+complain() {
+  echo "verify: $*" >&2
+  status=1
+}
+
+# Generating in a copy, rather than asking Git what changed, works in a dirty tree and sees untracked files.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+tar -cf - --exclude ./.git --exclude ./bin . | tar -xf - -C "$copy"
+ln -s "$PWD/bin" "$copy/bin"
+make -s -C "$copy" generate
+diff -ru --exclude .git --exclude bin . "$copy" || complain "generated files are stale; run make generate"
+
+while read -r file; do
+  module=$(dirname "$file")
+  go -C "$module" mod tidy -diff || complain "$file is not tidy; run go -C $module mod tidy"
+done < <(find . -name go.mod -not -path './bin/*')
+
+linked=$(go list -deps ./cmd/terdut-operator)
+if grep -E '^sigs\.k8s\.io/controller-runtime|/client/terdut/standin' <<<"$linked"; then
+  complain "the operator links the packages above, which are for tests only"
+fi
+
+exit "$status"
