@@ -1,0 +1,296 @@
+# Generated from manifests/chart by `make generate`. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: terdut-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  # Unlike minAvailable, this lets a node with the only replica be drained.
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: terdut-operator
+      app.kubernetes.io/instance: "terdut-operator"
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: terdut-operator-view
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      - terdutalertsources
+      - terdutdeadmanswitches
+      - terdutescalationrules
+      - terdutschedules
+      - terdutteams
+      - terdutserverbindings
+      - terdutservers
+      - terdutusers
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: terdut-operator-edit
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  # No status: deletion acts on status.remote, so whoever can write it can delete in any team.
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      - terdutalertsources
+      - terdutdeadmanswitches
+      - terdutescalationrules
+      - terdutschedules
+      - terdutteams
+    verbs: [create, update, patch, delete, deletecollection]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: terdut-operator
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+rules:
+  # patch is for finalizers.
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      - terdutalertsources
+      - terdutdeadmanswitches
+      - terdutescalationrules
+      - terdutschedules
+      - terdutteams
+      - terdutserverbindings
+      - terdutservers
+      - terdutusers
+    verbs: [get, list, watch, patch]
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      - terdutalertsources/status
+      - terdutdeadmanswitches/status
+      - terdutescalationrules/status
+      - terdutschedules/status
+      - terdutteams/status
+      - terdutserverbindings/status
+      - terdutservers/status
+      - terdutusers/status
+    verbs: [update]
+  # What an alert source generates, in its own namespace.
+  - apiGroups: [terdut.ryuvia.com]
+    resources: [terdutdeadmanswitches]
+    verbs: [create, update, delete]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [alertmanagerconfigs, prometheusrules]
+    verbs: [list, watch, create, update, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: terdut-operator
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: terdut-operator
+subjects:
+  - kind: ServiceAccount
+    name: terdut-operator
+    namespace: "terdut-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: terdut-operator
+subjects:
+  - kind: ServiceAccount
+    name: terdut-operator
+    namespace: "terdut-system"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+  ports:
+    - name: http
+      port: 8080
+      targetPort: http
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: terdut-operator
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: terdut-operator
+      app.kubernetes.io/instance: "terdut-operator"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: terdut-operator
+        app.kubernetes.io/instance: "terdut-operator"
+    spec:
+      serviceAccountName: terdut-operator
+      # The image names the user, so that platforms which assign their own can do so.
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: operator
+          image: "terdut-operator:dev"
+          imagePullPolicy: IfNotPresent
+          args:
+            - run
+            # Even with one replica, since two pods overlap in a rollout.
+            - --leader-elect
+            - --listen=:8080
+            - --controller-name=terdut.ryuvia.com/operator
+            - --resync-interval=1m
+            - --workers=8
+            - --log-level=info
+            - --log-format=json
+          ports:
+            - name: http
+              containerPort: 8080
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: http
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: http
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            requests:
+              cpu: 20m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+      # A standby is worth most on another node, but one node must do.
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: terdut-operator
+              app.kubernetes.io/instance: "terdut-operator"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: terdut-operator-bind
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [terdut.ryuvia.com]
+        apiVersions: ["*"]
+        resources: [terdutserverbindings]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: spec-changes
+      expression: oldObject == null || object.spec != oldObject.spec
+  validations:
+    # The check names no namespace, so a Role that a namespace's administrator made for themselves does not pass it.
+    - expression: >-
+        authorizer.group('terdut.ryuvia.com').resource('terdutservers').name(object.spec.serverRef.name)
+        .check('bind').allowed()
+      reason: Forbidden
+      messageExpression: >-
+        'a binding needs the verb "bind" on TerdutServer "' + object.spec.serverRef.name +
+        '", granted by a ClusterRoleBinding; ask a cluster administrator'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: terdut-operator-bind
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  policyName: terdut-operator-bind
+  validationActions: [Deny]
