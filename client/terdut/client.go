@@ -11,6 +11,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"time"
 	"unicode"
@@ -32,6 +33,9 @@ type Config struct {
 	CAPEM []byte
 	// Observe, if set, is told of each request that was sent.
 	Observe func(Call)
+	// Inspect, if set, is shown each reply that is about to be decoded, and the wire type that it
+	// should fit. The body may hold secrets.
+	Inspect func(body []byte, wire reflect.Type)
 }
 
 // Call is one finished request. It holds no id and no key.
@@ -57,6 +61,7 @@ type Client struct {
 	key      string
 	http     *http.Client
 	observe  func(Call)
+	inspect  func([]byte, reflect.Type)
 	slots    chan struct{}
 	throttle throttle
 }
@@ -79,6 +84,7 @@ func New(config Config) (*Client, error) {
 		endpoint: endpoint,
 		key:      key,
 		observe:  config.Observe,
+		inspect:  config.Inspect,
 		slots:    make(chan struct{}, maxInFlight),
 		http: &http.Client{
 			// A redirect would turn a write into a GET, or carry the key to a login page.

@@ -68,6 +68,7 @@ func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) 
 	if err != nil {
 		return nil, err
 	}
+	inspect[[]T](c, body)
 	var items []T
 	if err := json.Unmarshal(body, &items); err != nil {
 		return nil, r.malformed(body, "a list", err)
@@ -86,6 +87,7 @@ func object[T identified](ctx context.Context, c *Client, r request) (T, error) 
 	if err != nil {
 		return none, err
 	}
+	inspect[T](c, body)
 	if err := json.Unmarshal(body, &item); err != nil {
 		return none, r.malformed(body, "an object", err)
 	}
