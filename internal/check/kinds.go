@@ -1,0 +1,132 @@
+package check
+
+import (
+	"net/http"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+// feature is a group of routes that stand or fall together.
+type feature int
+
+const (
+	featureHealth feature = iota + 1
+	featureUsers
+	featureTeams
+	featureMembers
+	featureSwitches
+	featureEscalation
+	featureTeamSchedule
+	featureServerSchedule
+	featureIntegrations
+	featureAlerts
+)
+
+// use is a kind, or one way of using it, and what it asks of the server.
+type use struct {
+	kind, with string
+	feature    feature
+	// readOnly is set if only the feature's GET matters.
+	readOnly bool
+	// namesUsers is set if usernames must be looked up.
+	namesUsers bool
+	// remembersID is set if a creation time guards against an id that has come round again.
+	remembersID bool
+	// instead is the advice when it does not work, given only while the alternative does.
+	instead     string
+	alternative feature
+}
+
+var uses = []use{
+	{kind: "TerdutUser", feature: featureUsers, remembersID: true},
+	{
+		kind: "TerdutTeam", with: "name", feature: featureTeams, remembersID: true,
+		instead: "refer to an existing team with spec.teamID", alternative: featureSwitches,
+	},
+	{kind: "TerdutTeam", with: "teamID", feature: featureSwitches, readOnly: true},
+	{kind: "TerdutTeam", with: "members", feature: featureMembers, namesUsers: true},
+	{kind: "TerdutDeadmanSwitch", feature: featureSwitches, remembersID: true},
+	{kind: "TerdutEscalationRule", feature: featureEscalation, namesUsers: true},
+	{
+		kind: "TerdutSchedule", with: "teamRef", feature: featureTeamSchedule, namesUsers: true,
+		instead: "use the server-wide schedule, with spec.serverRef", alternative: featureServerSchedule,
+	},
+	{
+		kind: "TerdutSchedule", with: "serverRef", feature: featureServerSchedule, namesUsers: true,
+		instead: "use a team's schedule, with spec.teamRef", alternative: featureTeamSchedule,
+	},
+	{
+		kind: "TerdutAlertSource", feature: featureIntegrations, remembersID: true,
+		instead: "make the webhook in Terdut, and give it in spec.existingURLSecretRef", alternative: featureSwitches,
+	},
+	{kind: "TerdutAlertSource", with: "heartbeat", feature: featureSwitches},
+}
+
+func (p *probe) verdicts() []KindResult {
+	server := KindResult{Kind: "TerdutServer", Works: Yes}
+	if !p.connects {
+		server.Works, server.Advice = No, "use Terdut's base URL, on a path that no login page or proxy answers for"
+	}
+	results := []KindResult{server, {Kind: "TerdutServerBinding", Works: Yes}}
+	for _, u := range uses {
+		verdict, advice := p.verdict(u)
+		results = append(results, KindResult{Kind: u.kind, With: u.with, Works: verdict, Advice: advice})
+	}
+	return results
+}
+
+func (p *probe) verdict(u use) (Verdict, string) {
+	read, worst, least := p.standing(u.feature)
+	if u.readOnly {
+		worst, least = read, read
+	}
+	switch {
+	case !p.connects:
+		return No, "it needs a working TerdutServer"
+	case worst >= differs && u.instead != "" && p.readable(u.alternative):
+		return No, u.instead
+	case worst >= differs:
+		return No, "keep this in Terdut by hand"
+	case u.namesUsers && !p.namesUsers:
+		return No, "usernames cannot be looked up; keep this in Terdut by hand"
+	case read == notTried:
+		return Unknown, p.noTeam()
+	case worst == weakened && u.remembersID:
+		return Partly, "with no creation times, only the name tells an object from one that got its id after a database reset"
+	case u.with == "teamID" && !p.usable(featureTeams):
+		return Partly, "with no list of teams, nothing notices if the id comes to mean another team"
+	case u.with == "heartbeat" && !p.usable(featureAlerts):
+		return Partly, "alerts cannot be listed, so Active cannot tell whether the heartbeat arrives"
+	case least == notTried:
+		return Probably, "its writes were not tried"
+	default:
+		return Yes, ""
+	}
+}
+
+// standing gives the rank of a feature's GET, and the highest and lowest of all that can be tried.
+func (p *probe) standing(feature feature) (read, worst, least rank) {
+	least = absent
+	for route, row := range p.rows {
+		if row.feature != feature || route == terdut.WebhookRoute() {
+			continue
+		}
+		if route.Method == http.MethodGet {
+			read = row.rank
+		}
+		worst, least = max(worst, row.rank), min(least, row.rank)
+	}
+	return read, worst, least
+}
+
+// readable is whether nothing speaks against the feature's GET.
+func (p *probe) readable(feature feature) bool {
+	read, _, _ := p.standing(feature)
+	return read < differs
+}
+
+// usable is whether the feature's GET was seen to work.
+func (p *probe) usable(feature feature) bool {
+	read, _, _ := p.standing(feature)
+	return read != notTried && read < differs
+}
