@@ -1,0 +1,139 @@
+package deadman
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+const longestPause = 30 * 24 * time.Hour
+
+// desired is the switch that a spec asks for at one moment.
+type desired struct {
+	terdut.SwitchSettings
+	// storedMatcher is how the server is known to spell the matcher.
+	storedMatcher string
+	pause         v1alpha1.AppliedPause
+	pauseEnd      time.Time
+}
+
+func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time) (desired, error) {
+	spec, last := obj.Spec, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedSwitch{})
+	timeout, err := spec.Timeout.Parse()
+	if err != nil {
+		return desired{}, service.Invalid("spec.timeout", err)
+	}
+	want := desired{SwitchSettings: terdut.SwitchSettings{
+		Name:           Name(obj, clusterName),
+		Matcher:        strings.TrimSpace(spec.Matcher),
+		TimeoutSeconds: int64(timeout / time.Second),
+		Severity:       cmp.Or(strings.ToLower(strings.TrimSpace(spec.Severity)), "critical"),
+	}}
+	if want.Matcher == "" {
+		return desired{}, service.Invalid("spec.matcher", service.ErrBlank)
+	}
+	want.storedMatcher = want.Matcher
+	if last.Matcher == want.Matcher {
+		want.storedMatcher = cmp.Or(last.StoredMatcher, want.Matcher)
+	}
+	if spec.PauseUntil != "" {
+		if err := want.lengthen(spec.PauseUntil, last.Pause, now); err != nil {
+			return desired{}, service.Invalid("spec.pauseUntil", err)
+		}
+	}
+	return want, nil
+}
+
+// lengthen adds to the timeout the time that was left when the pause was first applied.
+func (d *desired) lengthen(until v1alpha1.Timestamp, last v1alpha1.AppliedPause, now time.Time) error {
+	end, err := until.Parse()
+	left := end.Sub(now)
+	switch {
+	case err != nil, left <= 0:
+		return err
+	case left > longestPause:
+		return errors.New("must be at most 30 days ahead")
+	}
+	d.pauseEnd = end
+	d.pause = v1alpha1.AppliedPause{Until: end.Format(time.RFC3339), Seconds: int64((left + time.Second - 1) / time.Second)}
+	if last.Until == d.pause.Until {
+		d.pause = last
+	}
+	d.TimeoutSeconds += d.pause.Seconds
+	return nil
+}
+
+func (d *desired) compare(held terdut.SwitchSettings) service.Differences {
+	var differences service.Differences
+	differences.Compare("name", held.Name, d.Name)
+	if held.Matcher != d.storedMatcher {
+		differences.Compare("matcher", held.Matcher, d.Matcher)
+	}
+	if held.TimeoutSeconds != d.TimeoutSeconds {
+		differences.Compare("timeout", service.Seconds(held.TimeoutSeconds), d.spellTimeout())
+	}
+	differences.Compare("severity", held.Severity, d.Severity)
+	return differences
+}
+
+// spellTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
+// message of a suspended switch stays the same.
+func (d *desired) spellTimeout() string {
+	if d.pause.Until == "" {
+		return service.Seconds(d.TimeoutSeconds)
+	}
+	return service.Seconds(d.TimeoutSeconds-d.pause.Seconds) + " plus the time until " + d.pause.Until
+}
+
+// couldHaveMade says whether a create of this spec, now or earlier in its pause, gives this switch.
+func (d *desired) couldHaveMade(held terdut.SwitchSettings) bool {
+	return respells(held.Matcher, d.Matcher) && held.Severity == d.Severity &&
+		(held.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && held.TimeoutSeconds > d.TimeoutSeconds)
+}
+
+func (d *desired) applied() *v1alpha1.AppliedSwitch {
+	applied := &v1alpha1.AppliedSwitch{Matcher: d.Matcher, TimeoutSeconds: d.TimeoutSeconds, Severity: d.Severity, Pause: d.pause}
+	if d.storedMatcher != d.Matcher {
+		applied.StoredMatcher = d.storedMatcher
+	}
+	return applied
+}
+
+func (d *desired) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
+	return status.LastApplied != nil && *status.LastApplied == *d.applied() && status.Remote.Name == d.Name
+}
+
+func (d *desired) withPause(last *v1alpha1.AppliedSwitch) *v1alpha1.AppliedSwitch {
+	applied := *cmp.Or(last, &v1alpha1.AppliedSwitch{})
+	applied.Pause = d.pause
+	return &applied
+}
+
+func (d *desired) pauseNote() string {
+	if d.pause.Until == "" {
+		return ""
+	}
+	return ", paused until " + d.pause.Until
+}
+
+// respells says whether two matchers differ only in spaces, quotes, braces and the order of their
+// terms. A server that hands back any other matcher has not stored ours.
+func respells(a, b string) bool {
+	terms := func(matcher string) []string {
+		bare := strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || strings.ContainsRune(`"'{}`, r) {
+				return -1
+			}
+			return r
+		}, matcher)
+		return slices.Sorted(strings.FieldsFuncSeq(bare, func(r rune) bool { return r == ',' }))
+	}
+	return a == b || slices.Equal(terms(a), terms(b))
+}

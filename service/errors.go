@@ -1,0 +1,103 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+// ErrRetry ends a pass that has nothing to report, such as one that lost a race for a version.
+// The object is tried again shortly.
+var ErrRetry = errors.New("to be tried again")
+
+// Class says what will get an object out of an error.
+type Class string
+
+// The classes.
+const (
+	// Waiting ends when something that the object depends on changes.
+	Waiting Class = "waiting"
+	// Failing may end by itself, so it is tried again with a back-off.
+	Failing Class = "failing"
+	// Stalled needs a person.
+	Stalled Class = "stalled"
+)
+
+// Error is why an object is not ready. Its message names the cause and what to do, and stays the
+// same while the cause does.
+type Error struct {
+	Reason  string
+	Message string
+	// NotBefore is when the server will take requests again, if it has said.
+	NotBefore time.Time
+	// Cause is the failed request behind it, if there is one.
+	Cause error
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Class follows from the reason.
+func (e *Error) Class() Class { return ClassOf(e.Reason) }
+
+// ClassOf gives the class of a reason for not being ready.
+func ClassOf(reason string) Class {
+	switch reason {
+	case v1alpha1.ReasonUnreachable, v1alpha1.ReasonUnauthorized, v1alpha1.ReasonServerError, v1alpha1.ReasonDeleteFailed:
+		return Failing
+	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonRejected, v1alpha1.ReasonConflict,
+		v1alpha1.ReasonServerMismatch, v1alpha1.ReasonUnsupported:
+		return Stalled
+	default:
+		return Waiting
+	}
+}
+
+// Errorf makes an error of one of the reasons in v1alpha1.
+func Errorf(reason, format string, args ...any) *Error {
+	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid blames a field of the spec.
+func Invalid(path string, cause error) *Error {
+	return Errorf(v1alpha1.ReasonInvalidSpec, "%s: %v", path, cause)
+}
+
+// ErrBlank is the cause for a value that holds nothing but space.
+var ErrBlank = errors.New("must not be blank")
+
+// Classify gives any error its reason.
+func Classify(err error) *Error {
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified
+	}
+	failure, ok := errors.AsType[*terdut.Error](err)
+	if !ok {
+		return &Error{Reason: v1alpha1.ReasonServerError, Message: err.Error(), Cause: err}
+	}
+	reason, advice := explain(failure.Kind)
+	return &Error{Reason: reason, Message: fmt.Sprintf("%v; %s", failure, advice), NotBefore: failure.RetryAt, Cause: failure}
+}
+
+func explain(kind terdut.Kind) (reason, advice string) {
+	switch kind {
+	case terdut.Unreachable:
+		return v1alpha1.ReasonUnreachable, "check the TerdutServer's endpoint and caPEM, and that Terdut is up"
+	case terdut.Unauthorized:
+		return v1alpha1.ReasonUnauthorized, "check the API key in the TerdutServer's Secret"
+	case terdut.Forbidden:
+		return v1alpha1.ReasonUnauthorized, "give the TerdutServer a key with more rights"
+	case terdut.Absent:
+		return v1alpha1.ReasonUnsupported, "the server lacks this route, or a proxy answered; `terdut-operator check` shows what works"
+	case terdut.Rejected, terdut.Taken, terdut.NotFound:
+		return v1alpha1.ReasonRejected, "change the spec to what Terdut accepts"
+	case terdut.Malformed:
+		return v1alpha1.ReasonServerError, "check that the TerdutServer's endpoint leads straight to Terdut"
+	default:
+		return v1alpha1.ReasonServerError, "the operator keeps trying; see Terdut's log if it lasts"
+	}
+}

@@ -1,0 +1,102 @@
+// Package inventory shares the lists of one Terdut server between the objects that need them, so
+// that the cost of a drift check grows with the teams and not with the objects. It sends no write
+// and decides nothing: the reader says how old a list may be.
+package inventory
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+const (
+	// ScheduleDays is how many days of a schedule are read, counting today: the longest horizon.
+	ScheduleDays = 366
+	alertLimit   = 10000
+)
+
+// Watcher is told of changes to a server's users and teams, whoever made them. It must not block.
+type Watcher struct {
+	UserChanged func(username string)
+	TeamChanged func(id int64)
+}
+
+// Inventory is the lists of one server.
+type Inventory struct {
+	Users  *List[terdut.User]
+	Teams  *List[terdut.Team]
+	Alerts *Shared[Alerts]
+
+	client *terdut.Client
+	mu     sync.Mutex
+	teams  map[int64]*Team
+}
+
+// Alerts is the firing alerts of a server at one moment.
+type Alerts struct {
+	ByName map[string][]terdut.Alert
+	ReadAt time.Time
+	// Cut says that the server may hold more than it listed.
+	Cut bool
+}
+
+// New makes an empty inventory. It sends nothing.
+func New(client *terdut.Client, watcher Watcher) *Inventory {
+	inv := &Inventory{client: client, teams: map[int64]*Team{}}
+	inv.Users = newList(userShape, client.Users, func(user terdut.User) { watcher.UserChanged(user.Username) })
+	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team) {
+		inv.forget(team.ID) // The id may now be another team's.
+		watcher.TeamChanged(team.ID)
+	})
+	inv.Alerts = &Shared[Alerts]{fetch: inv.fetchAlerts}
+	return inv
+}
+
+func (inv *Inventory) fetchAlerts(ctx context.Context) (Alerts, error) {
+	alerts := Alerts{ByName: map[string][]terdut.Alert{}, ReadAt: time.Now()}
+	firing, err := inv.client.FiringAlerts(ctx, alertLimit)
+	for _, alert := range firing {
+		alerts.ByName[alert.Name] = append(alerts.ByName[alert.Name], alert)
+	}
+	alerts.Cut = len(firing) >= alertLimit
+	return alerts, err
+}
+
+// Team gives the lists of one team. Those of terdut.ServerWide have only a schedule.
+func (inv *Inventory) Team(id int64) *Team {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	team := inv.teams[id]
+	if team == nil {
+		team = newTeam(inv.client, id)
+		inv.teams[id] = team
+	}
+	team.used = time.Now()
+	return team
+}
+
+// Sweep frees the lists of teams that nobody has asked for since the given time.
+func (inv *Inventory) Sweep(unusedSince time.Time) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	maps.DeleteFunc(inv.teams, func(_ int64, team *Team) bool { return team.used.Before(unusedSince) })
+}
+
+func (inv *Inventory) forget(team int64) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	delete(inv.teams, team)
+}
+
+var (
+	userShape = shape[terdut.User]{
+		identify:   func(u terdut.User) (int64, string, time.Time) { return u.ID, u.Username, u.CreatedAt },
+		ignoreCase: true,
+	}
+	teamShape = shape[terdut.Team]{
+		identify: func(t terdut.Team) (int64, string, time.Time) { return t.ID, t.Name, t.CreatedAt },
+	}
+)

@@ -1,0 +1,119 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+// failureLife is how long a failed read answers for those who come after it, so that a team of
+// a thousand objects does not send a thousand requests to a server that is in trouble.
+const failureLife = 250 * time.Millisecond
+
+var errAbandoned = errors.New("the shared read was abandoned")
+
+// Shared is one read that many objects use. At most one request for it is in flight.
+type Shared[V any] struct {
+	fetch func(context.Context) (V, error)
+	// changed, if set, is told of two successful reads in a row, under the lock.
+	changed func(before, after V)
+
+	mu          sync.Mutex
+	last        *reading[V]
+	lastGood    *reading[V]
+	flight      *reading[V]
+	staleBefore time.Time
+}
+
+type reading[V any] struct {
+	started, finished time.Time
+	done              chan struct{}
+	value             V
+	err               error
+	// amendments are our own writes that finished while the request was in flight.
+	amendments []func(V)
+}
+
+// Get gives the outcome of a read that began no earlier than notBefore, nor before the last
+// Invalidate. The value is shared, and must not be changed.
+func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
+	s.mu.Lock()
+	if s.staleBefore.After(notBefore) {
+		notBefore = s.staleBefore
+	}
+	for {
+		if last := s.last; last != nil && !last.started.Before(notBefore) && !last.expired() {
+			s.mu.Unlock()
+			return last.value, last.err
+		}
+		flight := s.flight
+		if flight == nil {
+			return s.read(ctx)
+		}
+		s.mu.Unlock()
+		<-flight.done // The request's own timeout bounds the wait.
+		s.mu.Lock()
+	}
+}
+
+// read is entered with the lock held, and releases it.
+func (s *Shared[V]) read(ctx context.Context) (V, error) {
+	flight := &reading[V]{started: time.Now(), done: make(chan struct{}), err: errAbandoned}
+	s.flight = flight
+	s.mu.Unlock()
+
+	defer s.land(flight) // Also after a panic, which must not leave the others waiting.
+	flight.value, flight.err = s.fetch(ctx)
+	return flight.value, flight.err
+}
+
+func (s *Shared[V]) land(flight *reading[V]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer close(flight.done)
+
+	flight.finished = time.Now()
+	s.last, s.flight = flight, nil
+	if flight.err != nil {
+		return
+	}
+	for _, amend := range flight.amendments {
+		amend(flight.value)
+	}
+	if s.changed != nil && s.lastGood != nil {
+		s.changed(s.lastGood.value, flight.value)
+	}
+	s.lastGood = flight
+}
+
+// expired tells a failure that may have passed from an answer, such as "no such route".
+func (r *reading[V]) expired() bool {
+	switch terdut.KindOf(r.err) {
+	case terdut.Absent, terdut.Forbidden, terdut.NotFound:
+		return false
+	default:
+		return r.err != nil && time.Since(r.finished) > failureLife
+	}
+}
+
+// Invalidate makes the next Get read again. Call it after a write, whatever its outcome.
+func (s *Shared[V]) Invalidate() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.staleBefore = time.Now()
+}
+
+// amend applies a write of ours to the last read, and to one in flight, which may have missed it.
+func (s *Shared[V]) amend(change func(V)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lastGood != nil {
+		change(s.lastGood.value)
+	}
+	if s.flight != nil {
+		s.flight.amendments = append(s.flight.amendments, change)
+	}
+}

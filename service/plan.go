@@ -1,0 +1,103 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Planner reads what the server holds and says what is to be done about it. It writes nothing,
+// and is called again after the steps to see whether they took.
+type Planner func(context.Context) (Plan, error)
+
+// Plan is the way from what the server holds to what the spec wants.
+type Plan struct {
+	Result
+	// Steps is empty when there is nothing that can be done.
+	Steps []Step
+	// Shortfall is why the object is not ready even then, such as missing users.
+	Shortfall error
+}
+
+// Verb is the kind of a step.
+type Verb string
+
+// The verbs.
+const (
+	Create Verb = "create"
+	Update Verb = "update"
+	Delete Verb = "delete"
+)
+
+// Step is one write.
+type Step struct {
+	Verb Verb
+	// Subject names what is written, such as `switch "prometheus"`. A subject that needs a
+	// second write in one pass did not take the first.
+	Subject string
+	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
+	Detail string
+	// Repair says that the spec had been applied, and the server has drifted from it since.
+	Repair bool
+	Do     func(context.Context) error
+}
+
+func (s Step) what() string {
+	if s.Detail == "" {
+		return s.Subject
+	}
+	return s.Subject + " (" + s.Detail + ")"
+}
+
+func (s Step) event() Event {
+	event := Event{Reason: map[Verb]string{Create: EventCreated, Update: EventUpdated, Delete: EventDeleted}[s.Verb]}
+	event.Message = event.Reason + " " + s.what()
+	if s.Repair {
+		event.Reason = EventDriftRepaired
+	}
+	return event
+}
+
+func describe(steps []Step) string {
+	changes := make([]string, len(steps))
+	for i, step := range steps {
+		changes[i] = string(step.Verb) + " " + step.what()
+	}
+	return Enumerate(changes)
+}
+
+// Enumerate joins the first few items for a message, and counts the rest.
+func Enumerate(items []string) string {
+	const shown = 10
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// Differences collects the fields in which the server differs from the spec, as a step's detail.
+type Differences []string
+
+// Compare notes the field if its two values differ. An empty value is an absent one.
+func (d *Differences) Compare(field, held, wanted string) {
+	if held != wanted {
+		*d = append(*d, fmt.Sprintf("%s: %s in Terdut, %s wanted", field, quoted(held), quoted(wanted)))
+	}
+}
+
+func (d Differences) String() string { return strings.Join(d, "; ") }
+
+func quoted(value string) string {
+	if value == "" {
+		return "absent"
+	}
+	return fmt.Sprintf("%.200q", value)
+}
+
+// Seconds spells a timeout for Compare.
+func Seconds(seconds int64) string {
+	if seconds == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%ds", seconds)
+}

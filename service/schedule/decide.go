@@ -1,0 +1,83 @@
+package schedule
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// history is what the operator did before, by which it tells its own days from swaps.
+type history struct {
+	users   []string
+	gave    calendar
+	pending map[turn]bool
+}
+
+type turn struct {
+	day  day
+	user string
+}
+
+func newHistory(last *v1alpha1.AppliedSchedule, today day) history {
+	h := history{pending: map[turn]bool{}}
+	if last == nil {
+		return h
+	}
+	end := today + inventory.ScheduleDays
+	h.users, h.gave = last.Users, maps.Collect(eachDay(last.Shifts, today, end))
+	for d, user := range eachDay(last.Pending, today, end) {
+		h.pending[turn{d, user}] = true
+	}
+	return h
+}
+
+func (h history) owns(d day, holder string) bool {
+	return holder != "" && (h.gave[d] == holder || h.pending[turn{d, holder}])
+}
+
+// decision is what to do with each day from today on.
+type decision struct {
+	assign calendar // days to write
+	clear  calendar // days to leave with nobody
+	kept   calendar // swaps that stay
+	plan   calendar // what counts as the operator's own, once the writes are done
+}
+
+// decide is the whole policy of a schedule. It never looks at a day before today.
+func decide(r rotation, held calendar, past history, today day) decision {
+	decided := decision{assign: calendar{}, clear: calendar{}, kept: calendar{}, plan: calendar{}}
+	// With nobody to give them to, taking the days away would only lose pages.
+	deserted := len(r.present()) == 0
+
+	for d := today; d < today+inventory.ScheduleDays; d++ {
+		holder := held[d]
+		want, overridden := "", false
+		if d < today+r.horizonDays {
+			want, overridden = r.holder(d)
+		}
+		ours := past.owns(d, holder)
+		dropped := slices.Contains(past.users, holder) && !slices.Contains(r.users, holder)
+
+		switch {
+		case holder == want:
+		case holder == "", overridden:
+			decided.assign[d] = want
+		case ours && (d == today || deserted):
+			want = holder // Nobody is relieved in the middle of a day.
+		case want == "":
+			if (ours || dropped) && d != today && !deserted {
+				decided.clear[d] = holder
+			}
+		case d != today && (ours || dropped || r.revertSwaps):
+			decided.assign[d] = want
+		default:
+			decided.kept[d] = holder
+		}
+		if want != "" {
+			decided.plan[d] = want
+		}
+	}
+	return decided
+}

@@ -1,0 +1,40 @@
+package schedule
+
+import (
+	"fmt"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// report says who really holds the days, which swaps make more than the spec can tell.
+func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) service.Result {
+	status.OnCall, status.Next, status.NextFrom = v.held[v.today], "", ""
+	for _, d := range v.held.days() {
+		if status.Next == "" && v.held[d] != status.OnCall {
+			status.Next, status.NextFrom = v.held[d], d.String()
+		}
+		if d < v.today+r.horizonDays {
+			v.roll.Include(v.entries[d].UserID)
+		}
+	}
+	status.FilledUntil = ""
+	for d := max(v.today, r.start); v.held[d] != ""; d++ {
+		status.FilledUntil = d.String()
+	}
+	status.KeptDays = decided.kept.shifts()
+
+	result := service.Result{Summary: "the schedule is filled until " + status.FilledUntil, Recheck: (v.today + 1).start()}
+	if status.FilledUntil == "" {
+		result.Summary = "the rotation starts on " + r.start.String() + ", beyond the horizon"
+	}
+	if kept := len(decided.kept); kept > 0 {
+		result.Summary += fmt.Sprintf("; %d swapped day(s) kept", kept)
+	}
+	if status.OnCall == "" {
+		result.Activity = v.roll.Activity(service.NobodyToday)
+	} else {
+		result.Activity = v.roll.Activity()
+	}
+	return result
+}

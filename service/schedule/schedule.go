@@ -1,0 +1,188 @@
+// Package schedule keeps a TerdutSchedule's rotation filled in Terdut. The policy is the pure
+// function decide; the rest carries it to the server and back.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// Service is the service of TerdutSchedule.
+type Service struct{}
+
+// Ensure fills the days from today to the horizon.
+func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
+	status := &obj.Status
+	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
+		v, err := read(ctx, p)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		r, err := v.rotation(obj.Spec)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		if !p.Occupy() {
+			status.LastApplied = nil
+			if len(v.held) > 0 {
+				p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted the schedule"})
+			}
+		}
+
+		past := newHistory(status.LastApplied, v.today)
+		decided := decide(r, v.held, past, v.today)
+		plan := service.Plan{
+			Result:    v.report(status, r, decided),
+			Steps:     append(v.assignments(status, decided.assign, past), v.clearance(decided.clear)...),
+			Shortfall: v.roll.Missing("their days go to the next person"),
+		}
+		if len(plan.Steps) == 0 {
+			status.LastApplied = &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts()}
+		}
+		return plan, nil
+	})
+}
+
+// Delete clears the days after today that the object filled. Today's holder finishes the day.
+func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) error {
+	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
+		v, err := read(ctx, p)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		past := newHistory(obj.Status.LastApplied, v.today)
+		if _, here := p.Recorded(); !here {
+			past = history{}
+			if r, invalid := v.rotation(obj.Spec); invalid == nil {
+				past.gave = decide(r, nil, history{}, v.today).plan
+			}
+		}
+		ours := maps.Clone(v.held)
+		maps.DeleteFunc(ours, func(d day, holder string) bool { return d <= v.today || !past.owns(d, holder) })
+		return service.Plan{Steps: v.clearance(ours)}, nil
+	})
+}
+
+// view is a schedule as the server holds it, from today on.
+type view struct {
+	pass    *service.Pass
+	list    *inventory.Shared[[]terdut.ScheduleEntry]
+	today   day
+	roll    *service.Roll
+	userIDs map[string]int64
+	entries map[day]terdut.ScheduleEntry
+	held    calendar
+}
+
+func read(ctx context.Context, p *service.Pass) (*view, error) {
+	v := &view{
+		pass: p, list: p.Lists().Schedule(p.Now), today: dayOf(p.Now),
+		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, held: calendar{},
+	}
+	entries, err := service.Read(ctx, p, v.list)
+	if err != nil {
+		return nil, err
+	}
+	users, err := p.Users(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v.roll = service.NewRoll(users)
+	for _, entry := range entries {
+		if d, err := parseDay(v1alpha1.Date(entry.Date)); err == nil && d >= v.today {
+			user, _ := users.ByID(entry.UserID)
+			v.entries[d], v.held[d] = entry, cmp.Or(entry.Username, user.Username, fmt.Sprintf("user %d", entry.UserID))
+		}
+	}
+	return v, nil
+}
+
+func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
+	return newRotation(spec, v.today, func(username v1alpha1.Name) string {
+		user, _ := v.roll.Call(username)
+		v.userIDs[user.Username] = user.ID
+		return user.Username
+	})
+}
+
+// assignments makes one step for each user, starting with the one whose day comes first.
+func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calendar, past history) []service.Step {
+	var users []string
+	daysOf := map[string][]day{}
+	for _, d := range assign.days() {
+		user := assign[d]
+		if daysOf[user] == nil {
+			users = append(users, user)
+		}
+		daysOf[user] = append(daysOf[user], d)
+	}
+
+	steps := make([]service.Step, len(users))
+	for i, user := range users {
+		days := daysOf[user]
+		steps[i] = service.Step{
+			Verb: service.Update, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
+			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
+			Do: func(ctx context.Context) error {
+				// Days that were written unrecorded would pass for swaps after the next edit.
+				notePending(status, assign, past)
+				if err := v.pass.Save(ctx); err != nil {
+					return err
+				}
+				replace := slices.ContainsFunc(days, func(d day) bool { return v.held[d] != "" })
+				defer v.list.Invalidate()
+				return v.pass.Client.AssignDays(ctx, v.pass.Team.ID, v.userIDs[user], dates(days), replace)
+			},
+		}
+	}
+	return steps
+}
+
+func notePending(status *v1alpha1.TerdutScheduleStatus, assign calendar, past history) {
+	news := maps.Clone(assign)
+	maps.DeleteFunc(news, past.owns)
+	for d, user := range news {
+		past.pending[turn{d, user}] = true
+	}
+	status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSchedule{})
+	status.LastApplied.Pending = append(status.LastApplied.Pending, news.shifts()...)
+}
+
+func (v *view) clearance(unwanted calendar) []service.Step {
+	if len(unwanted) == 0 {
+		return nil
+	}
+	days := unwanted.days()
+	return []service.Step{{Verb: service.Delete, Subject: "days of the schedule", Detail: spell(days), Do: func(ctx context.Context) error {
+		defer v.list.Invalidate()
+		for _, d := range days {
+			if err := v.pass.Client.DeleteScheduleEntry(ctx, v.pass.Team.ID, v.entries[d].ID); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}}
+}
+
+func dates(days []day) []string {
+	spelled := make([]string, len(days))
+	for i, d := range days {
+		spelled[i] = d.String()
+	}
+	return spelled
+}
+
+func spell(days []day) string {
+	if len(days) == 1 {
+		return days[0].String()
+	}
+	return fmt.Sprintf("%d days between %s and %s", len(days), days[0], days[len(days)-1])
+}

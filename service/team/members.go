@@ -1,0 +1,161 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+var remoteRoles = map[v1alpha1.Role]terdut.Role{v1alpha1.RoleOwner: terdut.RoleOwner, v1alpha1.RoleMember: terdut.RoleMember}
+
+// roles is members by their username as Terdut spells it.
+type roles map[string]v1alpha1.Role
+
+// change is one member to add, correct or remove.
+type change struct {
+	user terdut.User
+	held terdut.Role   // "" for someone who is no member
+	want v1alpha1.Role // "" for someone who is to go
+}
+
+func noMembers() *service.Activity {
+	return &service.Activity{Reason: v1alpha1.ReasonActive, Message: "No members are listed"}
+}
+
+func planMembers(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
+	applied := appliedRoles(obj)
+	if len(obj.Spec.Members) == 0 && len(applied) == 0 {
+		return service.Plan{Result: service.Result{Activity: noMembers()}}, nil
+	}
+	users, err := p.Users(ctx)
+	if err != nil {
+		return service.Plan{}, err
+	}
+	roll := service.NewRoll(users)
+	wanted, err := wantedMembers(obj.Spec.Members, roll)
+	if err != nil {
+		return service.Plan{}, err
+	}
+	plan := service.Plan{Result: service.Result{Activity: roll.Activity()}, Shortfall: roll.Missing("the other members are applied")}
+
+	held, err := service.Read(ctx, p, p.Inventory.Team(obj.Status.TeamID).Members)
+	if err != nil {
+		return plan, err
+	}
+	changes, applied := diffMembers(wanted, held, applied, users.ByID)
+	record(obj, applied)
+	for _, c := range changes {
+		plan.Steps = append(plan.Steps, memberStep(p, obj, c, applied[c.user.Username]))
+	}
+	return plan, nil
+}
+
+func wantedMembers(members []v1alpha1.Member, roll *service.Roll) ([]change, error) {
+	var wanted []change
+	for i, member := range members {
+		role := cmp.Or(member.Role, v1alpha1.RoleMember)
+		if _, known := remoteRoles[role]; !known {
+			return nil, service.Invalid(fmt.Sprintf("spec.members[%d].role", i), fmt.Errorf("%q is neither Owner nor Member", role))
+		}
+		user, exists := roll.Call(member.Username)
+		if !exists {
+			continue
+		}
+		if slices.ContainsFunc(wanted, func(c change) bool { return c.user.ID == user.ID }) {
+			return nil, service.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
+		}
+		wanted = append(wanted, change{user: user, want: role})
+	}
+	return wanted, nil
+}
+
+// diffMembers gives the changes to make, and the members that the object now answers for.
+// Additions come first, so that a team never loses its last owner on the way to a new one.
+func diffMembers(wanted []change, held []terdut.Member, applied roles, userByID func(int64) (terdut.User, bool)) ([]change, roles) {
+	others := map[int64]terdut.Role{}
+	for _, member := range held {
+		others[member.UserID] = member.Role
+	}
+
+	var changes []change
+	ours := roles{}
+	for _, c := range wanted {
+		c.held = others[c.user.ID]
+		delete(others, c.user.ID)
+		if c.held == remoteRoles[c.want] {
+			ours[c.user.Username] = c.want
+			continue
+		}
+		if role, listed := applied[c.user.Username]; listed {
+			ours[c.user.Username] = role
+		}
+		changes = append(changes, c)
+	}
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.want, a.want) }) // owners first
+
+	for _, id := range slices.Sorted(maps.Keys(others)) {
+		user, exists := userByID(id)
+		if role, listed := applied[user.Username]; exists && listed {
+			ours[user.Username] = role
+			changes = append(changes, change{user: user, held: others[id]})
+		}
+	}
+	return changes, ours
+}
+
+func memberStep(p *service.Pass, obj *v1alpha1.TerdutTeam, c change, appliedRole v1alpha1.Role) service.Step {
+	team := obj.Status.TeamID
+	members := p.Inventory.Team(team).Members
+	subject := fmt.Sprintf("member %q", c.user.Username)
+	if c.want == "" {
+		return service.Step{Verb: service.Delete, Subject: subject, Do: func(ctx context.Context) error {
+			defer members.Invalidate()
+			return p.Client.RemoveMember(ctx, team, c.user.ID)
+		}}
+	}
+
+	var differences service.Differences
+	differences.Compare("role", string(c.held), string(remoteRoles[c.want]))
+	return service.Step{
+		Verb: service.Update, Subject: subject, Detail: differences.String(), Repair: appliedRole == c.want,
+		Do: func(ctx context.Context) error {
+			// A member who is added unrecorded would pass for a hand-made one, and never be removed.
+			if applied := appliedRoles(obj); applied[c.user.Username] == "" {
+				applied[c.user.Username] = ""
+				record(obj, applied)
+			}
+			if err := p.Save(ctx); err != nil {
+				return err
+			}
+			defer members.Invalidate()
+			return p.Client.SetMember(ctx, team, c.user.ID, remoteRoles[c.want])
+		},
+	}
+}
+
+func appliedRoles(obj *v1alpha1.TerdutTeam) roles {
+	applied := roles{}
+	if last := obj.Status.LastApplied; last != nil {
+		for _, member := range last.Members {
+			applied[member.Username] = member.Role
+		}
+	}
+	return applied
+}
+
+func record(obj *v1alpha1.TerdutTeam, applied roles) {
+	obj.Status.LastApplied = nil
+	if len(applied) == 0 {
+		return
+	}
+	obj.Status.LastApplied = &v1alpha1.AppliedTeam{}
+	for _, username := range slices.Sorted(maps.Keys(applied)) {
+		obj.Status.LastApplied.Members = append(obj.Status.LastApplied.Members, v1alpha1.AppliedMember{Username: username, Role: applied[username]})
+	}
+}

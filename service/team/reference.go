@@ -1,0 +1,43 @@
+package team
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// refer confirms a team that the spec gives by its id, and pins its identity where it can.
+func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
+	id := obj.Spec.TeamID
+	pin, _ := p.Recorded()
+	seen := v1alpha1.Identity{ID: id}
+	summary := fmt.Sprintf("team %d exists; the server does not list its teams, so a reuse of the id would go unnoticed", id)
+
+	teams, err := p.Teams(ctx)
+	switch {
+	case service.Unlistable(err) && pin.Name == "":
+		// The switches are the one list that every server with teams has.
+		if _, err := service.Read(ctx, p, &p.Inventory.Team(id).Switches.Shared); err != nil {
+			return service.Plan{}, err
+		}
+	case err != nil:
+		return service.Plan{}, err
+	default:
+		held, found := teams.ByID(id)
+		if !found {
+			return service.Plan{}, service.Errorf(v1alpha1.ReasonTeamNotFound, "Terdut has no team with id %d; check spec.teamID", id)
+		}
+		seen = teams.Identity(held)
+		if pin.Name != "" && !service.Same(pin, seen) {
+			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
+				"id %d was team %q and is now another, %q. If that is the right team, delete this object and apply it again", id, pin.Name, seen.Name)
+		}
+		summary = fmt.Sprintf("team %q has id %d", seen.Name, id)
+	}
+
+	p.Record(seen)
+	obj.Status.TeamID = id
+	return service.Plan{Result: service.Result{Summary: summary, Activity: noMembers()}}, nil
+}

@@ -1,0 +1,120 @@
+// Package user keeps a TerdutUser in line with a user in Terdut. It never shows a topic, since
+// whoever knows one can read that person's pages.
+package user
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// Service is the service of TerdutUser.
+type Service struct {
+	// Secret gives a value from a Secret in the operator's namespace, and that Secret's version.
+	Secret func(v1alpha1.SecretKeyReference) (value, version string, err error)
+}
+
+// Name gives the username in Terdut.
+func Name(obj *v1alpha1.TerdutUser) string { return cmp.Or(obj.Spec.Username.String(), obj.Name) }
+
+// Ensure creates or adopts the user, and sets the topic if the spec has one.
+func (s Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutUser) (service.Result, error) {
+	topic, source, err := s.topic(obj)
+	if err != nil {
+		return service.Result{}, err
+	}
+	thing := thingOf(p, obj)
+
+	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
+		users, err := p.Users(ctx)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		held, found := thing.Find(users)
+		obj.Status.UserID = held.ID
+
+		switch {
+		case !found:
+			obj.Status.LastApplied = nil
+			return create(thing, strings.TrimSpace(obj.Spec.Email))
+		case topic != nil && *topic != held.NtfyTopic:
+			last := obj.Status.LastApplied
+			return service.Plan{Steps: []service.Step{{
+				Verb: service.Update, Subject: "the ntfy topic of " + thing.Subject(), Detail: topicDetail(held, source),
+				Repair: last != nil && *last == source,
+				Do: func(ctx context.Context) error {
+					defer thing.List.Invalidate()
+					return p.Client.SetUserTopic(ctx, held.ID, *topic)
+				},
+			}}}, nil
+		}
+
+		obj.Status.LastApplied = &source
+		summary := fmt.Sprintf("user %q has id %d", held.Username, held.ID)
+		if held.NtfyTopic == "" {
+			summary += ", and no ntfy topic to be paged on"
+		}
+		return service.Plan{Result: service.Result{Summary: summary}}, nil
+	})
+}
+
+// Delete removes the user.
+func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutUser) error {
+	exact := func(held terdut.User) bool {
+		return held.Username == Name(obj) && held.Email != "" && held.Email == strings.TrimSpace(obj.Spec.Email)
+	}
+	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
+		users, err := p.Users(ctx)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		return thingOf(p, obj).Removal(users, exact, p.Client.DeleteUser), nil
+	})
+}
+
+func thingOf(p *service.Pass, obj *v1alpha1.TerdutUser) service.Thing[terdut.User] {
+	return service.Thing[terdut.User]{Pass: p, List: p.Inventory.Users, Noun: "user", Name: Name(obj)}
+}
+
+func create(thing service.Thing[terdut.User], email string) (service.Plan, error) {
+	if email == "" {
+		return service.Plan{}, service.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", thing.Subject()))
+	}
+	return service.Plan{Steps: []service.Step{thing.Creation(func(ctx context.Context) (terdut.User, error) {
+		return thing.Pass.Client.CreateUser(ctx, thing.Name, email)
+	})}}, nil
+}
+
+// topic gives the wanted topic, or nil if it is to be left alone, and where it comes from.
+func (s Service) topic(obj *v1alpha1.TerdutUser) (*string, v1alpha1.AppliedUser, error) {
+	source := v1alpha1.AppliedUser{Generation: obj.Generation}
+	switch spec := obj.Spec; {
+	case spec.NtfyTopic != nil && spec.NtfyTopicSecretRef != nil:
+		return nil, source, service.Invalid("spec.ntfyTopic", errors.New("cannot be given beside ntfyTopicSecretRef"))
+	case spec.NtfyTopic != nil:
+		return new(strings.TrimSpace(*spec.NtfyTopic)), source, nil
+	case spec.NtfyTopicSecretRef != nil:
+		topic, version, err := s.Secret(*spec.NtfyTopicSecretRef)
+		source.SecretVersion = version
+		return &topic, source, err
+	default:
+		return nil, source, nil
+	}
+}
+
+func topicDetail(held terdut.User, source v1alpha1.AppliedUser) string {
+	detail := "Terdut has another"
+	if held.NtfyTopic == "" {
+		detail = "absent in Terdut"
+	}
+	if source.SecretVersion != "" {
+		detail += "; version " + source.SecretVersion + " of the Secret wanted"
+	}
+	return detail
+}
