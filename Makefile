@@ -3,7 +3,7 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS  = -s -w -X main.version=$(VERSION)
-MODULES := . test
+MODULES := . test hack/image
 
 GENERATORS := bin/controller-gen bin/client-gen bin/lister-gen bin/informer-gen bin/crd-ref-docs bin/helm
 TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
@@ -47,8 +47,10 @@ test: sandbox $(TEST_TOOLS) ## Run every Go test, with the race detector.
 		go -C $$module test -race -count=1 -parallel 8 -timeout 30m ./... || status=1; \
 	done; exit $$status
 
-test-rules: ## Check the Prometheus rules; needs promtool.
-	hack/test-rules.sh
+# These tests are named TestPromtool... and have the build tag promtool, so that `make test` can do without the tool.
+test-rules: ## Test the alert rules and the dashboard's queries; needs promtool.
+	@command -v promtool >/dev/null || { echo "promtool is not on PATH; it comes with Prometheus" >&2; exit 1; }
+	go -C test test -race -count=1 -tags promtool -run '^TestPromtool' ./...
 
 soak: sandbox ## Run the long chaos test.
 	go -C test test -c -race -o ../bin/chaos.test ./chaos
@@ -62,6 +64,7 @@ image: ## Build the amd64 and arm64 image, as an OCI layout in bin/image.
 		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '$(LDFLAGS)' \
 			-o bin/linux-$$arch/terdut-operator ./cmd/terdut-operator || exit; \
 	done
+	rm -rf bin/image
 	go -C hack/image run . -version '$(VERSION)' -output ../../bin/image \
 		amd64=../../bin/linux-amd64/terdut-operator arm64=../../bin/linux-arm64/terdut-operator
 
