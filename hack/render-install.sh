@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders the chart, with its default values, into the install that `kubectl apply -k manifests` uses.
+# Renders the chart, with its default values, into the manifests for those who do without Helm.
 set -euo pipefail
 export LC_ALL=C
 cd "$(dirname "$0")/../manifests"
@@ -33,10 +33,24 @@ YAML
     --show-only templates/service-monitor.yaml --show-only templates/prometheus-rule.yaml
 } >monitoring.yaml
 
-{
-  echo "$header"
-  echo 'apiVersion: kustomize.config.k8s.io/v1beta1'
-  echo 'kind: Kustomization'
-  echo 'resources:'
-  printf -- '- %s\n' crds/*.yaml install.yaml
-} >kustomization.yaml
+cat >kustomization.yaml <<YAML
+$header
+#
+# To uninstall, run \`kubectl delete -f manifests/install.yaml\`. \`kubectl delete -k\` would also delete the CRDs, and so
+# every object, which the operator takes as an order to delete from Terdut.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+$(printf '  - %s\n' crds/*.yaml install.yaml)
+patches:
+  # For the same reason, Argo CD and Flux are told never to delete the CRDs.
+  - target:
+      kind: CustomResourceDefinition
+    patch: |-
+      kind: CustomResourceDefinition
+      metadata:
+        name: all
+        annotations:
+          argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          kustomize.toolkit.fluxcd.io/prune: disabled
+YAML

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -22,8 +23,8 @@ func (c *Cluster) StartOperator(ctx context.Context, flags ...string) (*Operator
 // StartOperatorWith is StartOperator with a binary, an environment or an output of the caller's choice. Args are flags
 // of `run`, and win over the sandbox's own; leave --listen to the sandbox.
 func (c *Cluster) StartOperatorWith(ctx context.Context, command Command) (*Operator, error) {
-	if c.OperatorKubeconfig == "" {
-		return nil, errors.New("the cluster was started without the install, so the operator has no ServiceAccount")
+	if c.OperatorKubeconfig == "" && !slices.Contains(command.Args, "--kubeconfig") {
+		return nil, errors.New("the cluster was started without the install, so the operator needs a --kubeconfig")
 	}
 	if command.Path == "" {
 		var err error

@@ -1,0 +1,223 @@
+package install
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+const chart = "manifests/chart"
+
+// installedResources is every kind that an uninstall must remove.
+const installedResources = "deployments,services,poddisruptionbudgets,serviceaccounts,secrets,roles,rolebindings," +
+	"clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings,terdutserverbindings"
+
+const teamAndSwitch = `
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutTeam
+metadata: {name: payments}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutDeadmanSwitch
+metadata: {name: prometheus}
+spec: {teamRef: {name: payments}, matcher: alertname=Watchdog, timeout: 15m}
+`
+
+// helm runs against the cluster, in the operator's namespace, with the values given as YAML.
+func (c cluster) helm(t *testing.T, values string, args ...string) {
+	t.Helper()
+	path, err := sandbox.Tool(t.Context(), "helm")
+	require.NoError(t, err)
+	if values != "" {
+		args = append(args, "--values", "-")
+	}
+	_, err = c.Run(t.Context(), values, path, append(args, "--namespace", sandbox.Namespace)...)
+	require.NoError(t, err)
+}
+
+// helmOffline runs a command that needs no cluster, and is given none.
+func helmOffline(t *testing.T, values string, args ...string) (string, error) {
+	t.Helper()
+	path, err := sandbox.Tool(t.Context(), "helm")
+	require.NoError(t, err)
+	cmd := exec.CommandContext(t.Context(), path, append(args, repoPath(t, chart), "--values", "-")...)
+	cmd.Env = []string{"HOME=" + t.TempDir()}
+	cmd.Stdin = strings.NewReader(values)
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+func TestAHomeLabFromInstallToUninstallAndBack(t *testing.T) {
+	t.Parallel()
+	c := emptyCluster(t)
+	terdut, endpoint := startTerdut(t)
+	c.createNamespace(t, "payments")
+	keyFile := filepath.Join(t.TempDir(), "key.txt")
+	require.NoError(t, os.WriteFile(keyFile, []byte(apiKey+"\n"), 0o600))
+	install := func(bindings string) {
+		c.helm(t, "bindings: "+bindings, "upgrade", "--install", installName, chart, "--create-namespace",
+			"--set", "server.endpoint="+endpoint, "--set-file", "server.apiKey="+keyFile)
+	}
+	const payments = "{namespace: payments, teamNames: [payments], teamIDs: [1234567]}"
+
+	t.Log("One install, on a cluster without the CRDs, and one manifest give a switch.")
+	install("[" + payments + ", {namespace: default}]")
+	c.requireEveryCRD(t)
+	operator := c.runPod(t, c.deployment(t, installName).Spec.Template.Spec)
+	c.apply(t, "payments", teamAndSwitch)
+	c.kubectl(t, "wait", "--for=condition=Ready", "--timeout=2m", "--all", "--all-namespaces", "terdut")
+	require.Len(t, terdut.Snapshot().Teams[0].Switches, 1)
+	var binding v1alpha1.TerdutServerBinding
+	c.get(t, "payments", "default", &binding)
+	require.Equal(t, []v1alpha1.Name{"payments"}, binding.Spec.TeamNames)
+	require.Equal(t, []int64{1234567}, binding.Spec.TeamIDs)
+	terdut.ClearRequests()
+
+	t.Log("A binding dropped from the values is revoked.")
+	install("[" + payments + "]")
+	require.Empty(t, c.kubectl(t, "get", "terdutserverbindings", "-n", "default", "-o", "name"))
+
+	t.Log("Uninstalling keeps the CRDs, the server and the user's objects.")
+	stop(t, operator)
+	c.helm(t, "", "uninstall", installName)
+	c.requireEveryCRD(t)
+	require.Empty(t, c.kubectl(t, "get", "-A", "-o", "name", "-l", "app.kubernetes.io/name=terdut-operator", installedResources))
+	var server v1alpha1.TerdutServer
+	c.get(t, "", "default", &server)
+	require.Nil(t, server.DeletionTimestamp)
+
+	t.Log("Installing again takes the server back, and the switch with it.")
+	install("[" + payments + "]")
+	c.runPod(t, c.deployment(t, installName).Spec.Template.Spec)
+	c.kubectl(t, "patch", "terdutdeadmanswitch", "prometheus", "-n", "payments", "--type=merge", "-p", `{"spec":{"timeout":"20m"}}`)
+	eventually(t, func(collect *assert.CollectT) {
+		var deadman v1alpha1.TerdutDeadmanSwitch
+		require.NoError(collect, c.kube.Get(t.Context(), client.ObjectKey{Namespace: "payments", Name: "prometheus"}, &deadman))
+		require.Equal(collect, deadman.Generation, deadman.Status.ObservedGeneration)
+		require.True(collect, meta.IsStatusConditionTrue(deadman.Status.Conditions, v1alpha1.ConditionReady))
+	})
+	var writes []string
+	for _, request := range terdut.Requests() {
+		if request.Method != http.MethodGet {
+			writes = append(writes, request.Method+" "+request.Route)
+		}
+	}
+	require.Equal(t, []string{"PUT /api/teams/{team}/deadman/switches/{id}"}, writes)
+}
+
+func TestValuesReachTheirObjectsBesideAnotherInstall(t *testing.T) {
+	t.Parallel()
+	c := sharedCluster(t)
+	const name = "eu-terdut-operator"
+
+	c.helm(t, `
+image: {repository: registry.example.com/terdut-operator, tag: v1}
+imagePullSecrets: [{name: registry}]
+replicas: 1
+controllerName: example.com/eu
+resyncInterval: 5m
+workers: 2
+logLevel: debug
+logFormat: text
+env: [{name: NO_PROXY, value: example.com}]
+podLabels: {team: platform}
+podAnnotations: {owner: platform}
+priorityClassName: important
+nodeSelector: {zone: a}
+tolerations: [{operator: Exists}]
+resources: {limits: {memory: 1Gi}}
+bindPolicy: {enabled: false}
+aggregateRoles: {enabled: false}
+server:
+  name: eu
+  endpoint: https://terdut.invalid
+  apiKeySecretRef: {name: eu, key: token}
+  clusterName: prod-eu
+  caPEM: |
+    -----BEGIN CERTIFICATE-----
+    -----END CERTIFICATE-----
+`, "install", "eu", chart)
+
+	deployment := c.deployment(t, name)
+	pod := deployment.Spec.Template
+	container := pod.Spec.Containers[0]
+	assert.EqualValues(t, 1, *deployment.Spec.Replicas)
+	assert.Equal(t, "registry.example.com/terdut-operator:v1", container.Image)
+	assert.Subset(t, container.Args, []string{
+		"--controller-name=example.com/eu", "--resync-interval=5m", "--workers=2", "--log-level=debug", "--log-format=text",
+	})
+	assert.Equal(t, []corev1.EnvVar{{Name: "NO_PROXY", Value: "example.com"}}, container.Env)
+	assert.Equal(t, "1Gi", container.Resources.Limits.Memory().String())
+	assert.Equal(t, "platform", pod.Labels["team"])
+	assert.Equal(t, map[string]string{"owner": "platform"}, pod.Annotations)
+	assert.Equal(t, "important", pod.Spec.PriorityClassName)
+	assert.Equal(t, map[string]string{"zone": "a"}, pod.Spec.NodeSelector)
+	assert.Equal(t, []corev1.Toleration{{Operator: corev1.TolerationOpExists}}, pod.Spec.Tolerations)
+	assert.Equal(t, []corev1.LocalObjectReference{{Name: "registry"}}, pod.Spec.ImagePullSecrets)
+
+	var server v1alpha1.TerdutServer
+	c.get(t, "", "eu", &server)
+	assert.Equal(t, v1alpha1.TerdutServerSpec{
+		Endpoint:        "https://terdut.invalid",
+		APIKeySecretRef: v1alpha1.APIKeyReference{Name: "eu", Key: "token"},
+		CAPEM:           "-----BEGIN CERTIFICATE-----\n-----END CERTIFICATE-----\n",
+		ClusterName:     "prod-eu",
+		ControllerName:  "example.com/eu",
+	}, server.Spec)
+
+	turnedOff := c.kubectl(t, "get", "-A", "-o", "name", "-l", "app.kubernetes.io/instance=eu",
+		"clusterroles,secrets,validatingadmissionpolicies,validatingadmissionpolicybindings")
+	assert.Equal(t, "clusterrole.rbac.authorization.k8s.io/"+name+"\n", turnedOff)
+}
+
+func TestHelmLint(t *testing.T) {
+	t.Parallel()
+	for _, values := range []string{"{}", `
+server: {endpoint: "https://terdut.example.com", apiKey: key}
+bindings: [{namespace: payments}]
+serviceMonitor: {enabled: true}
+prometheusRule: {enabled: true}
+dashboard: {enabled: true}
+`} {
+		output, err := helmOffline(t, values, "lint", "--strict")
+		require.NoError(t, err, output)
+	}
+}
+
+func TestBadValuesAreNamed(t *testing.T) {
+	t.Parallel()
+	for values, want := range map[string]string{
+		`replicaCount: 1`:    "replicaCount",
+		`workers: 0`:         "/workers",
+		`resyncInterval: 60`: "/resyncInterval",
+		`logFormat: yaml`:    "/logFormat",
+
+		`server: {apiKey: key}`:                                                                          "need server.endpoint",
+		`server: {endpoint: terdut.example.com, apiKey: key}`:                                            "/server/endpoint",
+		`server: {endpoint: "https://terdut.example.com"}`:                                               "exactly one of server.apiKey",
+		`server: {endpoint: "https://terdut.example.com", apiKey: key, apiKeySecretRef: {name: terdut}}`: "exactly one of server.apiKey",
+
+		`bindings: [{teamNames: [payments]}]`: "namespace",
+		// Either of these would otherwise grant every team.
+		`bindings: [{namespace: payments, teamNames: []}]`:        "/bindings/0/teamNames",
+		`bindings: [{namespace: payments, teamNames: null}]`:      "/bindings/0/teamNames",
+		`bindings: [{namespace: payments, teamName: [payments]}]`: "teamName",
+	} {
+		output, err := helmOffline(t, values, "template")
+		if assert.Error(t, err, values) {
+			assert.Contains(t, output, want)
+		}
+	}
+}
