@@ -104,7 +104,7 @@ func (p *probe) send(ctx context.Context, do call) attempt {
 		p.abort(fmt.Errorf("cannot reach the server: %w", err))
 	case result.failure != nil && !result.failure.RetryAt.IsZero():
 		p.abort(fmt.Errorf("the server asks for a pause, so try again later: %w", err))
-	case result.failedAs(terdut.Rejected):
+	case result.failedAs(terdut.Rejected) && result.failure.Detail != "":
 		_, _ = fmt.Fprintln(p.Log, "Not in the report:", err)
 	}
 	return result

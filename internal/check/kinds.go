@@ -65,7 +65,7 @@ var uses = []use{
 func (p *probe) verdicts() []KindResult {
 	server := KindResult{Kind: "TerdutServer", Works: Yes}
 	if !p.connects {
-		server.Works, server.Advice = No, "use Terdut's base URL, on a path that no login page or proxy answers for"
+		server.Works, server.Advice = No, "give Terdut's base URL, with the right scheme, and let the API key past any login proxy"
 	}
 	results := []KindResult{server, {Kind: "TerdutServerBinding", Works: Yes}}
 	for _, u := range uses {

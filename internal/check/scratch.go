@@ -7,6 +7,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
+const unreadable = "it cannot be read back"
+
 // scratch is an object that the check makes, changes and deletes. It is only ever written to under
 // an id that a list has shown to be new, so a wrong id in a reply cannot lead to someone's data.
 type scratch[T any] struct {
@@ -54,7 +56,7 @@ func (s *scratch[T]) create(ctx context.Context, compare func(T) []string) {
 func (s *scratch[T]) noteExisting(ctx context.Context) {
 	items, listed := s.fetch(ctx)
 	if !listed.succeeded() {
-		s.obstacle = "it could not be read back"
+		s.obstacle = unreadable
 	}
 	s.before = map[int64]bool{}
 	for _, item := range items {

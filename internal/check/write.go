@@ -66,7 +66,7 @@ func needs[T any](what string, s *scratch[T]) string {
 func (w writer) obstacle(feature feature, other string) string {
 	switch {
 	case !w.readable(feature):
-		return "it could not be read back"
+		return unreadable
 	case !w.Write:
 		return "add --write"
 	default:
