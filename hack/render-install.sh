@@ -4,7 +4,7 @@ set -euo pipefail
 export LC_ALL=C
 cd "$(dirname "$0")/../manifests"
 
-header='# Generated from manifests/chart by `make generate`. Do not edit.'
+header='# Generated from manifests/chart by "make generate". Do not edit.'
 
 # render prints the chart's objects without Helm's marks, and without blank lines.
 render() {

@@ -1,4 +1,4 @@
-# Generated from manifests/chart by `make generate`. Do not edit.
+# Generated from manifests/chart by "make generate". Do not edit.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# Generated from manifests/chart by `make generate`. Do not edit.
+# Generated from manifests/chart by "make generate". Do not edit.
 #
 # To uninstall, run `kubectl delete -f manifests/install.yaml`. `kubectl delete -k` would also delete the CRDs, and so
 # every object, which the operator takes as an order to delete from Terdut.

@@ -1,4 +1,4 @@
-# Generated from manifests/chart by `make generate`. Do not edit.
+# Generated from manifests/chart by "make generate". Do not edit.
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
