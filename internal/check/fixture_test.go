@@ -3,6 +3,7 @@ package check_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"reflect"
 	"strings"
@@ -85,7 +86,7 @@ func (s *server) check(options check.Options) *check.Report {
 		equal(s.t, "the server afterwards", s.contents(), before)
 	}
 	for _, request := range s.Requests() {
-		if request.Method != "GET" && !options.Write {
+		if request.Method != http.MethodGet && !options.Write {
 			s.t.Fatalf("sent %s %s without Write", request.Method, request.Path)
 		}
 	}

@@ -55,7 +55,7 @@ func TestAnyNamesGiveValidAndDistinctObjectNames(t *testing.T) {
 		for i := range remote {
 			remote[i] = randomText(random)
 		}
-		remote = append(remote, objectNames(remote, "team", itself)...) // These get in the way of the hashed names.
+		remote = slices.Concat(remote, objectNames(remote, "team", itself)) // These get in the way of the hashed names.
 		names := objectNames(remote, "team", itself)
 		for i, name := range names {
 			if len(validation.IsDNS1123Label(name)) > 0 || slices.Contains(names[:i], name) {

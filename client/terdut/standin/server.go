@@ -8,6 +8,7 @@ package standin
 import (
 	"bytes"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -142,9 +143,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if recorded == nil {
 		panic(http.ErrAbortHandler) // net/http closes the connection without a reply.
 	}
-	for name, values := range recorded.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), recorded.Header())
 	w.WriteHeader(recorded.Code)
 	_, _ = recorded.Body.WriteTo(w) // A client that has gone needs no reply.
 }
