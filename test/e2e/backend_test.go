@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -118,15 +120,25 @@ func (b *backend) ClearRequests() {
 
 // takeWrites returns the writes since it was last called, such as "POST /api/teams/1/members". Webhooks do not count.
 func (b *backend) takeWrites() []string {
+	return b.take(func(request standin.Request) string { return request.Path })
+}
+
+func (b *backend) take(target func(standin.Request) string) []string {
 	log := b.Requests()
 	var writes []string
 	for _, request := range log[b.taken:] {
 		if isWrite(request) {
-			writes = append(writes, request.Method+" "+request.Path)
+			writes = append(writes, request.Method+" "+target(request))
 		}
 	}
 	b.taken = len(log)
 	return writes
+}
+
+// awaitWrite waits until a write has arrived that is yet to be taken.
+func (b *backend) awaitWrite() {
+	b.w.t.Helper()
+	b.w.eventually("a write to Terdut", func() bool { return slices.ContainsFunc(b.Requests()[b.taken:], isWrite) })
 }
 
 func isWrite(request standin.Request) bool {
@@ -139,6 +151,13 @@ func (b *backend) expectWrites(want ...string) {
 	equal(b.w.t, "the writes to Terdut", slices.Sorted(slices.Values(b.takeWrites())), slices.Sorted(slices.Values(want)))
 }
 
+// expectRoutes is expectWrites with routes for paths, such as "POST /api/teams/{team}/members".
+func (b *backend) expectRoutes(want ...string) {
+	b.w.t.Helper()
+	writes := b.take(func(request standin.Request) string { return request.Route })
+	equal(b.w.t, "the writes to Terdut", slices.Sorted(slices.Values(writes)), slices.Sorted(slices.Values(want)))
+}
+
 // count is the number of logged requests to a route, or to one exact path.
 func (b *backend) count(method, route string) int {
 	count := 0
@@ -148,6 +167,18 @@ func (b *backend) count(method, route string) int {
 		}
 	}
 	return count
+}
+
+// timesOf is when each request with this method and route arrived.
+func (b *backend) timesOf(methodAndRoute string) []time.Time {
+	method, route, _ := strings.Cut(methodAndRoute, " ")
+	var times []time.Time
+	for _, request := range b.Requests() {
+		if request.Method == method && request.Route == route {
+			times = append(times, request.Time)
+		}
+	}
+	return times
 }
 
 // awaitReads waits for n further GET requests to a route or a path: that many drift checks of what lives there.

@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -97,7 +96,7 @@ func erase(ctx context.Context, object client.Object) error {
 	if err := kube.Delete(ctx, doomed); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	return client.IgnoreNotFound(kube.Patch(ctx, doomed, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))))
+	return client.IgnoreNotFound(kube.Patch(ctx, doomed, mergePatch(`{"metadata":{"finalizers":null}}`)))
 }
 
 func (w *world) checkOutput(objects []client.Object) {

@@ -47,8 +47,10 @@ type settings struct {
 	profile      standin.Profile
 	clusterName  string
 	flags        []string
+	users        []string
 	noOperator   bool
 	notConnected bool
+	alone        bool
 }
 
 type option func(*settings)
@@ -62,6 +64,12 @@ func withoutOperator(s *settings) { s.noOperator = true }
 // unconnected leaves it to the test to create the key's Secret, the server and the binding.
 func unconnected(s *settings) { s.notConnected = true }
 
+// alone runs the test while no other does, until it calls t.Parallel.
+func alone(s *settings) { s.alone = true }
+
+// withUsers has the users in Terdut before the operator first lists them.
+func withUsers(names ...string) option { return func(s *settings) { s.users = names } }
+
 func withProfile(profile standin.Profile) option { return func(s *settings) { s.profile = profile } }
 func withClusterName(name string) option         { return func(s *settings) { s.clusterName = name } }
 func withFlags(flags ...string) option           { return func(s *settings) { s.flags = flags } }
@@ -71,16 +79,20 @@ var worlds atomic.Int64
 // newWorld makes the test parallel, and gives it a bound namespace, a Ready server and a running operator.
 func newWorld(t *testing.T, options ...option) *world {
 	t.Helper()
-	t.Parallel()
 	name := fmt.Sprintf("w%03d", worlds.Add(1))
 	w := &world{t: t, namespace: name, controllerName: "e2e.example.com/" + name, settings: settings{resync: often}}
 	for _, apply := range options {
 		apply(&w.settings)
 	}
+	if !w.settings.alone {
+		t.Parallel()
+	}
+	avoidMidnight()
 	t.Cleanup(w.end)
 
 	w.createNamespace(name)
 	w.terdut = w.newBackend(name)
+	w.terdut.addUsers(w.settings.users...)
 	if !w.settings.notConnected {
 		w.create(w.terdut.connection()...)
 	}
@@ -91,6 +103,14 @@ func newWorld(t *testing.T, options ...option) *world {
 		}
 	}
 	return w
+}
+
+// avoidMidnight holds back a test that would still be running at midnight UTC, when every schedule rolls forward.
+func avoidMidnight() {
+	const aDay, aLongTest = 24 * time.Hour, 2 * time.Minute
+	if left := time.Until(time.Now().Truncate(aDay).Add(aDay)); left < aLongTest {
+		<-time.After(left)
+	}
 }
 
 // addNamespace creates a further namespace, with no binding, and returns its name.

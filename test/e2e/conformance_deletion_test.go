@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+func TestDeletingEverythingAtOnceFinishes(t *testing.T) {
+	all := newTroupe(t, withoutDriftChecks)
+	all.applyAll()
+
+	// In the order of a file, in which what is needed stands before what needs it.
+	all.remove(slices.Concat(all.terdut.connection(), all.objects())...)
+	all.expectDeleted(anyKind)
+	equal(t, "the teams, of which payments is orphaned by default", len(all.terdut.Snapshot().Teams), 1)
+}
+
+func TestDeletingANamespaceFinishes(t *testing.T) {
+	all := newTroupe(t, withoutDriftChecks)
+	all.applyAll()
+
+	contents := slices.DeleteFunc(append(all.objects(), all.terdut.binding), func(o client.Object) bool { return o.GetNamespace() == "" })
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: all.namespace}}
+	all.delete(namespace)
+	if cluster.HasControllers {
+		all.awaitGone(namespace)
+	} else { // Do the namespace controller's work.
+		all.remove(slices.Concat(all.list(t.Context(), &corev1.SecretList{}, all.namespace), contents)...)
+	}
+	all.expectDeleted(func(k kind) bool { return k.list != usersRoute })
+}
+
+func TestAnObjectThatNeverLedAnywhereGoesAtOnce(t *testing.T) {
+	all := newTroupe(t, unconnected, withoutOperator)
+	all.create(all.subjects...)
+	for i, k := range kinds {
+		if inATeam(k) {
+			all.awaitReason(all.subjects[i], v1alpha1.ReasonTeamNotFound, "payments")
+		} else {
+			all.awaitReason(all.subjects[i], v1alpha1.ReasonServerNotFound, all.terdut.server.Name)
+		}
+	}
+	all.remove(all.subjects...)
+}
+
+func TestADeletionWaitsForAServerThatIsDown(t *testing.T) {
+	all := newTroupe(t, withoutDriftChecks)
+	all.applyAll()
+
+	comeBack := all.terdut.goDown()
+	all.delete(all.subjects...)
+	for _, object := range all.subjects {
+		all.awaitReason(object, v1alpha1.ReasonDeleteFailed, "Unreachable", "Orphan")
+	}
+	comeBack()
+	all.awaitGone(all.subjects...)
+	all.expectDeleted(anyKind)
+}
+
+func TestOrphanIsTheWayOutOfADeletionThatCannotFinish(t *testing.T) {
+	all := newTroupe(t, withoutDriftChecks)
+	all.applyAll()
+	before := all.terdut.Snapshot()
+
+	all.terdut.goDown()
+	all.delete(all.subjects...)
+	for _, object := range all.subjects {
+		all.awaitReason(object, v1alpha1.ReasonDeleteFailed)
+		must(t, kube.Patch(t.Context(), object, mergePatch(`{"spec":{"deletionPolicy":"Orphan"}}`)))
+	}
+	all.awaitGone(all.subjects...)
+	equal(t, "what Terdut holds", all.terdut.Snapshot(), before)
+}
+
+func TestAServerAndATeamWaitForWhatIsUnderThemAndKeepServingIt(t *testing.T) {
+	all := newTroupe(t)
+	all.payments.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
+	all.applyAll()
+
+	all.delete(all.terdut.server, all.payments)
+	all.awaitReason(all.terdut.server, v1alpha1.ReasonInUse, "payments")
+	for _, k := range kinds {
+		if inATeam(k) {
+			all.awaitReason(all.payments, v1alpha1.ReasonInUse, k.name)
+		}
+		all.terdut.Edit(k.erase)
+	}
+	for _, k := range kinds {
+		awaitEqual(t, "the "+k.name+" in Terdut", func() []string { return k.held(all.terdut.Snapshot()) }, k.applied)
+	}
+	late := all.deadmanSwitch("payments", "late")
+	all.create(late)
+	all.await(late, "to be turned away", func() bool {
+		return slices.Contains([]string{v1alpha1.ReasonTeamNotReady, v1alpha1.ReasonServerNotReady}, ready(late).Reason)
+	})
+
+	all.remove(all.subjects...)
+	all.awaitGone(all.payments, all.terdut.server)
+	equal(t, "the teams", all.terdut.Snapshot().Teams, nil)
+}

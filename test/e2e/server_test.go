@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"encoding/pem"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+func TestAChangedKeyTakesEffectAtOnceEvenIfItEndsInANewline(t *testing.T) {
+	w := newWorld(t, withoutDriftChecks)
+	server, secret := w.terdut.server, w.terdut.secret
+	w.awaitReason(server, v1alpha1.ReasonConnected)
+	equal(t, "the finalizers", server.Finalizers, []string{finalizerOf(server)})
+	team := w.readyTeam("payments")
+	const next = "the-next-api-key"
+	w.keepSecret(next)
+
+	w.edit(secret, func() { secret.Data = map[string][]byte{"token": []byte(next)} })
+	w.awaitReason(server, v1alpha1.ReasonSecretNotFound, secret.Name, "api-key")
+	w.awaitReason(team, v1alpha1.ReasonServerNotReady, server.Name)
+
+	w.edit(server, func() { server.Spec.APIKeySecretRef.Key = "token" })
+	w.awaitReason(server, v1alpha1.ReasonUnauthorized, "401")
+
+	w.edit(secret, func() { secret.Data["token"] = []byte(w.terdut.key + "\n") })
+	w.awaitReady(server, team)
+
+	w.terdut.SetAPIKey(next)
+	w.edit(secret, func() { secret.Data["token"] = []byte(next) })
+	w.apply(w.deadmanSwitch("payments", "watchdog"))
+	equal(t, "the switches", len(w.terdut.team("payments").Switches), 1)
+}
+
+func TestAKeyThatMayNotListUsersStillServesSwitches(t *testing.T) {
+	w := newWorld(t)
+	w.terdut.Inject(standin.Fault{Route: usersRoute, Status: http.StatusForbidden, Body: `{"error":"administrators only"}`})
+
+	w.awaitReason(w.terdut.server, v1alpha1.ReasonConnected, "rights are limited")
+	w.apply(w.team("payments"), w.deadmanSwitch("payments", "watchdog"))
+}
+
+func TestAnEndpointWithAPathPrefixAndAPrivateCAWorks(t *testing.T) {
+	w := newWorld(t, unconnected, withoutDriftChecks)
+	listener := w.keep(httptest.NewUnstartedServer(http.StripPrefix("/terdut", w.terdut.Server)))
+	listener.Config.ErrorLog = log.New(io.Discard, "", 0) // It would report the handshakes that are meant to fail.
+	listener.StartTLS()
+	server := w.terdut.server
+	server.Spec.Endpoint = listener.URL + "/"
+
+	w.create(w.terdut.connection()...)
+	w.awaitReason(server, v1alpha1.ReasonUnreachable, "certificate", "caPEM")
+
+	w.edit(server, func() { server.Spec.CAPEM = "-----BEGIN CERTIFICATE-----\ncut short" })
+	w.awaitReason(server, v1alpha1.ReasonInvalidSpec, "spec.caPEM")
+
+	w.edit(server, func() {
+		server.Spec.CAPEM = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: listener.Certificate().Raw}))
+	})
+	w.awaitReason(server, v1alpha1.ReasonServerError, "path prefix")
+
+	w.edit(server, func() { server.Spec.Endpoint = listener.URL + "/terdut/" })
+	w.apply(w.team("payments"), w.deadmanSwitch("payments", "watchdog"))
+	w.terdut.expectWrites("POST /api/teams", "POST /api/teams/1/deadman/switches")
+}
+
+func TestProxyVariablesAreFollowedAndRedirectsAreNot(t *testing.T) {
+	w := newWorld(t, unconnected, withoutOperator)
+	// Go never uses a proxy for loopback. It does for 0.0.0.0, which without one would lead to the bystander.
+	bystander := w.addBackend("bystander")
+	w.terdut.server.Spec.Endpoint = strings.Replace(bystander.url, "127.0.0.1", "0.0.0.0", 1)
+	w.create(w.terdut.connection()...)
+	w.startOperatorWith(sandbox.Command{Env: []string{"HTTP_PROXY=" + w.terdut.url, "NO_PROXY=", "no_proxy="}})
+	w.awaitReady(w.terdut.server)
+
+	w.terdut.Inject(standin.Fault{Route: usersRoute, Status: http.StatusFound, Header: http.Header{"Location": {bystander.url + usersRoute}}})
+	w.awaitReason(w.terdut.server, v1alpha1.ReasonServerError, "redirects are not followed")
+	equal(t, "the requests to the bystander", bystander.Requests(), nil)
+}
+
+func TestOnlySoManyRequestsAreInFlightWhateverTheWorkers(t *testing.T) {
+	w := newWorld(t, withFlags("--workers", "32"), withoutDriftChecks)
+	w.readyTeam("payments")
+	switches := w.deadmanSwitches("payments", 24)
+
+	release := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Hang: true})
+	w.create(switches...)
+	for _, object := range switches {
+		w.await(object, "to be taken up", func() bool { return len(object.GetFinalizers()) > 0 })
+	}
+	w.eventually("the limit to be reached", func() bool { return w.terdut.MaxInFlight() >= 8 })
+	release()
+	w.awaitReady(switches...)
+	equal(t, "the most requests in flight", w.terdut.MaxInFlight(), 8)
+}

@@ -1,0 +1,187 @@
+# Objects as clusters hold them. A later release must read every field back, so add to this file and change nothing in it.
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutServer
+metadata: {name: stored}
+spec:
+  endpoint: https://terdut.example.com/terdut/
+  apiKeySecretRef: {name: stored, key: token}
+  caPEM: "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n"
+  clusterName: prod-eu
+  controllerName: example.com/nobody
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Ready, status: "True", reason: Connected, message: Connected., observedGeneration: 1, lastTransitionTime: "2027-01-04T09:00:00Z"}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutServerBinding
+metadata: {name: stored}
+spec:
+  serverRef: {name: stored}
+  teamNames: [payments, "pay-*"]
+  teamIDs: [7]
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Bound, status: "True", reason: Bound, message: Bound., observedGeneration: 1, lastTransitionTime: "2027-01-04T09:00:00Z"}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutTeam
+metadata: {name: stored}
+spec:
+  serverRef: {name: stored}
+  name: payments
+  members: [{username: ada, role: Owner}]
+  allowedNamespaces: ["pay-*"]
+  suspend: true
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  conditions:
+  - {type: Active, status: "False", reason: Inactive, message: "Inactive users: [ada]", observedGeneration: 1, lastTransitionTime: "2027-01-04T09:00:00Z"}
+  remote: {server: stored, controllerName: example.com/nobody, id: 7, name: payments, createdAt: "2027-01-04T09:00:00.123456789Z"}
+  teamID: 7
+  lastApplied:
+    members: [{username: ada, role: Owner}, {username: grace}]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutTeam
+metadata: {name: stored-by-id}
+spec:
+  serverRef: {name: stored}
+  teamID: 9007199254740993
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, id: 9007199254740993}
+  teamID: 9007199254740993
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutDeadmanSwitch
+metadata: {name: stored}
+spec:
+  teamRef: {name: stored}
+  name: prometheus
+  matcher: cluster=prod-eu,alertname=Watchdog
+  timeout: 60m
+  severity: Warning
+  pauseUntil: "2027-01-10T07:00:00+01:00"
+  suspend: true
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  remote:
+    server: stored
+    controllerName: example.com/nobody
+    team: {id: 7, name: payments, createdAt: "2027-01-04T09:00:00.123456789Z"}
+    id: 12
+    name: prometheus
+    createdAt: "2027-01-04T09:00:01Z"
+  switchID: 12
+  lastApplied:
+    matcher: cluster=prod-eu,alertname=Watchdog
+    storedMatcher: alertname=Watchdog, cluster=prod-eu
+    timeoutSeconds: 10800
+    severity: warning
+    pause: {until: "2027-01-10T06:00:00Z", seconds: 7200}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutUser
+metadata: {name: stored}
+spec:
+  serverRef: {name: stored}
+  username: ada
+  email: ada@example.com
+  ntfyTopicSecretRef: {name: topics, key: ada}
+  suspend: true
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, id: 3, name: ada, createdAt: "2027-01-04T09:00:00Z"}
+  userID: 3
+  lastApplied: {generation: 1, secretVersion: "4711"}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutUser
+metadata: {name: stored-cleared-topic}
+spec:
+  serverRef: {name: stored}
+  ntfyTopic: ""
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  userID: 4
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutEscalationRule
+metadata: {name: stored}
+spec:
+  teamRef: {name: stored}
+  levels:
+  - {timeout: 1.5h, targets: [{type: OnCall}, {type: User, username: ada}]}
+  repeatCount: 2
+  fallbackTopic: payments-all
+  suspend: true
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, team: {id: 7, name: payments}}
+  lastApplied: {digest: 5d41402abc4b2a76, usernames: [ada]}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: stored}
+spec:
+  serverRef: {name: stored}
+  users: [ada, grace]
+  startDate: "2027-01-04T00:00:00Z"
+  shiftDays: 3
+  horizonDays: 30
+  overrides: [{username: grace, from: "2027-01-10", to: "2027-01-12"}]
+  swapPolicy: Revert
+  suspend: true
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody}
+  onCall: ada
+  next: grace
+  nextFrom: "2027-01-07"
+  filledUntil: "2027-02-02"
+  keptDays: [{username: linus, from: "2027-01-20", to: "2027-01-21"}]
+  lastApplied:
+    users: [ada, grace]
+    shifts: [{username: ada, from: "2027-01-04", to: "2027-01-06"}]
+    pending: [{username: grace, from: "2027-01-07", to: "2027-01-09"}]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: stored}
+spec:
+  teamRef: {name: stored}
+  secretName: prometheus-webhook
+  childLabels: {release: monitoring}
+  route:
+    matchers: [{name: severity, value: critical|error, matchType: "=~"}]
+  heartbeat: {timeout: 10m, matcher: alertname=TerdutHeartbeat, severity: error, pauseUntil: "2027-01-10T06:00:00Z"}
+  suspend: true
+  deletionPolicy: Orphan
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, team: {id: 7, name: payments}, id: 5, name: prod-eu/payments/stored-0a1b2c3d}
+  integrationID: 5
+  secretName: prometheus-webhook
+  lastApplied:
+    generation: 1
+    retiring: [{id: 4, name: prod-eu/payments/stored-0a1b2c3d, createdAt: "2027-01-04T09:00:00Z", deleteAt: "2027-01-04T09:10:00Z"}]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: stored-existing-url}
+spec:
+  teamRef: {name: stored, namespace: payments}
+  existingURLSecretRef: {name: hook, key: url}
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  secretName: hook
