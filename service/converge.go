@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -32,7 +33,7 @@ func (p *Pass) Converge(ctx context.Context, planner Planner) (Result, error) {
 	case p.Suspended:
 		return plan.Result, Errorf(v1alpha1.ReasonSuspended,
 			"suspended; it would %s. Remove spec.suspend to let it", describe(plan.Steps))
-	case p.Mismatch == mismatch(plan.Steps).Message && !p.Memory.retryMismatch(p.Now):
+	case strings.HasSuffix(p.Standing, mismatch(plan.Steps).Message) && !p.Memory.retryMismatch(p.Now):
 		return plan.Result, mismatch(plan.Steps)
 	case fight.yields() && !slices.ContainsFunc(plan.Steps, func(s Step) bool { return !s.Repair }):
 	default:

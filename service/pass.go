@@ -27,8 +27,8 @@ type Pass struct {
 	Fresh bool
 	// Suspended forbids every step.
 	Suspended bool
-	// Mismatch is the message of a ServerMismatch that stands for this very spec.
-	Mismatch string
+	// Standing is the message of a ServerMismatch that was reported for this very spec.
+	Standing string
 
 	// Status points into the object.
 	Status *v1alpha1.ManagedStatus

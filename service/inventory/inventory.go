@@ -4,6 +4,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"sync"
@@ -59,7 +60,8 @@ func (inv *Inventory) fetchAlerts(ctx context.Context) (Alerts, error) {
 	alerts := Alerts{ByName: map[string][]terdut.Alert{}, ReadAt: time.Now()}
 	firing, err := inv.client.FiringAlerts(ctx, alertLimit)
 	for _, alert := range firing {
-		alerts.ByName[alert.Name] = append(alerts.ByName[alert.Name], alert)
+		name := cmp.Or(alert.Labels["alertname"], alert.Name)
+		alerts.ByName[name] = append(alerts.ByName[name], alert)
 	}
 	alerts.Cut = len(firing) >= alertLimit
 	return alerts, err

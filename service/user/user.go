@@ -40,6 +40,9 @@ func (s Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terd
 		obj.Status.UserID = held.ID
 
 		switch {
+		case !found && len(users.Named(thing.Name)) > 0:
+			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
+				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", thing.Subject())
 		case !found:
 			obj.Status.LastApplied = nil
 			return create(thing, strings.TrimSpace(obj.Spec.Email))

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/terdut-operator/terdut-operator/internal/check"
+)
+
+// errDiffers is the one failure of check that comes with a report.
+var errDiffers = errors.New("the server differs from what the operator expects")
+
+func newCheckCommand() *cobra.Command {
+	var (
+		server  connection
+		options check.Options
+		format  string
+	)
+	cmd := &cobra.Command{
+		Use:   "check --endpoint URL",
+		Short: "Find out what works on a Terdut server",
+		Long: `Try each route that the operator uses on a Terdut server, and say which kinds will work there.
+It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads unless given --write.
+The report holds no key, name, address or topic, so it can go into a bug report.
+
+Exit status: 0 if all that was tried agrees, 1 if something differs, is refused or is absent,
+and 2 if the check could not run.`,
+		Example: `  # Only read.
+  export TERDUT_API_KEY=...
+  terdut-operator check --endpoint https://terdut.example.com
+
+  # Also create, change and delete scratch objects. Nobody is paged.
+  terdut-operator check --endpoint https://terdut.example.com --write
+
+  # For a script, on a server whose teams cannot be listed.
+  terdut-operator check --endpoint https://terdut.example.com --team-id 7 -o json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if format != "text" && format != "json" {
+				return fmt.Errorf("--output must be text or json, not %q", format)
+			}
+			if cmd.Flags().Changed("team-id") && options.TeamID < 1 {
+				return fmt.Errorf("--team-id must be a number from 1, not %d", options.TeamID)
+			}
+			config, err := server.config()
+			if err != nil {
+				return err
+			}
+			options.Log = cmd.ErrOrStderr()
+			if options.Write {
+				// Ctrl-C also ends the rest of a pipeline, and a message into that must not cut the cleanup short.
+				signal.Ignore(syscall.SIGPIPE)
+				stop := context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln("Stopping, once the scratch objects are deleted.") })
+				defer stop()
+			}
+			report, err := check.Run(cmd.Context(), config, options)
+			if err != nil {
+				return server.explain(err)
+			}
+			write := report.WriteText
+			if format == "json" {
+				write = report.WriteJSON
+			}
+			if err := write(cmd.OutOrStdout()); err != nil || report.Agrees {
+				return err
+			}
+			return errDiffers
+		},
+	}
+	server.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the team to read, for a server whose teams cannot be listed")
+	flags.BoolVar(&options.Write, "write", false, "also create, read back, update and delete scratch objects named terdut-operator-check-*")
+	flags.StringVarP(&format, "output", "o", "text", "the report's `format`: text or json")
+	completeWith(cmd, "team-id")
+	completeWith(cmd, "output", "text", "json")
+	return cmd
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/export"
+)
+
+func newExportCommand() *cobra.Command {
+	var (
+		server  connection
+		options export.Options
+		dir     string
+	)
+	cmd := &cobra.Command{
+		Use:   "export --endpoint URL",
+		Short: "Write manifests for what a Terdut server holds",
+		Long: `Write manifests for a Terdut server's users, teams, members, switches and escalation rules, with a
+binding. It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads.
+
+The objects are suspended and have the deletion policy Orphan, so applying or deleting them changes
+nothing in Terdut. Users' ntfy topics are left out. So is whatever a manifest cannot say exactly,
+with a warning on standard error. The TerdutServer and its Secret are yours to write.`,
+		Example: `  # Everything, as a file for each team.
+  export TERDUT_API_KEY=...
+  terdut-operator export --endpoint https://terdut.example.com --namespace on-call --output-dir on-call
+
+  # One team, straight into its own namespace.
+  terdut-operator export --endpoint https://terdut.example.com --team Payments -n payments | kubectl apply -f -
+
+  # The switches of a team, on a server whose teams cannot be listed.
+  terdut-operator export --endpoint https://terdut.example.com --team-id 7`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := server.config()
+			if err != nil {
+				return err
+			}
+			client, err := terdut.New(config)
+			if err != nil {
+				return server.explain(err)
+			}
+			result, err := export.Run(cmd.Context(), client, options)
+			if err != nil {
+				return server.explain(err)
+			}
+			for _, warning := range result.Warnings {
+				cmd.PrintErrln("Warning:", warning)
+			}
+			if dir == "" {
+				return printFiles(cmd.OutOrStdout(), result.Files)
+			}
+			if err := writeFiles(dir, result.Files); err != nil {
+				return fmt.Errorf("--output-dir: %w", err)
+			}
+			cmd.PrintErrf("Wrote %d file(s) to %s.\n", len(result.Files), dir)
+			return nil
+		},
+	}
+	server.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the objects' `namespace` (default: none, so kubectl chooses)")
+	flags.StringVar(&options.Server, "server", "default", "the `name` of the TerdutServer that the objects refer to")
+	flags.StringArrayVar(&options.Teams, "team", nil, "export only the team of this `name`, and its people; may be repeated")
+	flags.Int64SliceVar(&options.TeamIDs, "team-id", nil, "export only the team of this `id`, and refer to it by the id; may be repeated")
+	flags.BoolVar(&options.Active, "active", false, "leave out the suspension, so that the operator repairs drift")
+	flags.StringVar(&dir, "output-dir", "", "write a file for each team into this `directory`, not to standard output")
+	for _, flag := range []string{"namespace", "server", "team", "team-id"} {
+		completeWith(cmd, flag)
+	}
+	cobra.CheckErr(cmd.MarkFlagDirname("output-dir"))
+	return cmd
+}
+
+func printFiles(w io.Writer, files []export.File) error {
+	for _, file := range files {
+		if _, err := io.WriteString(w, file.YAML); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeFiles(dir string, files []export.File) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := os.WriteFile(filepath.Join(dir, file.Name), []byte(file.YAML), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

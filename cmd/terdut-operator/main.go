@@ -1,0 +1,93 @@
+// Command terdut-operator keeps a Terdut server in line with custom resources, checks what a
+// server supports, and exports what it holds.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker.
+var version string
+
+// The exit statuses other than success.
+const (
+	exitFailed    = 1
+	exitCannotRun = 2
+)
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errDiffers):
+		return exitFailed // The report has said it all.
+	}
+	fmt.Fprintln(os.Stderr, "Error:", err)
+	if _, failed := errors.AsType[runError](err); failed {
+		return exitFailed
+	}
+	return exitCannotRun
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "terdut-operator",
+		Short: "Keep a Terdut on-call server in line with Kubernetes custom resources",
+		Example: `  # See what works on a server, and write down what it holds. Neither needs a cluster.
+  export TERDUT_API_KEY=...
+  terdut-operator check --endpoint https://terdut.example.com
+  terdut-operator export --endpoint https://terdut.example.com > terdut.yaml
+
+  # Run against kubectl's current context.
+  terdut-operator run`,
+		Version:       versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("terdut-operator {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' to see the flags", err, cmd.CommandPath())
+	})
+	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), &cobra.Command{
+		Use:               "version",
+		Short:             "Print the version",
+		Example:           "  terdut-operator version",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "terdut-operator", versionLine())
+			return err
+		},
+	})
+	return root
+}
+
+func versionName() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+func versionLine() string {
+	return fmt.Sprintf("%s (%s, %s/%s)", versionName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

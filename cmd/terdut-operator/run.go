@@ -1,0 +1,119 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/bombsimon/logrusr/v4"
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator"
+)
+
+const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+
+// runError is a failure of the operator, as opposed to one of its command line.
+type runError struct{ error }
+
+func newRunCommand() *cobra.Command {
+	var (
+		config                  operator.Config
+		kubeconfig, kubeContext string
+		logLevel, logFormat     string
+	)
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the operator",
+		Long: `Keep Terdut in line with the cluster's custom resources, until SIGTERM or Ctrl-C.
+It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, or the pod it runs in.`,
+		Example: `  # On a laptop, against kubectl's current context.
+  terdut-operator run
+
+  # Against another context, showing each request to Terdut.
+  terdut-operator run --context staging --log-level debug
+
+  # As one of several replicas.
+  terdut-operator run --leader-elect --listen :8080 --log-format json`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.Log, err = newLogger(logLevel, logFormat); err != nil {
+				return err
+			}
+			if err := config.Validate(); err != nil {
+				return err
+			}
+			klog.SetLogger(logrusr.New(config.Log))
+
+			if config.Cluster, err = findCluster(kubeconfig, kubeContext); err == nil {
+				err = operator.Run(cmd.Context(), config)
+			}
+			if err != nil {
+				return runError{err}
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` to use")
+	flags.StringVar(&kubeContext, "context", "", "the `name` of the kubeconfig's context to use")
+	flags.StringVar(&config.Namespace, "namespace", ownNamespace(), "the operator's own `namespace`, which holds the API keys and the lease")
+	flags.StringVar(&config.ControllerName, "controller-name", v1alpha1.DefaultControllerName, "handle only the servers with this spec.controllerName")
+	flags.DurationVar(&config.ResyncInterval, "resync-interval", time.Minute, "how often Terdut is checked for drift")
+	flags.IntVar(&config.Workers, "workers", 8, "how many objects of a kind are handled at once, for each server")
+	flags.BoolVar(&config.LeaderElect, "leader-elect", false, "write only while holding a lease, so that replicas can stand by")
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:8080", "the `address` of /metrics, /healthz and /readyz")
+	flags.StringVar(&logLevel, "log-level", "info", "the least `level` to log: debug, info, warn or error")
+	flags.StringVar(&logFormat, "log-format", "text", "the log's `format`: text or json")
+	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
+	completeWith(cmd, "log-format", "text", "json")
+	return cmd
+}
+
+func ownNamespace() string {
+	if namespace, err := os.ReadFile(podNamespaceFile); err == nil {
+		return strings.TrimSpace(string(namespace))
+	}
+	return "terdut-system"
+}
+
+func newLogger(level, format string) (*logrus.Logger, error) {
+	log := logrus.New()
+	parsed, err := logrus.ParseLevel(level)
+	if err != nil || parsed < logrus.ErrorLevel || parsed > logrus.DebugLevel {
+		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", level)
+	}
+	log.SetLevel(parsed)
+	switch format {
+	case "text":
+		log.SetFormatter(&logrus.TextFormatter{FullTimestamp: true})
+	case "json":
+		log.SetFormatter(&logrus.JSONFormatter{})
+	default:
+		return nil, fmt.Errorf("--log-format must be text or json, not %q", format)
+	}
+	return log, nil
+}
+
+func findCluster(kubeconfig, kubeContext string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("found no cluster: there is no kubeconfig with a current context, and this is not a pod\n" +
+			"Give one with --kubeconfig or KUBECONFIG, or try the operator without a cluster with `make demo`")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w\nCheck --kubeconfig and --context against `kubectl config get-contexts`", err)
+	}
+	cluster.UserAgent = "terdut-operator/" + versionName()
+	return cluster, nil
+}

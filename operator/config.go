@@ -1,0 +1,46 @@
+package operator
+
+import (
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+)
+
+// Config is what the flags of `terdut-operator run` say.
+type Config struct {
+	Cluster        *rest.Config
+	Log            *logrus.Logger
+	Namespace      string
+	ControllerName string
+	ResyncInterval time.Duration
+	Workers        int
+	LeaderElect    bool
+	Listen         string
+}
+
+const (
+	shortestResync = 100 * time.Millisecond
+	mostWorkers    = 256
+)
+
+// Validate names the first flag whose value cannot work. It does not look at the cluster.
+func (c Config) Validate() error {
+	_, _, badListen := net.SplitHostPort(c.Listen)
+	switch {
+	case len(validation.IsDNS1123Label(c.Namespace)) > 0:
+		return fmt.Errorf("--namespace %q is not the name of a namespace, such as terdut-system", c.Namespace)
+	case c.ControllerName == "":
+		return fmt.Errorf("--controller-name is empty; give the spec.controllerName of the servers to handle")
+	case c.ResyncInterval < shortestResync:
+		return fmt.Errorf("--resync-interval %s is too short; give at least %s, such as 1m", c.ResyncInterval, shortestResync)
+	case c.Workers < 1 || c.Workers > mostWorkers:
+		return fmt.Errorf("--workers %d is not from 1 to %d", c.Workers, mostWorkers)
+	case badListen != nil:
+		return fmt.Errorf("--listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", c.Listen)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// passTimeout bounds one pass, which at its longest clears a year of a schedule day by day.
+const passTimeout = 2 * time.Minute
+
+// lifecycle is what differs between a server, a binding and the kinds that write to Terdut.
+type lifecycle[T object[T]] interface {
+	ensure(context.Context, *visit[T]) (service.Result, error)
+	// release returns nil when the finalizer may go.
+	release(context.Context, *visit[T]) error
+}
+
+// reconcile is the life of an object of any kind.
+func (c *controller[T]) reconcile(ctx context.Context, v *visit[T]) (service.Result, error) {
+	deleting := v.obj.GetDeletionTimestamp() != nil
+	finalized := slices.Contains(v.obj.GetFinalizers(), c.finalizer)
+
+	switch {
+	case deleting && !finalized:
+		return service.Result{}, errReleased
+
+	case deleting:
+		if err := c.lifecycle.release(ctx, v); err != nil {
+			return service.Result{}, err
+		}
+		return service.Result{}, v.removeFinalizer(ctx)
+
+	case !finalized && c.finalizer != "":
+		// First, so that nothing exists in Terdut that a deletion could miss.
+		if err := v.addFinalizer(ctx); err != nil {
+			return service.Result{}, err
+		}
+	}
+	return c.lifecycle.ensure(ctx, v)
+}
+
+// handle is what kooper calls. It runs one pass if this is the instance and the moment for it.
+func (c *controller[T]) handle(term term, key string) {
+	if !c.passes.TryRLock() {
+		return // shutting down
+	}
+	defer c.passes.RUnlock()
+
+	cached, exists := c.get(key)
+	if !exists {
+		c.queue.Add(key) // The retriever cleans up after it.
+		return
+	}
+	outline := c.outline(cached)
+	server, controllerName := c.shardOf(outline)
+	if controllerName != c.ControllerName {
+		c.forget(key)
+		return
+	}
+	if !c.lanes.enter(server, key, !outline.observed()) {
+		return
+	}
+	defer c.lanes.leave(key)
+
+	v := c.visit(key, cached)
+	defer v.end()
+	ctx, cancel := context.WithTimeout(term.work, passTimeout)
+	defer cancel()
+
+	result, err := c.attempt(ctx, v)
+	if term.work.Err() != nil {
+		err = service.ErrRetry // A request that we cut short says nothing about the server.
+	}
+	c.conclude(term.save, v, result, err)
+}
+
+// attempt keeps a fault in our own code to the one object that met it.
+func (c *controller[T]) attempt(ctx context.Context, v *visit[T]) (result service.Result, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			v.log().WithField("stack", string(debug.Stack())).Errorf("Recovered from a panic: %v", fault)
+			err = fmt.Errorf("internal error, which the operator's log has more on: %v", fault)
+		}
+	}()
+	if err := v.catchUp(ctx); err != nil {
+		return service.Result{}, err
+	}
+	return c.reconcile(ctx, v)
+}

@@ -1,0 +1,95 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+func (o *operator) aboutAll(t topic) []outline {
+	var outlines []outline
+	for _, kind := range o.kinds {
+		outlines = append(outlines, kind.about(t)...)
+	}
+	return outlines
+}
+
+// inUse holds a deletion for the objects that would be stranded by it: those that are applied,
+// and those that have yet to find out whether they were.
+func (o *operator) inUse(dependents []outline) error {
+	var names []string
+	unsettled := false
+	for _, obj := range dependents {
+		if obj.managed == nil || obj.deleting() && !obj.finalized() {
+			continue
+		}
+		if obj.remote() != nil {
+			names = append(names, obj.String())
+		} else if _, err := o.authorize(obj); obj.deleting() && err == nil {
+			names = append(names, obj.String())
+		} else {
+			unsettled = unsettled || obj.kind.unsettled(obj)
+		}
+	}
+	switch {
+	case len(names) > 0:
+		slices.Sort(names)
+		return service.Errorf(v1alpha1.ReasonInUse, "still used by %s; it goes when they no longer do", service.Enumerate(slices.Compact(names)))
+	case unsettled:
+		return service.ErrRetry
+	}
+	return nil
+}
+
+func (o *operator) serverDependents(server *v1alpha1.TerdutServer) []outline {
+	return append(o.aboutAll(serverTopic(server.Name)), o.aboutAll(appliedTopic(server.Name))...)
+}
+
+// teamDependents includes, if the remote team is to go, what is applied in it through other objects.
+func (o *operator) teamDependents(team *v1alpha1.TerdutTeam) []outline {
+	obj := o.teams.outline(team)
+	dependents := o.aboutAll(teamTopic(obj.key()))
+	if remote := obj.remote(); remote != nil && remote.ID != 0 && !obj.orphans() && team.Spec.TeamID == 0 {
+		for _, other := range o.aboutAll(appliedInTopic(remote.Server, remote.ID)) {
+			if service.Same(other.remote().Team, remote.Identity) {
+				dependents = append(dependents, other)
+			}
+		}
+	}
+	return dependents
+}
+
+// userDependents is those who page a user that is to be deleted in Terdut.
+func (o *operator) userDependents(user *v1alpha1.TerdutUser) []outline {
+	obj := o.users.outline(user)
+	remote := obj.remote()
+	if remote == nil || obj.orphans() || o.users.hasHeir(obj) {
+		return nil
+	}
+	return slices.DeleteFunc(o.aboutAll(userTopic(remote.Name)), func(other outline) bool {
+		return other.remote() == nil || !o.sameServer(other.remote().Server, remote.Server) ||
+			!slices.ContainsFunc(other.people, func(name string) bool { return strings.EqualFold(name, remote.Name) })
+	})
+}
+
+// usedBy is the other direction: what may be InUse because of this object.
+func (o *operator) usedBy(obj outline) []outline {
+	var used []outline
+	at := o.locate(obj)
+	if at.team != nil {
+		used = append(used, o.teams.outline(at.team))
+	}
+	if at.server != nil {
+		used = append(used, o.servers.outline(at.server))
+	}
+	if remote := obj.remote(); remote != nil {
+		used = append(used, o.servers.about(serverTopic(remote.Server))...)
+		used = append(used, o.teams.about(idTopic(remote.Team.ID))...)
+	}
+	for _, username := range obj.people {
+		used = append(used, o.users.about(userTopic(username))...)
+	}
+	return used
+}

@@ -1,0 +1,93 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+const discoveryTimeout = 10 * time.Second
+
+// checkCluster turns the mistakes of a first run into advice, where an informer would retry for ever.
+func (o *operator) checkCluster(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
+	defer cancel()
+
+	var served metav1.APIResourceList
+	err := o.clientset.Discovery().RESTClient().Get().AbsPath("/apis", v1alpha1.SchemeGroupVersion.String()).Do(ctx).Into(&served)
+	switch {
+	case apierrors.IsUnauthorized(err), apierrors.IsForbidden(err):
+		return fmt.Errorf("the cluster at %s does not accept these credentials: %w\nCheck that `kubectl get namespaces` works with the same kubeconfig and context", o.Cluster.Host, err)
+	case err != nil && !apierrors.IsNotFound(err):
+		return fmt.Errorf("cannot reach the cluster at %s: %w\nCheck that `kubectl cluster-info` works, or choose another with --kubeconfig or --context", o.Cluster.Host, err)
+	}
+
+	var missing []string
+	for _, kind := range o.kinds {
+		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.kindName() }) {
+			missing = append(missing, kind.kindName())
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("the cluster at %s lacks the CRDs for %s\nInstall them from the project's repository with: kubectl apply -f manifests/crds",
+			o.Cluster.Host, strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// syncCaches fills every cache before any handler starts, so that no reference is reported
+// missing only because its kind has not been listed yet.
+func (o *operator) syncCaches(ctx, life context.Context) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+
+	informers := []cache.SharedInformer{o.secrets}
+	for _, kind := range o.kinds {
+		informer, err := kind.watch()
+		if err != nil {
+			return err
+		}
+		informers = append(informers, informer)
+	}
+	var checks []cache.DoneChecker
+	for _, informer := range informers {
+		err := errors.Join(
+			informer.SetTransform(slim),
+			informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+				if apierrors.IsForbidden(err) {
+					fail(fmt.Errorf("%w\nGive this user the operator's role from manifests/, or use a context with more rights", err))
+				}
+				cache.DefaultWatchErrorHandler(ctx, r, err)
+			}),
+		)
+		if err != nil {
+			return err
+		}
+		go informer.RunWithContext(life)
+		checks = append(checks, informer.HasSyncedChecker())
+	}
+	if !cache.WaitFor(ctx, "", checks...) {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// slim drops what is often most of an object's size, and never read. A cached object is only ever
+// written back through the status subresource, which ignores metadata.
+func slim(item any) (any, error) {
+	if obj, ok := item.(metav1.Object); ok {
+		obj.SetManagedFields(nil)
+		obj.SetAnnotations(nil)
+		obj.SetLabels(nil)
+	}
+	return item, nil
+}

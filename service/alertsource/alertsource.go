@@ -1,0 +1,179 @@
+// Package alertsource keeps a TerdutAlertSource's integration in Terdut, and the objects that
+// lead an Alertmanager to it. The heartbeat's switch is a TerdutDeadmanSwitch like any other, so
+// this package never touches a switch in Terdut.
+package alertsource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/child"
+)
+
+// secretPoll is how often a missing existingURLSecretRef is looked for. It is not ours, so it is not watched.
+const secretPoll = 10 * time.Second
+
+// Service is the service of TerdutAlertSource.
+type Service struct {
+	secrets  *child.Kind[*corev1.Secret]
+	switches *child.Kind[*v1alpha1.TerdutDeadmanSwitch]
+	routes   *child.Kind[*monitoringv1alpha1.AlertmanagerConfig]
+	rules    *child.Kind[*monitoringv1.PrometheusRule]
+}
+
+// Ensure puts in place the webhook first, and then what leads to it.
+func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
+	if p.Suspended {
+		// A switch that went on repairing drift would be this source writing to Terdut.
+		deadman, err := s.switches.Find(ctx, Parent(obj), "", p.Fresh)
+		if err == nil {
+			err = deadman.Edit(ctx, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true })
+		}
+		if err != nil {
+			return service.Result{}, err
+		}
+	}
+	if err := validate(obj.Spec); err != nil {
+		return service.Result{}, err
+	}
+
+	result, err := p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
+		plan, err := s.planWebhook(ctx, p, obj)
+		if err != nil || len(plan.Steps) > 0 || plan.Shortfall != nil {
+			return plan, err
+		}
+		return s.planWiring(ctx, p, obj, plan)
+	})
+	if obj.Spec.Heartbeat != nil {
+		result.Activity = heartbeatOf(obj, p.ClusterName).activity(ctx, p)
+	}
+	return result, err
+}
+
+func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Plan, error) {
+	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, p.Fresh)
+	if err != nil {
+		return service.Plan{}, err
+	}
+	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
+		if secret.Exists() && secret.Held.Name == ref.Name {
+			return service.Plan{}, service.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
+		}
+		given, err := s.secrets.Get(ctx, Parent(obj), ref.Name)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		if given == nil || len(given.Data[ref.Key]) == 0 {
+			return service.Plan{Result: service.Result{Recheck: p.Now.Add(secretPoll)}, Shortfall: service.Errorf(v1alpha1.ReasonSecretNotFound,
+				"Secret %s/%s does not exist, or has no key %q; put the webhook URL there", obj.Namespace, ref.Name, ref.Key)}, nil
+		}
+	}
+	hook, err := readWebhook(ctx, p, obj, secret)
+	if err != nil {
+		return service.Plan{}, err
+	}
+	return hook.plan(), nil
+}
+
+// planWiring makes the switch before the rule and removes it after, since a heartbeat that no
+// switch expects would open an incident.
+func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
+	n, applied := namesOf(obj), obj.Status.LastApplied
+	w, err := s.findWiring(ctx, Parent(obj), n, p.Fresh)
+	if err != nil {
+		return plan, err
+	}
+	beat := heartbeatOf(obj, p.ClusterName)
+
+	route := w.route.Prune()
+	if n.route != "" {
+		route = w.route.Ensure(alertmanagerConfig(obj, beat))
+	}
+	if n.heartbeat == "" {
+		plan.Steps = slices.Concat(w.rule.Prune(), route, w.deadman.Prune(inEarnest))
+	} else {
+		plan.Steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), route)
+		if w.rule.Exists() || w.deadman.Exists() && w.deadman.Held.Status.SwitchID != 0 {
+			plan.Steps = append(plan.Steps, w.rule.Ensure(beat.prometheusRule())...)
+		}
+	}
+	for i := range plan.Steps {
+		plan.Steps[i].Repair = applied.Generation == obj.Generation
+	}
+
+	plan.Shortfall = unready(w.deadman.Held)
+	if len(plan.Steps) == 0 && plan.Shortfall == nil {
+		applied.Generation = obj.Generation
+	}
+	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", p.Team.ID, obj.Status.SecretName)
+	return plan, nil
+}
+
+// Delete takes the wiring down first, and then the webhook that it led to.
+func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) error {
+	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
+		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		steps := slices.Concat(w.rule.Prune(), w.route.Prune(), w.deadman.Prune(inEarnest))
+		if len(steps) > 0 || w.deadman.Exists() {
+			return service.Plan{Steps: steps, Shortfall: unready(w.deadman.Held)}, nil
+		}
+		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		hook, err := readWebhook(ctx, p, obj, secret)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		return hook.removal(), nil
+	})
+}
+
+// Orphan lets the generated objects outlive the source, so that alerts keep flowing.
+func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
+	parent := Parent(obj)
+	return cmp.Or(
+		s.secrets.Orphan(ctx, parent),
+		s.routes.Orphan(ctx, parent),
+		s.rules.Orphan(ctx, parent),
+		s.switches.Orphan(ctx, parent, func(held *v1alpha1.TerdutDeadmanSwitch) {
+			held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
+		}),
+	)
+}
+
+// inEarnest makes deleting the object delete the switch: left without its heartbeat, it would fire.
+func inEarnest(held *v1alpha1.TerdutDeadmanSwitch) {
+	held.Spec.Suspend, held.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
+}
+
+// unready says why a generated switch keeps its source from being ready, if it does.
+func unready(held *v1alpha1.TerdutDeadmanSwitch) error {
+	if held == nil {
+		return nil
+	}
+	ready := meta.FindStatusCondition(held.Status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case ready == nil || held.Status.ObservedGeneration != held.Generation:
+		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", held.Name)
+	case ready.Status == metav1.ConditionTrue:
+		return nil
+	default:
+		return service.Errorf(ready.Reason, "%s", ready.Message)
+	}
+}

@@ -1,0 +1,92 @@
+package alertsource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service/child"
+)
+
+const installMonitoring = "install prometheus-operator or its CRDs, or remove spec.route and spec.heartbeat"
+
+// New makes the service. It sends nothing until there is an alert source.
+func New(cluster child.Cluster) (*Service, error) {
+	var s Service
+	var errs [4]error
+	s.secrets, errs[0] = child.NewKind(cluster, child.Type[*corev1.Secret]{
+		Kind: "Secret", Resource: corev1.SchemeGroupVersion.WithResource("secrets"),
+		Empty: &corev1.Secret{}, EmptyList: &corev1.SecretList{},
+		SetContent: func(to, from *corev1.Secret) { to.Data = from.Data },
+	})
+	s.switches, errs[1] = child.NewKind(cluster, child.Type[*v1alpha1.TerdutDeadmanSwitch]{
+		Kind: "TerdutDeadmanSwitch", Resource: v1alpha1.SchemeGroupVersion.WithResource("terdutdeadmanswitches"),
+		Empty: &v1alpha1.TerdutDeadmanSwitch{}, EmptyList: &v1alpha1.TerdutDeadmanSwitchList{},
+		SetContent: func(to, from *v1alpha1.TerdutDeadmanSwitch) { to.Spec = from.Spec },
+		Install:    "install the operator's CRDs",
+	})
+	s.routes, errs[2] = child.NewKind(cluster, child.Type[*monitoringv1alpha1.AlertmanagerConfig]{
+		Kind: "AlertmanagerConfig", Resource: monitoringv1alpha1.SchemeGroupVersion.WithResource("alertmanagerconfigs"),
+		Empty: &monitoringv1alpha1.AlertmanagerConfig{}, EmptyList: &monitoringv1alpha1.AlertmanagerConfigList{},
+		SetContent: func(to, from *monitoringv1alpha1.AlertmanagerConfig) { to.Spec = from.Spec },
+		Install:    installMonitoring,
+	})
+	s.rules, errs[3] = child.NewKind(cluster, child.Type[*monitoringv1.PrometheusRule]{
+		Kind: "PrometheusRule", Resource: monitoringv1.SchemeGroupVersion.WithResource("prometheusrules"),
+		Empty: &monitoringv1.PrometheusRule{}, EmptyList: &monitoringv1.PrometheusRuleList{},
+		SetContent: func(to, from *monitoringv1.PrometheusRule) { to.Spec = from.Spec },
+		Install:    installMonitoring,
+	})
+	return &s, errors.Join(errs[:]...)
+}
+
+// Parent gives the source as the parent of its generated objects.
+func Parent(obj *v1alpha1.TerdutAlertSource) child.Parent {
+	parent := child.Parent{Object: obj, Kind: "TerdutAlertSource", ExtraLabels: map[string]string{}}
+	for key, value := range obj.Spec.ChildLabels {
+		parent.ExtraLabels[key] = string(value)
+	}
+	return parent
+}
+
+// names is what a spec calls its children, with "" for one that it does not want.
+type names struct {
+	secret, route, heartbeat string
+}
+
+func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
+	parent := Parent(obj)
+	if obj.Spec.ExistingURLSecretRef == nil {
+		n.secret = cmp.Or(obj.Spec.SecretName, parent.ChildName("-webhook"))
+	}
+	if obj.Spec.Route != nil || obj.Spec.Heartbeat != nil {
+		n.route = obj.Name
+	}
+	if obj.Spec.Heartbeat != nil {
+		n.heartbeat = parent.ChildName("-heartbeat")
+	}
+	return n
+}
+
+// wiring is the children that carry alerts to the webhook and watch them arrive.
+type wiring struct {
+	route   child.Slot[*monitoringv1alpha1.AlertmanagerConfig]
+	rule    child.Slot[*monitoringv1.PrometheusRule]
+	deadman child.Slot[*v1alpha1.TerdutDeadmanSwitch]
+}
+
+func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {
+	if w.route, err = s.routes.Find(ctx, parent, n.route, live); err != nil {
+		return w, err
+	}
+	if w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live); err != nil {
+		return w, err
+	}
+	w.deadman, err = s.switches.Find(ctx, parent, n.heartbeat, live)
+	return w, err
+}

@@ -1,0 +1,97 @@
+package child
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+const (
+	labelManaged         = "terdut.ryuvia.com/managed"
+	labelParentType      = "terdut.ryuvia.com/parent-type"
+	labelParentName      = "terdut.ryuvia.com/parent-name"
+	labelParentNamespace = "terdut.ryuvia.com/parent-namespace"
+
+	// annotationLabels lists the extra labels that we set, so that one dropped from the spec can
+	// be told from one that somebody else added.
+	annotationLabels = "terdut.ryuvia.com/child-labels"
+)
+
+// Parent is an object that has children, all in its own namespace.
+type Parent struct {
+	metav1.Object
+	Kind string
+	// ExtraLabels go on every child.
+	ExtraLabels map[string]string
+}
+
+// Key is what Cluster.Changed is told when one of this parent's children changes.
+func (p Parent) Key() string { return parentKey(p.GetNamespace(), p.labels()) }
+
+func parentKeyOf(child metav1.Object) string {
+	return parentKey(child.GetNamespace(), child.GetLabels())
+}
+
+// parentKey includes the namespace that the child is really in, since anyone can copy labels.
+func parentKey(namespace string, set labels.Set) string {
+	return strings.Join([]string{namespace, set[labelParentType], set[labelParentNamespace], set[labelParentName]}, "/")
+}
+
+func (p Parent) labels() labels.Set {
+	return labels.Set{
+		labelManaged:         "true",
+		labelParentType:      p.Kind,
+		labelParentName:      shorten(p.GetName(), validation.LabelValueMaxLength),
+		labelParentNamespace: p.GetNamespace(),
+	}
+}
+
+// ChildName gives the parent's name with a suffix, shortened to fit.
+func (p Parent) ChildName(suffix string) string {
+	return shorten(p.GetName(), validation.DNS1123SubdomainMaxLength-len(suffix)) + suffix
+}
+
+func shorten(name string, limit int) string {
+	if len(name) <= limit {
+		return name
+	}
+	hash := fmt.Sprintf("-%.5x", sha256.Sum256([]byte(name)))
+	return strings.TrimRight(name[:limit-len(hash)], ".") + hash
+}
+
+// mark makes an object this parent's, and leaves other people's labels and annotations on it.
+func (p Parent) mark(child metav1.Object, annotations map[string]string) {
+	set := maps.Clone(child.GetLabels())
+	for key := range strings.SplitSeq(child.GetAnnotations()[annotationLabels], ",") {
+		delete(set, key)
+	}
+	child.SetLabels(labels.Merge(labels.Merge(set, p.ExtraLabels), p.labels()))
+
+	notes := labels.Merge(child.GetAnnotations(), annotations)
+	delete(notes, annotationLabels)
+	if len(p.ExtraLabels) > 0 {
+		notes[annotationLabels] = strings.Join(slices.Sorted(maps.Keys(p.ExtraLabels)), ",")
+	}
+	child.SetAnnotations(notes)
+
+	if !metav1.IsControlledBy(child, p) {
+		p.disown(child) // A restored child still names the UID of the parent that was backed up.
+		child.SetOwnerReferences(append(child.GetOwnerReferences(), metav1.OwnerReference{
+			APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: p.Kind, Name: p.GetName(), UID: p.GetUID(), Controller: new(true),
+		}))
+	}
+}
+
+func (p Parent) disown(child metav1.Object) {
+	child.SetOwnerReferences(slices.DeleteFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind == p.Kind && owner.Name == p.GetName()
+	}))
+}
