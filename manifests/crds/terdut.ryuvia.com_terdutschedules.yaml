@@ -213,11 +213,13 @@ spec:
             - fieldPath: .teamRef
               message: teamRef is immutable, and can be neither added nor removed;
                 create a new object instead
-              rule: self.?teamRef == oldSelf.?teamRef
+              rule: has(self.teamRef) == has(oldSelf.teamRef) && (!has(self.teamRef)
+                || self.teamRef == oldSelf.teamRef)
             - fieldPath: .serverRef
               message: serverRef is immutable, and can be neither added nor removed;
                 create a new object instead
-              rule: self.?serverRef == oldSelf.?serverRef
+              rule: has(self.serverRef) == has(oldSelf.serverRef) && (!has(self.serverRef)
+                || self.serverRef == oldSelf.serverRef)
           status:
             default:
               observedGeneration: -1

@@ -123,7 +123,8 @@ spec:
             - fieldPath: .clusterName
               message: clusterName is immutable, and can be neither added nor removed;
                 create a new object instead
-              rule: self.?clusterName == oldSelf.?clusterName
+              rule: has(self.clusterName) == has(oldSelf.clusterName) && (!has(self.clusterName)
+                || self.clusterName == oldSelf.clusterName)
           status:
             default:
               observedGeneration: -1

@@ -159,7 +159,8 @@ spec:
             - fieldPath: .teamID
               message: teamID is immutable, and can be neither added nor removed;
                 create a new object instead
-              rule: self.?teamID == oldSelf.?teamID
+              rule: has(self.teamID) == has(oldSelf.teamID) && (!has(self.teamID)
+                || self.teamID == oldSelf.teamID)
             - message: 'teamID only refers to a team: give either teamID, or name
                 and members'
               optionalOldSelf: true

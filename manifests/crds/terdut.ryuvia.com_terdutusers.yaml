@@ -134,7 +134,8 @@ spec:
             - fieldPath: .username
               message: username is immutable, and can be neither added nor removed;
                 create a new object instead
-              rule: self.?username == oldSelf.?username
+              rule: has(self.username) == has(oldSelf.username) && (!has(self.username)
+                || self.username == oldSelf.username)
             - message: give either ntfyTopic or ntfyTopicSecretRef, not both
               optionalOldSelf: true
               rule: '!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue()

@@ -40,8 +40,8 @@ type TerdutScheduleList struct {
 // TerdutScheduleSpec is who takes turns, from when, and for how long.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue() && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))",optionalOldSelf=true,message="give either teamRef, such as {name: payments}, or serverRef for the server-wide schedule"
-// +kubebuilder:validation:XValidation:rule="self.?teamRef == oldSelf.?teamRef",fieldPath=".teamRef",message="teamRef is immutable, and can be neither added nor removed; create a new object instead"
-// +kubebuilder:validation:XValidation:rule="self.?serverRef == oldSelf.?serverRef",fieldPath=".serverRef",message="serverRef is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="has(self.teamRef) == has(oldSelf.teamRef) && (!has(self.teamRef) || self.teamRef == oldSelf.teamRef)",fieldPath=".teamRef",message="teamRef is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="has(self.serverRef) == has(oldSelf.serverRef) && (!has(self.serverRef) || self.serverRef == oldSelf.serverRef)",fieldPath=".serverRef",message="serverRef is immutable, and can be neither added nor removed; create a new object instead"
 type TerdutScheduleSpec struct {
 	// The team of the schedule. Immutable.
 	// +optional

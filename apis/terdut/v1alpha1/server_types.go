@@ -37,7 +37,7 @@ type TerdutServerList struct {
 
 // TerdutServerSpec is the address of a server and the key to it.
 //
-// +kubebuilder:validation:XValidation:rule="self.?clusterName == oldSelf.?clusterName",fieldPath=".clusterName",message="clusterName is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="has(self.clusterName) == has(oldSelf.clusterName) && (!has(self.clusterName) || self.clusterName == oldSelf.clusterName)",fieldPath=".clusterName",message="clusterName is immutable, and can be neither added nor removed; create a new object instead"
 type TerdutServerSpec struct {
 	// The server's URL, which may have a path prefix, such as https://terdut.example.com.
 	// +kubebuilder:validation:MaxLength=2048

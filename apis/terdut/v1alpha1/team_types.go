@@ -40,7 +40,7 @@ type TerdutTeamList struct {
 
 // TerdutTeamSpec is a team's name and members, and who may refer to it.
 //
-// +kubebuilder:validation:XValidation:rule="self.?teamID == oldSelf.?teamID",fieldPath=".teamID",message="teamID is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="has(self.teamID) == has(oldSelf.teamID) && (!has(self.teamID) || self.teamID == oldSelf.teamID)",fieldPath=".teamID",message="teamID is immutable, and can be neither added nor removed; create a new object instead"
 // +kubebuilder:validation:XValidation:rule="!has(self.teamID) || !(has(self.name) || has(self.members)) || (oldSelf.hasValue() && !(!has(oldSelf.value().teamID) || !(has(oldSelf.value().name) || has(oldSelf.value().members))))",optionalOldSelf=true,message="teamID only refers to a team: give either teamID, or name and members"
 type TerdutTeamSpec struct {
 	// The server of the team. The namespace needs a TerdutServerBinding for it. Immutable.

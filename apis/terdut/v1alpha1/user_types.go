@@ -39,7 +39,7 @@ type TerdutUserList struct {
 
 // TerdutUserSpec is a person's name and where their pages go.
 //
-// +kubebuilder:validation:XValidation:rule="self.?username == oldSelf.?username",fieldPath=".username",message="username is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="has(self.username) == has(oldSelf.username) && (!has(self.username) || self.username == oldSelf.username)",fieldPath=".username",message="username is immutable, and can be neither added nor removed; create a new object instead"
 // +kubebuilder:validation:XValidation:rule="!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))",optionalOldSelf=true,message="give either ntfyTopic or ntfyTopicSecretRef, not both"
 type TerdutUserSpec struct {
 	// The server of the user. Immutable.
