@@ -11,7 +11,7 @@ import (
 // bindingLifecycle only reports. What a binding allows is read from its spec, in resolve.go.
 type bindingLifecycle struct{}
 
-func (bindingLifecycle) ensure(_ context.Context, v *visit[*v1alpha1.TerdutServerBinding]) (service.Result, error) {
+func (bindingLifecycle) Ensure(_ context.Context, v *visit[*v1alpha1.TerdutServerBinding]) (service.Result, error) {
 	server := v.obj.Spec.ServerRef.Name
 	if _, exists := v.c.servers.get(server); !exists {
 		return service.Result{}, serverNotFound(server)
@@ -19,6 +19,6 @@ func (bindingLifecycle) ensure(_ context.Context, v *visit[*v1alpha1.TerdutServe
 	return service.Result{Summary: fmt.Sprintf("this namespace may use TerdutServer %q", server)}, nil
 }
 
-func (bindingLifecycle) release(context.Context, *visit[*v1alpha1.TerdutServerBinding]) error {
+func (bindingLifecycle) Release(context.Context, *visit[*v1alpha1.TerdutServerBinding]) error {
 	return nil
 }

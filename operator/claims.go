@@ -84,7 +84,8 @@ func (c *controller[T]) rivals(obj outline, wanted claim) []outline {
 			return true
 		}
 		_, err := c.authorize(other)
-		return err != nil || other.deleting() && !(other.finalized() && c.sameClaim(heldClaim(other), wanted))
+		holds := other.finalized() && c.sameClaim(heldClaim(other), wanted)
+		return err != nil || other.deleting() && !holds
 	})
 }
 

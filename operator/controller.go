@@ -123,7 +123,7 @@ func (c *controller[T]) run(ctx context.Context, term term) error {
 			return err
 		}),
 		ConcurrentWorkers: c.Workers * spareLanes,
-		// With a resync, kooper's informer would drop our wake-ups, which carry no new version.
+		// With a resync, kooper's informer can drop our wake-ups, which carry no new version.
 		DisableResync: true,
 		// kooper never resets a key's count of retries, so the back-off is our own.
 		ProcessingJobRetries: 0,

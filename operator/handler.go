@@ -15,9 +15,9 @@ const passTimeout = 2 * time.Minute
 
 // lifecycle is what differs between a server, a binding and the kinds that write to Terdut.
 type lifecycle[T object[T]] interface {
-	ensure(context.Context, *visit[T]) (service.Result, error)
-	// release returns nil when the finalizer may go.
-	release(context.Context, *visit[T]) error
+	Ensure(context.Context, *visit[T]) (service.Result, error)
+	// Release returns nil when the finalizer may go.
+	Release(context.Context, *visit[T]) error
 }
 
 // reconcile is the life of an object of any kind.
@@ -30,7 +30,7 @@ func (c *controller[T]) reconcile(ctx context.Context, v *visit[T]) (service.Res
 		return service.Result{}, errReleased
 
 	case deleting:
-		if err := c.lifecycle.release(ctx, v); err != nil {
+		if err := c.lifecycle.Release(ctx, v); err != nil {
 			return service.Result{}, err
 		}
 		return service.Result{}, v.removeFinalizer(ctx)
@@ -41,7 +41,7 @@ func (c *controller[T]) reconcile(ctx context.Context, v *visit[T]) (service.Res
 			return service.Result{}, err
 		}
 	}
-	return c.lifecycle.ensure(ctx, v)
+	return c.lifecycle.Ensure(ctx, v)
 }
 
 // handle is what kooper calls. It runs one pass if this is the instance and the moment for it.

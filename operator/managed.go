@@ -20,7 +20,7 @@ type managed[T object[T]] struct {
 	orphan func(context.Context, T) error
 }
 
-func (m managed[T]) ensure(ctx context.Context, v *visit[T]) (service.Result, error) {
+func (m managed[T]) Ensure(ctx context.Context, v *visit[T]) (service.Result, error) {
 	c, obj := v.c, v.outline()
 	at, err := c.authorize(obj)
 	if err != nil {
@@ -40,7 +40,7 @@ func (m managed[T]) ensure(ctx context.Context, v *visit[T]) (service.Result, er
 	return result, err
 }
 
-func (m managed[T]) release(ctx context.Context, v *visit[T]) error {
+func (m managed[T]) Release(ctx context.Context, v *visit[T]) error {
 	obj := v.outline()
 	if m.dependents != nil {
 		if err := v.c.inUse(m.dependents(v.obj)); err != nil {

@@ -22,7 +22,7 @@ const (
 // serverLifecycle probes a server, and keeps the connection that all its objects use.
 type serverLifecycle struct{}
 
-func (serverLifecycle) ensure(ctx context.Context, v *visit[*v1alpha1.TerdutServer]) (service.Result, error) {
+func (serverLifecycle) Ensure(ctx context.Context, v *visit[*v1alpha1.TerdutServer]) (service.Result, error) {
 	o, server := v.c.operator, v.obj
 	v.check = o.pace.check(v.now, server.Name, 0)
 	before := o.connections.get(server)
@@ -54,13 +54,13 @@ func (serverLifecycle) ensure(ctx context.Context, v *visit[*v1alpha1.TerdutServ
 	return result, err
 }
 
-// release goes on serving the objects that it waits for, which need the server to be deleted.
-func (l serverLifecycle) release(ctx context.Context, v *visit[*v1alpha1.TerdutServer]) error {
+// Release goes on serving the objects that it waits for, which need the server to be deleted.
+func (l serverLifecycle) Release(ctx context.Context, v *visit[*v1alpha1.TerdutServer]) error {
 	inUse := v.c.inUse(v.c.serverDependents(v.obj))
 	if inUse == nil {
 		return nil
 	}
-	if _, err := l.ensure(ctx, v); err != nil {
+	if _, err := l.Ensure(ctx, v); err != nil {
 		v.c.wakeAfter(v.key, outageProbe)
 	}
 	return inUse

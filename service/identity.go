@@ -50,7 +50,7 @@ func (p *Pass) Occupy() (already bool) {
 }
 
 // Thing is something in Terdut that has an id and a name, as one object sees it.
-type Thing[T comparable] struct {
+type Thing[T any] struct {
 	Pass *Pass
 	List *inventory.List[T]
 	// Noun is what messages call it, such as "switch".
@@ -158,7 +158,7 @@ func (t Thing[T]) Creation(create func(context.Context) (T, error)) Step {
 }
 
 // Post sends a request that would make a duplicate if it were repeated, and keeps the list true.
-func Post[T comparable](p *Pass, list *inventory.List[T], create func() (T, error)) (item T, err error) {
+func Post[T any](p *Pass, list *inventory.List[T], create func() (T, error)) (item T, err error) {
 	if err := p.Memory.doubt(p.Now); err != nil {
 		return item, err
 	}

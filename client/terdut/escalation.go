@@ -2,6 +2,7 @@ package terdut
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 )
 
@@ -15,7 +16,7 @@ type Escalation struct {
 	Levels        []Level `json:"levels"`
 }
 
-// A ladder has no id, and a server may leave out every field of an empty one.
+// A ladder has no id; Client.Escalation looks at the names of its fields instead.
 func (Escalation) missing() string { return "" }
 
 // Level is one rung of a ladder.
@@ -41,7 +42,20 @@ const (
 
 // Escalation reads a team's ladder.
 func (c *Client) Escalation(ctx context.Context, team int64) (Escalation, error) {
-	return object[Escalation](ctx, c, newRequest(http.MethodGet, routeEscalation, team))
+	r := newRequest(http.MethodGet, routeEscalation, team)
+	body, err := c.send(ctx, r)
+	if err != nil {
+		return Escalation{}, err
+	}
+	ladder, err := decode[Escalation](c, r, body)
+	// A server may leave out every field of an empty ladder, but an object of only other fields
+	// is no proof that the team has none.
+	var fields map[string]json.RawMessage
+	if err == nil && json.Unmarshal(body, &fields) == nil && len(fields) > 0 &&
+		fields["levels"] == nil && fields["repeat_count"] == nil && fields["fallback_topic"] == nil {
+		return Escalation{}, r.fail(Malformed, 0, "the reply has no levels")
+	}
+	return ladder, err
 }
 
 // SetEscalation replaces a team's ladder.

@@ -82,11 +82,16 @@ func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) 
 }
 
 func object[T identified](ctx context.Context, c *Client, r request) (T, error) {
-	var item, none T
 	body, err := c.send(ctx, r)
 	if err != nil {
+		var none T
 		return none, err
 	}
+	return decode[T](c, r, body)
+}
+
+func decode[T identified](c *Client, r request, body []byte) (T, error) {
+	var item, none T
 	inspect[T](c, body)
 	if err := json.Unmarshal(body, &item); err != nil {
 		return none, r.malformed(body, "an object", err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +14,7 @@ import (
 )
 
 // List is a shared list of things that have an id and a name.
-type List[T comparable] struct {
+type List[T any] struct {
 	Shared[*Index[T]]
 	shape shape[T]
 	// onChange, if set, is told of each item that appears, changes or goes.
@@ -26,7 +27,7 @@ type shape[T any] struct {
 	ignoreCase bool
 }
 
-func newList[T comparable](s shape[T], fetch func(context.Context) ([]T, error), onChange func(T)) *List[T] {
+func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChange func(T)) *List[T] {
 	list := &List[T]{shape: s, onChange: onChange}
 	list.fetch = func(ctx context.Context) (*Index[T], error) {
 		items, err := fetch(ctx)
@@ -72,7 +73,7 @@ func (s shape[T]) key(name string) string {
 }
 
 // Index is one reading of a List, with what we have created since.
-type Index[T comparable] struct {
+type Index[T any] struct {
 	shape shape[T]
 
 	mu     sync.RWMutex
@@ -80,7 +81,7 @@ type Index[T comparable] struct {
 	byName map[string][]int64
 }
 
-func newIndex[T comparable](s shape[T], items []T) *Index[T] {
+func newIndex[T any](s shape[T], items []T) *Index[T] {
 	index := &Index[T]{shape: s, byID: make(map[int64]T, len(items)), byName: make(map[string][]int64, len(items))}
 	for _, item := range items {
 		index.add(item)
@@ -144,7 +145,7 @@ func (x *Index[T]) eachNotIn(other *Index[T], visit func(T)) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for id, item := range x.byID {
-		if same, _ := other.ByID(id); same != item {
+		if same, _ := other.ByID(id); !reflect.DeepEqual(same, item) { // Equal times need not be ==.
 			visit(item)
 		}
 	}

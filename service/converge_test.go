@@ -1,0 +1,157 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+// dial is the least that a service can manage: one value, which should be "on".
+type dial struct {
+	value   string
+	sticks  bool  // A write succeeds, and changes nothing.
+	refusal error // A write fails.
+	writes  int
+
+	memory   Memory
+	now      time.Time
+	standing string
+}
+
+func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)} }
+
+// pass runs one pass, the given time after the last, and gives its reason.
+func (d *dial) pass(after time.Duration, suspended bool) string {
+	d.now = d.now.Add(after)
+	p := &Pass{Now: d.now, Check: d.now.Truncate(time.Minute), Memory: &d.memory, Standing: d.standing, Suspended: suspended}
+	_, err := p.Converge(context.Background(), func(context.Context) (Plan, error) {
+		if d.value == "on" {
+			return Plan{}, nil
+		}
+		return Plan{Steps: []Step{{Verb: Update, Subject: "the dial", Detail: d.value, Repair: true, Do: func(context.Context) error {
+			if d.writes++; !d.sticks && d.refusal == nil {
+				d.value = "on"
+			}
+			return d.refusal
+		}}}}, nil
+	})
+	if d.standing = ""; err == nil {
+		return v1alpha1.ReasonApplied
+	}
+	if problem := Classify(err); problem.Reason == v1alpha1.ReasonServerMismatch {
+		d.standing = problem.Message
+	}
+	return Classify(err).Reason
+}
+
+func (d *dial) expect(t *testing.T, got, reason string, writes int) {
+	t.Helper()
+	if got != reason || d.writes != writes {
+		t.Fatalf("%s after %d writes, want %s after %d", got, d.writes, reason, writes)
+	}
+}
+
+func TestSuspendedReadsButNeverWrites(t *testing.T) {
+	d := newDial()
+	for range 5 {
+		d.expect(t, d.pass(time.Minute, true), v1alpha1.ReasonSuspended, 0)
+	}
+	d.value = "on"
+	d.expect(t, d.pass(time.Minute, true), v1alpha1.ReasonApplied, 0)
+}
+
+func TestAWriteThatDoesNotHoldIsNotRepeatedForAWhile(t *testing.T) {
+	d := newDial()
+	d.sticks = true
+	for range 10 {
+		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 1)
+	}
+	d.sticks = false
+	d.expect(t, d.pass(2*time.Minute, false), v1alpha1.ReasonApplied, 2)
+}
+
+func TestTheSameDriftOnThreeChecksIsAnotherWriter(t *testing.T) {
+	d := newDial()
+	undone := func() string { d.value = "off"; return d.pass(time.Minute, false) }
+	d.expect(t, undone(), v1alpha1.ReasonApplied, 1)
+	d.expect(t, d.pass(time.Second, false), v1alpha1.ReasonApplied, 1) // A wake-up between checks ends no run.
+	d.expect(t, undone(), v1alpha1.ReasonApplied, 2)
+	for range fightRetry {
+		d.expect(t, undone(), v1alpha1.ReasonConflict, 2)
+	}
+	d.expect(t, undone(), v1alpha1.ReasonConflict, 3)
+	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, 3) // The other writer has gone.
+}
+
+func TestDriftThatVariesOrPausesIsAlwaysRepaired(t *testing.T) {
+	d := newDial()
+	writes := 0
+	for _, value := range []string{"off", "off", "on", "off", "off", "dim", "dim", "off"} {
+		if d.value = value; value != "on" {
+			writes++
+		}
+		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, writes)
+	}
+}
+
+func TestDriftThatCouldNotBeRepairedIsNoOtherWriter(t *testing.T) {
+	d := newDial()
+	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, 1)
+	d.value, d.refusal = "off", &terdut.Error{Kind: terdut.Failed}
+	for writes := 2; writes < 8; writes++ {
+		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerError, writes)
+	}
+}
+
+func TestALostRaceIsPlannedAgainOnlyOnce(t *testing.T) {
+	d := newDial()
+	d.refusal = &terdut.Error{Kind: terdut.Taken}
+	d.expect(t, d.pass(0, false), v1alpha1.ReasonRejected, 2)
+}
+
+func TestARejectedStepHoldsUpNoOther(t *testing.T) {
+	rejection := &terdut.Error{Kind: terdut.Rejected}
+	var done []string
+	step := func(subject string, err error) Step {
+		return Step{Verb: Update, Subject: subject, Do: func(context.Context) error { done = append(done, subject); return err }}
+	}
+	p := &Pass{Memory: &Memory{}}
+	_, err := p.Converge(t.Context(), func(context.Context) (Plan, error) {
+		return Plan{Steps: []Step{step("ada", rejection), step("eve", nil)}}, nil
+	})
+	if !errors.Is(err, rejection) || !slices.Equal(done, []string{"ada", "eve"}) {
+		t.Errorf("did %v, and gave %v", done, err)
+	}
+}
+
+func TestNothingIsGoneWhileACreateIsInDoubt(t *testing.T) {
+	lost, now := errors.New("no reply"), time.Now()
+	var memory Memory
+	memory.Doubt(now, lost)
+	for after, want := range map[time.Duration]error{terdut.RequestTimeout - 1: lost, terdut.RequestTimeout: nil} {
+		p := &Pass{Now: now.Add(after), Memory: &memory}
+		if err := p.Remove(t.Context(), func(context.Context) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
+			t.Errorf("after %s: got %v, want %v", after, err, want)
+		}
+	}
+}
+
+func TestAnIDIsTrustedByCreationTimeOrElseByName(t *testing.T) {
+	recorded := v1alpha1.Identity{ID: 7, Name: "payments", CreatedAt: "monday"}
+	for seen, want := range map[v1alpha1.Identity]bool{
+		{ID: 7, Name: "renamed", CreatedAt: "monday"}:   true,
+		{ID: 7, Name: "payments", CreatedAt: "tuesday"}: false,
+		{ID: 8, Name: "payments", CreatedAt: "monday"}:  false,
+		{ID: 7, Name: "payments"}:                       true,
+		{ID: 7, Name: "search"}:                         false,
+	} {
+		if Same(recorded, seen) != want {
+			t.Errorf("%+v: want %t", seen, want)
+		}
+	}
+}

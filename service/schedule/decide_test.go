@@ -1,0 +1,117 @@
+package schedule
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata" // The machine may have no zone files.
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+// The tables below spell a calendar as one letter a day, from today on, with a dot for nobody.
+const today day = 20000
+
+func parse(letters string) calendar {
+	c := calendar{}
+	for i, letter := range letters {
+		if letter != '.' {
+			c[today+day(i)] = string(letter)
+		}
+	}
+	return c
+}
+
+func spellDays(c calendar, days int) string {
+	var letters strings.Builder
+	for d := today; d < today+day(days); d++ {
+		letters.WriteString((c[d] + ".")[:1])
+	}
+	return letters.String()
+}
+
+func TestThePolicy(t *testing.T) {
+	ab := func(edit func(*rotation)) rotation {
+		r := rotation{users: []string{"a", "b"}, start: today, shiftDays: 2, horizonDays: 6}
+		edit(&r)
+		return r
+	}
+	plain := ab(func(*rotation) {})
+	for name, c := range map[string]struct {
+		rotation                rotation
+		gave, held, after, kept string
+	}{
+		"an empty schedule is filled":      {plain, "", "", "aabbaa", "......"},
+		"a start in the past":              {ab(func(r *rotation) { r.start -= 3 }), "", "", "baabba", "......"},
+		"a start in the future":            {ab(func(r *rotation) { r.start += 3 }), "", "", "...aab", "......"},
+		"hand-filled days stay":            {plain, "", "x.x", "xaxbaa", "x.x..."},
+		"a swap is kept":                   {plain, "aabbaa", "aaabba", "aaabba", "..a.b."},
+		"a swap is reverted, but no today": {ab(func(r *rotation) { r.revertSwaps = true }), "aabbaa", "baabba", "babbaa", "b....."},
+		"a new order leaves today alone":   {ab(func(r *rotation) { r.users = []string{"b", "a"} }), "aabbaa", "aabbaa", "abaabb", "......"},
+		"a swap outlives a new order":      {ab(func(r *rotation) { r.users = []string{"b", "a"} }), "aabbaa", "aabxaa", "abaxbb", "...x.."},
+		"a dropped user loses swaps too":   {ab(func(r *rotation) { r.users = []string{"a"} }), "aabbaa", "abbbab", "aaaaaa", "......"},
+		"a missing user's days pass on":    {ab(func(r *rotation) { r.users = []string{"a", "", "c"} }), "", "", "aacccc", "......"},
+		"with all missing nothing changes": {ab(func(r *rotation) { r.users = []string{"", ""} }), "aabbaa", "aabbaa", "aabbaa", "......"},
+		"a shorter horizon clears our own": {ab(func(r *rotation) { r.horizonDays = 3 }), "aabbaa", "aabbxa", "aab.x.", "......"},
+		"an override beats today and swaps, and a later one wins": {
+			ab(func(r *rotation) { r.overrides = []override{{"c", today, today + 2}, {"d", today + 2, today + 3}} }),
+			"aabbaa", "axbbaa", "ccddaa", "......",
+		},
+	} {
+		held, past := parse(c.held), history{gave: parse(c.gave)}
+		if c.gave != "" {
+			past.users = []string{"a", "b"}
+		}
+		decided := decide(c.rotation, held, past, today)
+		maps.Copy(held, decided.assign)
+		for d := range decided.clear {
+			delete(held, d)
+		}
+		if after, kept := spellDays(held, 6), spellDays(decided.kept, 6); after != c.after || kept != c.kept {
+			t.Errorf("%s: got %s keeping %s, want %s keeping %s", name, after, kept, c.after, c.kept)
+		}
+	}
+}
+
+func TestDaysAreUTCAcrossClockChangesAndALeapDay(t *testing.T) {
+	spec := v1alpha1.TerdutScheduleSpec{Users: []v1alpha1.Name{"a", "b", "c"}, StartDate: "2028-02-27", ShiftDays: 2}
+	for _, zone := range []string{"UTC", "Europe/Stockholm", "America/Los_Angeles", "Pacific/Kiritimati", "Australia/Lord_Howe"} {
+		location, err := time.LoadLocation(zone)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for moment, want := range map[string]string{
+			"2028-02-28T23:59:59Z": "a", "2028-02-29T00:00:00Z": "b", "2028-03-01T23:59:59Z": "b", "2028-03-02T00:00:00Z": "c",
+			"2028-03-11T23:59:59Z": "a", "2028-03-12T00:00:00Z": "b", "2028-03-13T23:30:00Z": "b", // clocks change in America
+			"2028-03-25T23:59:59Z": "b", "2028-03-26T01:30:00Z": "c", "2028-03-27T23:30:00Z": "c", // and in Europe
+		} {
+			now, _ := time.Parse(time.RFC3339, moment)
+			d := dayOf(now.In(location))
+			r, err := newRotation(spec, d, v1alpha1.Name.String)
+			if got, _ := r.holder(d); got != want || d.String() != moment[:10] || err != nil {
+				t.Errorf("%s in %s: %q on %s, %v; want %q", moment, zone, got, d, err, want)
+			}
+		}
+	}
+}
+
+func TestBadInputNamesItsField(t *testing.T) {
+	for path, spoil := range map[string]func(*v1alpha1.TerdutScheduleSpec){
+		"spec.users":             func(s *v1alpha1.TerdutScheduleSpec) { s.Users = nil },
+		"spec.startDate":         func(s *v1alpha1.TerdutScheduleSpec) { s.StartDate = "2027-02-30" },
+		"spec.shiftDays":         func(s *v1alpha1.TerdutScheduleSpec) { s.ShiftDays = -1 },
+		"spec.horizonDays":       func(s *v1alpha1.TerdutScheduleSpec) { s.HorizonDays = 367 },
+		"spec.overrides[0].from": func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].From = "2027-01-13" },
+		"spec.overrides[0].to":   func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].To = "soon" },
+	} {
+		spec := v1alpha1.TerdutScheduleSpec{
+			Users: []v1alpha1.Name{"a"}, StartDate: "2027-01-04",
+			Overrides: []v1alpha1.Override{{Username: "a", From: "2027-01-10", To: "2027-01-12"}},
+		}
+		spoil(&spec)
+		if _, err := newRotation(spec, today, v1alpha1.Name.String); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
