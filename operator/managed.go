@@ -165,7 +165,11 @@ func (v *visit[T]) pass(target service.Target) *service.Pass {
 // absorb takes back what the service has to tell, and has the server probed if it seems to be at fault.
 func (v *visit[T]) absorb(pass *service.Pass, err error) {
 	v.events = append(v.events, pass.Events...)
-	if terdut.KindOf(err) != 0 && service.Classify(err).Class() == service.Failing {
+	if terdut.KindOf(err) == 0 {
+		return
+	}
+	// A server that asks for a pause is up, and has said when to come back.
+	if problem := service.Classify(err); problem.Class() == service.Failing && problem.NotBefore.IsZero() {
 		v.c.suspect(pass.Server)
 	}
 }

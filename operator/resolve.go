@@ -86,19 +86,19 @@ func serverNotFound(name string) error {
 
 // resolve gives the target of an object that is authorised, and whose server and team are there to act on.
 func (o *operator) resolve(obj outline, at place) (service.Target, error) {
-	target, err := o.connections.target(at.server, obj.deleting())
-	if err != nil {
-		return target, err
-	}
-	target.Team = at.teamIdentity()
 	newcomer := obj.remote() == nil && !obj.deleting()
+	if newcomer && at.server.DeletionTimestamp != nil {
+		return service.Target{}, service.Errorf(v1alpha1.ReasonServerNotReady, "TerdutServer %q is being deleted, and takes nothing new", at.server.Name)
+	}
+	target, err := o.connections.target(at.server, obj.deleting())
+	target.Team = at.teamIdentity()
 	switch {
-	case at.team != nil && target.Team.ID == 0:
+	case err != nil, at.team == nil:
+		return target, err
+	case target.Team.ID == 0:
 		return target, service.Errorf(v1alpha1.ReasonTeamNotReady, "TerdutTeam %s has no id in Terdut yet; see its conditions", obj.teamKey())
-	case newcomer && at.team != nil && at.team.DeletionTimestamp != nil:
+	case newcomer && at.team.DeletionTimestamp != nil:
 		return target, service.Errorf(v1alpha1.ReasonTeamNotReady, "TerdutTeam %s is being deleted, and takes nothing new", obj.teamKey())
-	case newcomer && at.server.DeletionTimestamp != nil:
-		return target, service.Errorf(v1alpha1.ReasonServerNotReady, "TerdutServer %q is being deleted, and takes nothing new", at.server.Name)
 	}
 	return target, nil
 }
