@@ -129,7 +129,10 @@ func (w *world) checkSecrecy(where, text string) {
 	}
 }
 
-var fault = regexp.MustCompile(`(?m)^.*(panic|DATA RACE|fatal error|is forbidden: User).*$`)
+var (
+	crash = regexp.MustCompile(`panic|DATA RACE|fatal error`)
+	fault = regexp.MustCompile(`(?m)^.*(` + crash.String() + `|is forbidden: User).*$`)
+)
 
 // faultsIn finds panics, also recovered ones, data races, and requests that the shipped RBAC refused.
 func faultsIn(log string) []string {
@@ -166,8 +169,8 @@ func tail(log string) string {
 	const keep = 40
 	lines := strings.Split(strings.TrimRight(log, "\n"), "\n")
 	start := max(0, len(lines)-keep)
-	if crash := slices.IndexFunc(lines, fault.MatchString); crash >= 0 && crash < start {
-		return strings.Join(slices.Concat(lines[crash:min(crash+keep, start)], []string{"..."}, lines[start:]), "\n")
+	if first := slices.IndexFunc(lines, crash.MatchString); first >= 0 && first < start {
+		return strings.Join(slices.Concat(lines[first:min(first+keep, start)], []string{"..."}, lines[start:]), "\n")
 	}
 	return strings.Join(lines[start:], "\n")
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -195,6 +196,29 @@ func TestOfTwoObjectsForOneThingOneOwnsItAndHandsItOver(t *testing.T) {
 		p.awaitReady(rival.object)
 		p.expect(p.update.changed, p.update.writes)
 	})
+}
+
+func TestWhereNobodyHoldsAThingYetTheOldestObjectGetsIt(t *testing.T) {
+	all := newTroupe(t, withoutOperator)
+	all.create(all.objects()...)
+	// Creation times are whole seconds.
+	last := all.subjects[len(all.subjects)-1].GetCreationTimestamp()
+	all.eventually("the next second", func() bool { return time.Since(last.Time) > time.Second })
+	var younger []client.Object
+	for _, k := range kinds {
+		if adoptable(k) {
+			rival := k.manifest(all.world, "a-younger-"+k.name)
+			rival.change()
+			younger = append(younger, rival.object)
+		}
+	}
+	all.create(younger...)
+
+	all.startOperator()
+	all.awaitApplied()
+	for _, rival := range younger {
+		all.awaitReason(rival, v1alpha1.ReasonConflict)
+	}
 }
 
 func TestAFightWithAnotherClusterIsCalledOff(t *testing.T) {

@@ -29,10 +29,16 @@ func TestAnObjectIsAppliedRepairedAndDeletedBesideHandMadeThings(t *testing.T) {
 		p.terdut.awaitWrite()
 		p.refresh(p.object)
 		equal(t, "the finalizers", p.object.GetFinalizers(), []string{finalizerOf(p.object)})
+		// A change of version meanwhile makes the status write conflict, which is no error.
+		p.edit(p.object, func() { p.object.SetLabels(map[string]string{"touched": "meanwhile"}) })
 		release()
 		p.awaitReason(p.object, v1alpha1.ReasonApplied)
 		p.expect(p.applied, p.creates)
-		p.awaitEvent(p.object, "Created")
+		if p.filled {
+			p.awaitEvent(p.object, "Updated")
+		} else {
+			p.awaitEvent(p.object, "Created")
+		}
 		equal(t, "the generation, which a respelled spec would raise", p.object.GetGeneration(), 1)
 		remote := managedStatusOf(p.object).Remote
 		equal(t, "status.remote", []string{remote.Server, remote.ControllerName}, []string{p.terdut.server.Name, p.controllerName})
@@ -58,6 +64,11 @@ func TestAnObjectIsAppliedRepairedAndDeletedBesideHandMadeThings(t *testing.T) {
 		p.expect(nil, p.deletes)
 		p.awaitEvent(p.object, "Deleted")
 		equal(t, "what others made", p.terdut.Snapshot(), handMade)
+		for _, line := range logLines(p.operator.Log(), "warning", "error") {
+			if strings.Contains(line, "the object has been modified") {
+				t.Errorf("a version conflict was logged as trouble: %s", line)
+			}
+		}
 	})
 }
 
@@ -154,12 +165,8 @@ func TestNothingIsWrittenOrSaidAtRestNorAfterARestart(t *testing.T) {
 		}
 		all.terdut.awaitChecks(n)
 	}
-	for _, object := range all.objects() {
-		all.awaitEvent(object, "Created")
-	}
-	awaitRounds(2)
+	api.awaitSilence(all.terdut)
 
-	api.take()
 	said := logLines(all.operator.Log(), "info", "warning", "error")
 	awaitRounds(2)
 	equal(t, "the writes to Kubernetes", api.takeWrites(), nil)

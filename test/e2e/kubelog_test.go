@@ -76,3 +76,13 @@ func (l *kubeLog) takeWrites() []string {
 	}
 	return writes
 }
+
+// awaitSilence waits for a whole interval with no write, since events trail what they tell of.
+func (l *kubeLog) awaitSilence(clock *backend) {
+	clock.w.t.Helper()
+	clock.w.eventually("the writes to Kubernetes to end", func() bool {
+		l.take()
+		clock.awaitChecks(2)
+		return len(l.takeWrites()) == 0
+	})
+}

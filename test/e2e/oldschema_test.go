@@ -16,7 +16,7 @@ func TestAValueThatGotPastAnOlderSchemaHarmsOnlyItsOwnObject(t *testing.T) {
 	w.terdut.addUsers("ada")
 
 	server := w.addBackend("no-scheme").server
-	server.Spec.Endpoint = "terdut"
+	server.Spec.Endpoint, server.Spec.APIKeySecretRef.Name = "terdut", w.terdut.secret.Name
 	team := w.team("id-and-name")
 	team.Spec.TeamID, team.Spec.Name = 7, "checkout"
 	user := w.user("two-topics")
@@ -30,7 +30,7 @@ func TestAValueThatGotPastAnOlderSchemaHarmsOnlyItsOwnObject(t *testing.T) {
 	source := w.alertSource("payments", "hasty")
 	source.Spec.Heartbeat = &v1alpha1.Heartbeat{Timeout: "10s"}
 	fields := map[client.Object]string{
-		server: "spec.endpoint", team: "teamID", user: "ntfyTopic", words: "spec.timeout", number: "spec.timeout",
+		server: "spec.endpoint", team: "teamID", user: "ntfyTopic", words: "spec.timeout",
 		rule: "spec.levels[0].targets", rotation: "spec.startDate", source: "spec.heartbeat.timeout",
 	}
 
@@ -47,8 +47,13 @@ func TestAValueThatGotPastAnOlderSchemaHarmsOnlyItsOwnObject(t *testing.T) {
 	}
 	w.terdut.expectWrites("POST /api/teams", "POST /api/teams/1/deadman/switches")
 
-	// The way out stays open to them.
-	for _, object := range []client.Object{team, user, words, number, rule, rotation, source} {
+	// The API server takes no write to an object with a value of the wrong type, not even a status, until it is corrected.
+	w.edit(number, func() { number.Spec.Timeout = "900s" })
+	w.awaitReady(number)
+	w.terdut.expectWrites("POST /api/teams/1/deadman/switches")
+
+	// To the others, the way out stays open.
+	for _, object := range []client.Object{team, user, words, rule, rotation, source} {
 		must(t, kube.Patch(t.Context(), object, mergePatch(`{"spec":{"deletionPolicy":"Orphan","suspend":true}}`)))
 		w.remove(object)
 	}

@@ -29,7 +29,7 @@ func (w *world) teamsWithSwitches(teams, switchesEach int) []client.Object {
 
 func TestAHundredSwitchesInFiveTeamsCostFiveListsAnIntervalAndNoWrite(t *testing.T) {
 	const teams, interval, rounds = 5, 2 * time.Second, 3
-	// Alone at first, since every operator watches every object, and would slow this one's burst.
+	// Alone, since every operator watches every object, and all of them would have to follow this burst.
 	w := newWorld(t, alone, withoutOperator, withFlags("--resync-interval", interval.String()))
 	api := w.logKubeRequests()
 	w.startOperator()
@@ -47,14 +47,11 @@ func TestAHundredSwitchesInFiveTeamsCostFiveListsAnIntervalAndNoWrite(t *testing
 			lists := w.terdut.count(http.MethodGet, fmt.Sprintf("/api/teams/%d/deadman/switches", id))
 			// The time taken overlaps an interval more at each end.
 			if most := int(time.Since(since)/interval) + 2; lists < 1 || lists > most {
-				t.Errorf("the switches of team %d were listed %d times in %d intervals", id, lists, most)
+				t.Errorf("the switches of team %d were listed %d times, and not from 1 to %d", id, lists, most)
 			}
 		}
 	}
-	w.eventually("the last events to be sent", func() bool {
-		w.terdut.awaitChecks(1)
-		return len(api.takeWrites()) == 0
-	})
+	api.awaitSilence(w.terdut)
 	expectRest()
 	w.restartOperator()
 	expectRest()

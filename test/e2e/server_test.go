@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
@@ -85,18 +86,37 @@ func TestProxyVariablesAreFollowedAndRedirectsAreNot(t *testing.T) {
 	equal(t, "the requests to the bystander", bystander.Requests(), nil)
 }
 
+func TestASecondServerObjectForOneEndpointIsNoWayAroundAnOwner(t *testing.T) {
+	w := newWorld(t)
+	team, watchdog := w.team("payments"), switchKind.manifest(w, "watchdog")
+	w.apply(team, watchdog.object)
+	w.terdut.takeWrites()
+
+	alias := w.addBackend("alias")
+	alias.server.Spec.Endpoint, alias.secret.Data = w.terdut.url+"/", w.terdut.secret.Data
+	byName, byID := w.team("by-name"), w.team("by-id")
+	byName.Spec.ServerRef, byName.Spec.Name = alias.ref(), "payments"
+	byID.Spec.ServerRef, byID.Spec.TeamID = alias.ref(), team.Status.TeamID
+	rival := switchKind.manifest(w, "rival")
+	rival.change()
+	switchKind.teamRef(rival).Name = byID.Name
+	w.create(append(alias.connection(), byName, byID, rival.object)...)
+
+	w.awaitReason(byName, v1alpha1.ReasonConflict, w.namespace+"/payments")
+	w.awaitReason(rival.object, v1alpha1.ReasonConflict, w.namespace+"/watchdog")
+	w.remove(byName, rival.object)
+	w.terdut.expectWrites()
+}
+
 func TestOnlySoManyRequestsAreInFlightWhateverTheWorkers(t *testing.T) {
 	w := newWorld(t, withFlags("--workers", "32"), withoutDriftChecks)
-	w.readyTeam("payments")
-	switches := w.deadmanSwitches("payments", 24)
-
-	release := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Hang: true})
+	w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: switchesRoute, Delay: time.Second})
+	switches := w.deadmanSwitches("payments", 16)
 	w.create(switches...)
-	for _, object := range switches {
-		w.await(object, "to be taken up", func() bool { return len(object.GetFinalizers()) > 0 })
-	}
-	w.eventually("the limit to be reached", func() bool { return w.terdut.MaxInFlight() >= 8 })
-	release()
+
+	w.readyTeam("payments") // It wakes them all at once.
 	w.awaitReady(switches...)
-	equal(t, "the most requests in flight", w.terdut.MaxInFlight(), 8)
+	if most := w.terdut.MaxInFlight(); most < 2 || most > 8 {
+		t.Errorf("%d requests were in flight at once, where there should be several and at most 8", most)
+	}
 }

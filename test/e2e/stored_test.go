@@ -26,7 +26,10 @@ func TestObjectsStoredByThisVersionReadBackWhole(t *testing.T) {
 		object := decoded.DeepCopyObject().(client.Object)
 		object.SetNamespace(w.namespace)
 		w.create(object)
-		w.editStatus(object, func() { must(t, yaml.Unmarshal([]byte(document), object)) })
+		w.editStatus(object, func() {
+			statusOf(object).Conditions = nil // The default operator may have reported a missing reference.
+			must(t, yaml.Unmarshal([]byte(document), object))
+		})
 
 		readBack, err := json.Marshal(object)
 		must(t, err)

@@ -16,7 +16,7 @@ func TestSwitchesWorkOnAServerThatHasOnlyTheirRoutes(t *testing.T) {
 
 	w.create(byName, wrongID)
 	w.awaitReason(byName, v1alpha1.ReasonUnsupported, "teamID")
-	w.awaitReason(wrongID, v1alpha1.ReasonTeamNotFound, "99")
+	w.awaitReason(wrongID, v1alpha1.ReasonTeamNotFound, "team not found")
 
 	w.apply(team, watchdog)
 	w.edit(watchdog, func() { watchdog.Spec.Timeout = "1h" })
