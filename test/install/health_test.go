@@ -19,8 +19,8 @@ import (
 
 const healthKey = "resource.customizations.health." + group + "_"
 
-// healthObjects lead the operator into each class of condition. The blanks are the key and the endpoint.
-const healthObjects = `
+// everyCondition leads the operator into each class of condition. The blanks are the key and the endpoint.
+const everyCondition = `
 apiVersion: v1
 kind: Secret
 metadata: {name: terdut}
@@ -66,6 +66,14 @@ metadata: {name: invalid}
 spec: {teamRef: {name: payments}, matcher: a=b, timeout: 15m, pauseUntil: "2999-01-01T00:00:00Z"}
 `
 
+func (c cluster) applyEveryCondition(t *testing.T) *standin.Server {
+	t.Helper()
+	terdut, endpoint := startTerdut(t)
+	terdut.Edit(func(state *standin.State) { state.Users = []standin.User{{Username: "ada", Email: "ada@example.com"}} })
+	c.apply(t, sandbox.Namespace, fmt.Sprintf(everyCondition, apiKey, endpoint))
+	return terdut
+}
+
 // verdict is what Argo CD and Flux make of an object.
 type verdict struct {
 	kind, name  string
@@ -79,9 +87,7 @@ func TestArgoCDAndFluxReadTheOperatorsStatus(t *testing.T) {
 	c := emptyCluster(t)
 	require.NoError(t, c.kustomize(t.Context()))
 	scripts := c.patchArgoCD(t)
-	terdut, endpoint := startTerdut(t)
-	terdut.Edit(func(state *standin.State) { state.Users = []standin.User{{Username: "ada", Email: "ada@example.com"}} })
-	c.apply(t, sandbox.Namespace, fmt.Sprintf(healthObjects, apiKey, endpoint))
+	c.applyEveryCondition(t)
 	expect := func(verdicts ...verdict) {
 		t.Helper()
 		for _, want := range verdicts {

@@ -3,17 +3,23 @@ package install
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-const dashboardFile = chart + "/files/dashboard.json"
+const (
+	rulesFile     = chart + "/files/alerts.yaml"
+	dashboardFile = chart + "/files/dashboard.json"
+)
 
 func TestThePlainMonitoringManifestsFitTheInstall(t *testing.T) {
 	t.Parallel()
@@ -47,6 +53,42 @@ dashboard: {enabled: true}
 	source, err := os.ReadFile(repoPath(t, dashboardFile))
 	require.NoError(t, err)
 	require.JSONEq(t, string(source), dashboard.Data["terdut-operator.json"])
+}
+
+const schedule = `
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: payments}
+spec: {teamRef: {name: payments}, users: [ada], startDate: "2020-01-06"}
+`
+
+// A renamed metric would silence its alert, and nothing else would show it.
+func TestTheOperatorExportsWhatRulesAndPanelsRead(t *testing.T) {
+	t.Parallel()
+	c := sharedCluster(t)
+	rules, err := os.ReadFile(repoPath(t, rulesFile))
+	require.NoError(t, err)
+	queries := string(rules) + strings.Join(dashboardQueries(t), "\n")
+	names := regexp.MustCompile(`terdut_operator_\w+`).FindAllString(queries, -1)
+	require.NotEmpty(t, names)
+
+	terdut := c.applyEveryCondition(t)
+	c.apply(t, sandbox.Namespace, schedule)
+	pod := c.deployment(t, installName).Spec.Template.Spec
+	pod.Containers[0].Args = append(pod.Containers[0].Args, "--resync-interval=2s")
+	operator := c.runPod(t, pod)
+	c.kubectl(t, "wait", "--for=condition=Ready", "--timeout=2m", "-n", sandbox.Namespace, "terdutdeadmanswitch/applied")
+	terdut.Edit(func(state *standin.State) { state.Teams[0].Switches = nil })
+
+	eventually(t, func(collect *assert.CollectT) {
+		metrics, err := operator.Metrics(t.Context())
+		require.NoError(collect, err)
+		for _, name := range names {
+			assert.True(collect, regexp.MustCompile(`(?m)^`+name+`[{ ]`).MatchString(metrics), "%s is not exported", name)
+		}
+		assert.Contains(collect, metrics,
+			`terdut_operator_not_ready{kind="TerdutDeadmanSwitch",name="early",namespace="terdut-system",reason="TeamNotFound"} 1`)
+	})
 }
 
 // requireMonitored follows the chain from the Service to the rules. prometheus-operator names the job after the Service.

@@ -17,7 +17,7 @@ import (
 )
 
 func TestPromtoolAlerts(t *testing.T) {
-	promtool(t, "check", "rules", repoPath(t, chart+"/files/alerts.yaml"))
+	promtool(t, "check", "rules", repoPath(t, rulesFile))
 	promtool(t, "test", "rules", "testdata/alerts_test.yaml")
 }
 
