@@ -75,7 +75,7 @@ func (p *Pass) Teams(ctx context.Context) (*inventory.Index[terdut.Team], error)
 func Read[V any](ctx context.Context, p *Pass, list *inventory.Shared[V]) (V, error) {
 	value, err := list.Get(ctx, p.notBefore(p.Check))
 	if terdut.KindOf(err) == terdut.NotFound {
-		lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team still exists in Terdut", err)
+		lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team exists in Terdut, and the TerdutTeam's spec.teamID if it has one", err)
 		if p.teamUnlisted {
 			lost.Cause = errTeamGone // With no list of teams, this is all the proof there is.
 		}

@@ -2,6 +2,7 @@ package team
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -11,6 +12,9 @@ import (
 // refer confirms a team that the spec gives by its id, and pins its identity where it can.
 func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
 	id := obj.Spec.TeamID
+	if obj.Spec.Name != "" || len(obj.Spec.Members) > 0 {
+		return service.Plan{}, service.Invalid("spec.teamID", errors.New("only refers to a team: give either teamID, or name and members"))
+	}
 	pin, _ := p.Recorded()
 	seen := v1alpha1.Identity{ID: id}
 	summary := fmt.Sprintf("team %d exists; the server does not list its teams, so a reuse of the id would go unnoticed", id)
