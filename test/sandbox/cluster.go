@@ -59,11 +59,12 @@ type Cluster struct {
 	authority sync.Mutex
 }
 
+// Without a logger, controller-runtime prints a stack trace after 30 seconds. Setting one twice at once is a data race.
+var silenceEnvtest = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
+
 // Start returns a cluster that is ready for use. The context bounds only the start; Stop ends the cluster.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
-	// Without a logger, controller-runtime prints a stack trace after 30 seconds. Only the first one set counts.
-	log.SetLogger(logr.Discard())
-
+	silenceEnvtest()
 	binaries, err := findBinaries(ctx)
 	if err != nil {
 		return nil, err
