@@ -1,0 +1,82 @@
+package main
+
+import (
+	"strconv"
+	"strings"
+)
+
+// figure is something that is measured once in each round. Its value is its label, in which {small} and the like stand
+// for the plan's sizes.
+type figure string
+
+const (
+	floorTime     figure = "{small}, start to all Ready (s): floor"
+	operatorTime  figure = "{small}, start to all Ready (s): operator"
+	baseline8Time figure = "{small}, start to all Ready (s): baseline, 8 workers"
+	baseline1Time figure = "{small}, start to all Ready (s): baseline, 1 worker"
+
+	operatorRequests  figure = "{small}, requests to Terdut per switch: operator"
+	baseline8Requests figure = "{small}, requests to Terdut per switch: baseline, 8 workers"
+	baseline1Requests figure = "{small}, requests to Terdut per switch: baseline, 1 worker"
+
+	floorMemory     figure = "{small}, peak RSS (MiB): floor"
+	operatorMemory  figure = "{small}, peak RSS (MiB): operator"
+	secretsMemory   figure = "{small}, peak RSS (MiB): operator, beside {secrets} of Secrets"
+	baseline8Memory figure = "{small}, peak RSS (MiB): baseline, 8 workers"
+	baseline1Memory figure = "{small}, peak RSS (MiB): baseline, 1 worker"
+
+	largeTime     figure = "{large}, start to all Ready (s)"
+	oneTeamTime   figure = "{large} in one team, start to all Ready (s)"
+	largeMemory   figure = "{large}, peak RSS (MiB)"
+	oneTeamMemory figure = "{large} in one team, peak RSS (MiB)"
+
+	restartTime   figure = "Restart with {large}, until each was looked at (s)"
+	restartMemory figure = "Restart with {large}, peak RSS (MiB)"
+	restartWrites figure = "Restart with {large}, writes to Terdut and Kubernetes"
+	restWrites    figure = "At rest with {large}, writes to Terdut and Kubernetes"
+	restReads     figure = "At rest with {large} in {teams}, reads of Terdut per interval"
+
+	floorP50    figure = "One new switch, apply to Ready, p50 (ms): floor"
+	operatorP50 figure = "One new switch, apply to Ready, p50 (ms): operator"
+	floorP99    figure = "One new switch, apply to Ready, p99 (ms): floor"
+	operatorP99 figure = "One new switch, apply to Ready, p99 (ms): operator"
+
+	usualTime      figure = "{batch} on a healthy server, apply to all Ready (s): as usual"
+	besideHungTime figure = "{batch} on a healthy server, apply to all Ready (s): another server hung"
+)
+
+// allFigures is in the order of the report.
+var allFigures = []figure{
+	floorTime, operatorTime, baseline8Time, baseline1Time,
+	operatorRequests, baseline8Requests, baseline1Requests,
+	floorMemory, operatorMemory, secretsMemory, baseline8Memory, baseline1Memory,
+	largeTime, oneTeamTime, largeMemory, oneTeamMemory,
+	restartTime, restartMemory, restartWrites, restWrites, restReads,
+	floorP50, operatorP50, floorP99, operatorP99,
+	usualTime, besideHungTime,
+}
+
+func (p plan) label(f figure) string { return p.spell(string(f)) }
+
+// spell fills in the sizes.
+func (p plan) spell(text string) string {
+	return strings.NewReplacer(
+		"{small}", thousands(p.small)+" switches",
+		"{large}", thousands(p.large)+" switches",
+		"{batch}", thousands(p.batch())+" switches",
+		"{teams}", thousands(teamsFor(p.large))+" teams",
+		"{secrets}", thousands(p.secretsMB)+" MB",
+	).Replace(text)
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return thousands(n/1000) + "," + strconv.Itoa(1000 + n%1000)[1:]
+}
+
+func teamsFor(switches int) int { return max(1, switches/switchesPerTeam) }
+
+// batch is few enough switches to be Ready before the hung server's first request times out and frees its workers.
+func (p plan) batch() int { return max(1, p.small/5) }

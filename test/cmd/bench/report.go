@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+const (
+	page      = "docs/performance.md"
+	chartFile = "performance.svg"
+
+	beginMarker = "<!-- make bench: begin -->\n"
+	endMarker   = "<!-- make bench: end -->\n"
+)
+
+// report is the run in Markdown.
+func (b *bench) report() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Measured on %s, with %s and kube-apiserver %s.\n", hardware(), runtime.Version(), b.kubernetes)
+	fmt.Fprintf(&text, "Each figure is the median of %d round(s), with the range in brackets. The stand-in answers after %s.\n", b.rounds, standInLatency)
+	if b.needs(restartWrites, restWrites) {
+		fmt.Fprintf(&text, "The restarted operator has `--resync-interval %s`.\n", b.restInterval)
+	}
+	if b.profileDir != "" {
+		text.WriteString("The operator was being profiled, which costs it time and memory.\n")
+	}
+
+	text.WriteString("\n| Measure | Target | Measured | Verdict |\n|---|---|---|---|\n")
+	for _, t := range b.targets {
+		seen, verdict := t.judge(b.samples)
+		measured := seen.String()
+		if verdict == notMeasured {
+			measured = ""
+		}
+		fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", b.spell(t.measure), t.goal(), measured, verdict)
+	}
+
+	text.WriteString("\n| Figure | Measured |\n|---|---|\n")
+	for _, f := range allFigures {
+		if values := b.samples[f]; len(values) > 0 {
+			fmt.Fprintf(&text, "| %s | %s |\n", b.label(f), spreadOf(values))
+		}
+	}
+	return text.String()
+}
+
+func hardware() string {
+	// Not every architecture names its model, and the figures are worth having without it.
+	model, _ := procField("/proc/cpuinfo", "model name")
+	kibibytes, _ := procKiB("/proc/meminfo", "MemTotal")
+	return fmt.Sprintf("%d cores (%s) and %.0f GiB, %s/%s", runtime.NumCPU(), cmp.Or(model, "unknown model"), kibibytes/(1<<20), runtime.GOOS, runtime.GOARCH)
+}
+
+// publish puts the report and the chart in the docs.
+func publish(report, chart string) error {
+	path, err := sandbox.Path(page)
+	if err != nil {
+		return err
+	}
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	text, err := betweenMarkers(string(old), fmt.Sprintf("\n![Time to all Ready, and peak memory](%s)\n\n%s\n", chartFile, report))
+	if err != nil {
+		return err
+	}
+	log.Printf("Writing %s and its chart", page)
+	return errors.Join(os.WriteFile(path, []byte(text), 0o644), os.WriteFile(filepath.Join(filepath.Dir(path), chartFile), []byte(chart), 0o644))
+}
+
+func betweenMarkers(text, replacement string) (string, error) {
+	before, rest, _ := strings.Cut(text, beginMarker)
+	_, after, found := strings.Cut(rest, endMarker)
+	if !found {
+		return "", fmt.Errorf("%s needs the line %q, and later %q", page, beginMarker, endMarker)
+	}
+	return before + beginMarker + replacement + endMarker + after, nil
+}

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+const (
+	mainNamespace = "bench"
+	// creators is how many objects are applied at once.
+	creators = 8
+)
+
+// stage is a fresh cluster, on which one contestant runs at a time. Starting one is quicker than deleting a burst, and
+// leaves the next contestant no events and no history in etcd.
+type stage struct {
+	*bench
+	name      string
+	cluster   *sandbox.Cluster
+	core      kubernetes.Interface
+	api       typed.TerdutV1alpha1Interface
+	listeners []*httptest.Server
+
+	running *running
+	// runs counts the profiles that were taken.
+	runs int
+	// ready has the moment at which the watch first showed each switch as Ready.
+	ready <-chan time.Time
+}
+
+func (b *bench) newStage(ctx context.Context, name string) (*stage, error) {
+	cluster, err := sandbox.Start(ctx, sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	s := &stage{bench: b, name: name, cluster: cluster}
+	if err := s.connect(); err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+func (s *stage) connect() (err error) {
+	if s.core, err = kubernetes.NewForConfig(s.cluster.Config); err != nil {
+		return err
+	}
+	if s.api, err = typed.NewForConfig(s.cluster.Config); err != nil {
+		return err
+	}
+	version, err := s.core.Discovery().ServerVersion()
+	if err == nil {
+		s.kubernetes = version.GitVersion
+	}
+	return err
+}
+
+func (s *stage) close() error {
+	err := s.cluster.Stop()
+	for _, listener := range s.listeners {
+		listener.Close()
+	}
+	return err
+}
+
+// site is a stand-in, and the namespace whose teams are on it.
+type site struct {
+	namespace       string
+	terdut          *standin.Server
+	teams, switches int
+}
+
+// held counts the switches in the stand-in.
+func (at *site) held() (n int) {
+	for _, team := range at.terdut.Snapshot().Teams {
+		n += len(team.Switches)
+	}
+	return n
+}
+
+// addSite has the operator make the server and the teams Ready, and stops it again. Every contestant then starts from
+// the same point, and only switches are timed.
+func (s *stage) addSite(ctx context.Context, name string, teams int) (*site, error) {
+	key := rand.Text()
+	at := &site{namespace: name, teams: teams, terdut: standin.New(standin.Options{APIKey: key, Latency: standInLatency})}
+	listener := httptest.NewServer(at.terdut)
+	s.listeners = append(s.listeners, listener)
+
+	named, ref := metav1.ObjectMeta{Name: name}, v1alpha1.ServerReference{Name: name}
+	err := errors.Join(
+		s.createNamespace(ctx, name),
+		create(ctx, s.core.CoreV1().Secrets(sandbox.Namespace), &corev1.Secret{ObjectMeta: named, StringData: map[string]string{"api-key": key}}),
+		create(ctx, s.api.TerdutServers(), &v1alpha1.TerdutServer{ObjectMeta: named, Spec: v1alpha1.TerdutServerSpec{
+			Endpoint: listener.URL, APIKeySecretRef: v1alpha1.APIKeyReference{Name: name},
+		}}),
+		create(ctx, s.api.TerdutServerBindings(name), &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: ref}}),
+		inParallel(teams, func(i int) error {
+			return create(ctx, s.api.TerdutTeams(name), &v1alpha1.TerdutTeam{
+				ObjectMeta: metav1.ObjectMeta{Name: teamName(i)}, Spec: v1alpha1.TerdutTeamSpec{ServerRef: ref},
+			})
+		}),
+	)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := s.start(ctx, contestant{program: operatorProgram}); err != nil {
+		return nil, err
+	}
+	err = s.await(ctx, func() (bool, error) {
+		list, err := s.api.TerdutTeams(name).List(ctx, metav1.ListOptions{})
+		return err == nil && !slices.ContainsFunc(list.Items, func(t v1alpha1.TerdutTeam) bool { return !isReady(t.Status.Status) }), err
+	})
+	return at, errors.Join(err, s.stop(ctx))
+}
+
+func teamName(i int) string { return fmt.Sprintf("team-%03d", i) }
+
+func isReady(status v1alpha1.Status) bool {
+	return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady)
+}
+
+// createSwitches deals further switches out to the site's teams.
+func (s *stage) createSwitches(ctx context.Context, at *site, n int) error {
+	first := at.switches
+	at.switches += n
+	return inParallel(n, func(i int) error {
+		name := fmt.Sprintf("switch-%05d", first+i)
+		return create(ctx, s.api.TerdutDeadmanSwitches(at.namespace), &v1alpha1.TerdutDeadmanSwitch{
+			ObjectMeta: metav1.ObjectMeta{Name: name},
+			Spec: v1alpha1.TerdutDeadmanSwitchSpec{
+				TeamRef: v1alpha1.TeamReference{Name: teamName((first + i) % at.teams)},
+				Matcher: "alertname=Watchdog,job=" + name, Timeout: "15m",
+			},
+		})
+	})
+}
+
+// createSecrets fills a namespace that has nothing to do with the operator.
+func (s *stage) createSecrets(ctx context.Context, megabytes int) error {
+	const namespace = "others"
+	if err := s.createNamespace(ctx, namespace); err != nil {
+		return err
+	}
+	megabyte := make([]byte, 1e6)
+	_, _ = rand.Read(megabyte) // It never fails.
+	return inParallel(megabytes, func(i int) error {
+		return create(ctx, s.core.CoreV1().Secrets(namespace), &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("large-", i)}, Data: map[string][]byte{"data": megabyte},
+		})
+	})
+}
+
+func (s *stage) createNamespace(ctx context.Context, name string) error {
+	return create(ctx, s.core.CoreV1().Namespaces(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+}
+
+type creator[T any] interface {
+	Create(context.Context, T, metav1.CreateOptions) (T, error)
+}
+
+func create[T any](ctx context.Context, client creator[T], obj T) error {
+	_, err := client.Create(ctx, obj, metav1.CreateOptions{})
+	return err
+}
+
+func inParallel(n int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(creators)
+	for i := range n {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
