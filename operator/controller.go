@@ -82,6 +82,7 @@ func register[T object[T]](o *operator, k kind[T]) *controller[T] {
 	if !k.noFinalizer {
 		c.finalizer = v1alpha1.SchemeGroupVersion.Group + "/" + strings.ToLower(c.name)
 	}
+	o.metrics.driftRepairs.WithLabelValues(c.name) // From zero, or increase() would miss the first repair.
 	o.kinds = append(o.kinds, c)
 	return c
 }
