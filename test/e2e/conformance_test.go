@@ -76,14 +76,14 @@ type play struct {
 }
 
 // forKinds tells a story once for each kind that it can happen to. The subject is yet to be created.
-func forKinds(t *testing.T, canHappen func(kind) bool, story func(*testing.T, *play), options ...option) {
+func forKinds(t *testing.T, canHappen func(kind) bool, story func(*testing.T, *play)) {
 	t.Parallel()
 	for _, k := range kinds {
 		if !canHappen(k) {
 			continue
 		}
 		t.Run(k.name, func(t *testing.T) {
-			w := newWorld(t, append(slices.Clip(options), withUsers("ada", "grace"))...)
+			w := newWorld(t, withUsers("ada", "grace"))
 			p := &play{world: w, kind: k, subject: k.manifest(w, "subject")}
 			if inATeam(k) {
 				p.payments = w.readyTeam("payments")
