@@ -1,0 +1,151 @@
+package chaos
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+)
+
+// facts describe Terdut and the cluster, a line for each thing, so that a duplicate is a line too many.
+type facts []string
+
+const (
+	// exists is the state of an object that has no conditions.
+	exists = "there"
+	// serverWide stands in for the team of the server's own schedule.
+	serverWide = "the server"
+)
+
+func (f *facts) add(format string, args ...any) { *f = append(*f, fmt.Sprintf(format, args...)) }
+
+func (f *facts) object(obj client.Object, state string) {
+	f.add("%s %s is %s", kindOf(obj), client.ObjectKeyFromObject(obj), state)
+}
+
+func (f *facts) user(name, email, topic string) { f.add("user %s, %s, topic %q", name, email, topic) }
+func (f *facts) team(name string)               { f.add("team %s", name) }
+func (f *facts) member(team, user, role string) { f.add("%s: %s %s", team, role, user) }
+func (f *facts) shift(team, date, user string)  { f.add("%s: %s is on call on %s", team, user, date) }
+
+func (f *facts) deadman(team, name, matcher string, seconds int64, severity string) {
+	f.add("%s: switch %q, %s, %ds, %s", team, name, matcher, seconds, severity)
+}
+
+func (f *facts) ladder(team string, repeats int64, fallback string) {
+	f.add("%s: ladder with %d repeats, fallback %q", team, repeats, fallback)
+}
+
+func (f *facts) target(team string, level int, seconds int64, kind, user string) {
+	f.add("%s: level %d, %ds, pages %s %s", team, level, seconds, kind, user)
+}
+
+func (f *facts) integration(team, name string, secret client.ObjectKey) {
+	f.add("%s: integration %q, whose URL is in Secret %s", team, name, secret)
+}
+
+// differences is "" when Terdut and the cluster are exactly as the model says.
+func (w *world) differences() string {
+	want := w.model()
+	seen := observation{onCall: want.onCall, secretOf: map[string]client.ObjectKey{}, usernames: map[int64]string{}, endpoint: w.terdut.url}
+	for _, obj := range w.objects() {
+		seen.observeObject(obj)
+	}
+	state := w.terdut.Snapshot()
+	for _, user := range state.Users {
+		seen.usernames[user.ID] = user.Username
+	}
+	seen.observeTerdut(w.withoutHandMade(state))
+
+	var lines []string
+	for _, fact := range without(want.facts, seen.facts) {
+		lines = append(lines, "missing:    "+fact)
+	}
+	for _, fact := range without(seen.facts, want.facts) {
+		lines = append(lines, "unexpected: "+fact)
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
+// observation gathers the facts that do hold.
+type observation struct {
+	facts
+	endpoint string
+	// onCall is the model's. Today's holder is a fact only where the manifests have a say in it.
+	onCall    map[string]string
+	secretOf  map[string]client.ObjectKey // by the URL in it
+	usernames map[int64]string
+}
+
+func (o *observation) observeObject(obj client.Object) {
+	if secret, ok := obj.(*corev1.Secret); ok {
+		o.secretOf[string(secret.Data["url"])] = client.ObjectKeyFromObject(secret)
+	}
+	status, ours := statusOf(obj)
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case obj.GetDeletionTimestamp() != nil:
+		o.object(obj, fmt.Sprintf("held by %v: %v", obj.GetFinalizers(), ready))
+	case !ours:
+		o.object(obj, exists)
+	case ready == nil || status.ObservedGeneration != obj.GetGeneration():
+		o.object(obj, "not looked at since its last change")
+	case ready.Status == "True" || ready.Reason == v1alpha1.ReasonTeamNotFound:
+		o.object(obj, ready.Reason)
+	default:
+		o.object(obj, ready.Reason+": "+ready.Message)
+	}
+}
+
+func (o *observation) observeTerdut(state standin.State) {
+	for _, user := range state.Users {
+		o.user(user.Username, user.Email, user.NtfyTopic)
+	}
+	o.observeSchedule(serverWide, state.Schedule)
+	for _, team := range state.Teams {
+		o.team(team.Name)
+		o.observeLadder(team.Name, team.Escalation)
+		o.observeSchedule(team.Name, team.Schedule)
+		for _, member := range team.Members {
+			o.member(team.Name, o.usernames[member.UserID], member.Role)
+		}
+		for _, s := range team.Switches {
+			o.deadman(team.Name, s.Name, s.Matcher, s.TimeoutSeconds, s.Severity)
+		}
+		for _, integration := range team.Integrations {
+			o.integration(team.Name, integration.Name, o.secretOf[o.endpoint+"/api/integrations/"+integration.Key+"/alertmanager"])
+		}
+	}
+}
+
+func (o *observation) observeLadder(team string, ladder standin.Escalation) {
+	if len(ladder.Levels) > 0 || ladder.RepeatCount != 0 || ladder.FallbackTopic != "" {
+		o.ladder(team, int64(ladder.RepeatCount), ladder.FallbackTopic)
+	}
+	for i, level := range ladder.Levels {
+		for _, target := range level.Targets {
+			o.target(team, i, level.TimeoutSeconds, target.Kind, o.usernames[target.UserID])
+		}
+	}
+}
+
+func (o *observation) observeSchedule(team string, shifts []standin.Shift) {
+	now := today().Format(time.DateOnly)
+	for _, shift := range shifts {
+		switch {
+		case shift.Date < now, shift.Date == now && o.onCall[team] == "":
+		case shift.Date == now && o.onCall[team] == anyone:
+			o.shift(team, shift.Date, anyone)
+		default:
+			o.shift(team, shift.Date, o.usernames[shift.UserID])
+		}
+	}
+}
