@@ -27,4 +27,9 @@ if grep -E '^sigs\.k8s\.io/controller-runtime|/client/terdut/standin' <<<"$linke
   complain "the operator links the packages above, which are for tests only"
 fi
 
+# One call of reflect's MethodByName, as text/template makes, keeps the linker from dropping unused methods.
+if go build -ldflags=-dumpdep -o /dev/null ./cmd/terdut-operator 2>&1 | grep '<ReflectMethod>' | sed -n 1,3p | grep .; then
+  complain "the operator looks methods up by name, as above, which adds about 10 MB to it"
+fi
+
 exit "$status"
