@@ -1,0 +1,31 @@
+# Sends the alerts of the whole cluster to one team. The source stands in Alertmanager's own
+# namespace, and kube-prometheus-stack needs these values, or the route sees only that namespace:
+#
+#   alertmanager:
+#     alertmanagerSpec:
+#       alertmanagerConfigMatcherStrategy: {type: OnNamespaceExceptForAlertmanagerNamespace}
+
+apiVersion: v1
+kind: Namespace
+metadata: {name: monitoring}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutServerBinding
+metadata: {name: default, namespace: monitoring}
+spec:
+  teamNames: [infrastructure]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutTeam
+metadata: {name: infrastructure, namespace: monitoring}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: cluster, namespace: monitoring}
+spec:
+  teamRef: {name: infrastructure}
+  childLabels: {release: monitoring}
+  route:
+    # This also leaves out the stock Watchdog, which always fires and would open an incident.
+    matchers: [{name: severity, value: critical|warning, matchType: "=~"}]
+  heartbeat: {}

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/test/playground"
+)
+
+// story prints only what it has checked.
+type story struct {
+	*playground.Playground
+}
+
+func runStory(ctx context.Context) (err error) {
+	p, err := playground.Start(ctx, playground.Options{ResyncInterval: time.Second, Progress: os.Stdout})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.Stop()) }()
+
+	s := story{p}
+	for i, step := range []struct {
+		title string
+		run   func(context.Context) error
+	}{
+		{"Manifests become a dead man's switch", s.applySwitch},
+		{"The team gets a rotation, an escalation ladder and a webhook", s.applyPaging},
+		{"Someone deletes the switch on the server, behind the operator's back", s.repairDrift},
+		{"The heartbeats stop", s.fire},
+		{"The objects are deleted", s.deleteAll},
+	} {
+		fmt.Printf("\n%d. %s\n", i+1, step.title)
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	fmt.Println("\nEvery step passed, against the stand-in. `make dev` leaves the same running to play with.")
+	return nil
+}
+
+func (s story) applySwitch(ctx context.Context) error {
+	say("$ kubectl apply -f %s", firstSwitch)
+	if err := s.Apply(ctx, firstSwitch); err != nil {
+		return err
+	}
+	if _, err := s.heldSwitch(); err != nil {
+		return err
+	}
+	return s.show(ctx, "get", "terdut")
+}
+
+func (s story) applyPaging(ctx context.Context) error {
+	say("$ kubectl apply -f %s -f %s", paging, webhook)
+	if err := s.Apply(ctx, paging, webhook); err != nil {
+		return err
+	}
+	return s.show(ctx, "get", "terdutschedules")
+}
+
+func (s story) repairDrift(ctx context.Context) error {
+	s.StandIn.Edit(func(state *standin.State) { state.Team(teamName).Switches = nil })
+	return s.Await(ctx, func() error {
+		restored, err := s.heldSwitch()
+		if err == nil {
+			say("The operator has restored %q, with id %d.", restored.Name, restored.ID)
+		}
+		return err
+	})
+}
+
+func (s story) fire(ctx context.Context) error {
+	if err := s.sendHeartbeat(ctx); err != nil {
+		return err
+	}
+	if armed, err := s.heldSwitch(); err != nil || armed.LastHeartbeat.IsZero() || len(s.StandIn.Snapshot().Incidents) > 0 {
+		return errors.Join(errors.New("the heartbeat did not arm the switch, or opened an incident"), err)
+	}
+	say("One Watchdog alert reaches the webhook, and no more. To spare you the 15 minutes:")
+	if err := s.show(ctx, "patch", "tddms", "prometheus", "--type=merge", "-p", `{"spec":{"timeout":"3s"}}`); err != nil {
+		return err
+	}
+
+	var incident standin.Incident
+	err := s.Await(ctx, func() error {
+		incidents := s.StandIn.Snapshot().Incidents
+		if len(incidents) == 0 {
+			return errors.New("no incident has opened")
+		}
+		incident = incidents[0]
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	say("An incident opens: %q, %s.", incident.Title, incident.Severity)
+	return sayPages(incident.Pages)
+}
+
+func (s story) sendHeartbeat(ctx context.Context) error {
+	url, err := s.Webhook(ctx, namespace, webhookSecret)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(watchdog))
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the webhook answered %s", response.Status)
+	}
+	return nil
+}
+
+func sayPages(pages []standin.Page) error {
+	if len(pages) < 2 || slices.ContainsFunc(pages, func(page standin.Page) bool { return page.Username == "" || page.Topic == "" }) {
+		return fmt.Errorf("the incident does not reach a person at every level: %+v", pages)
+	}
+	var next []string
+	for _, page := range pages[1:] {
+		next = append(next, page.Username)
+	}
+	say("It pages %s, who is on call, on the topic %s; after %.0f minutes without an answer, %s.",
+		pages[0].Username, pages[0].Topic, pages[1].After.Minutes(), strings.Join(next, " and "))
+	return nil
+}
+
+func (s story) deleteAll(ctx context.Context) error {
+	say("$ kubectl delete -f <the three files>")
+	if _, err := s.Kubectl(ctx, "", "delete", "--wait=false", "-f", firstSwitch, "-f", paging, "-f", webhook); err != nil {
+		return err
+	}
+	err := s.Await(ctx, func() error {
+		left, err := s.Objects(ctx)
+		for _, obj := range left {
+			err = errors.Join(err, fmt.Errorf("%s %s is still there", obj.Kind, obj.Name))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	state := s.StandIn.Snapshot()
+	team := state.Team(teamName)
+	if team == nil || len(state.Users) == 0 || len(team.Switches)+len(team.Integrations)+len(team.Escalation.Levels) > 0 {
+		return fmt.Errorf("the server should hold only the team and its users, and holds %+v", state)
+	}
+	say("The switch, the ladder and the webhook are gone. The team and its users hold history, and stay.")
+	return nil
+}
+
+func (s story) heldSwitch() (*standin.Switch, error) {
+	if held := s.StandIn.Snapshot().Team(teamName).Switch(switchName); held != nil {
+		return held, nil
+	}
+	return nil, fmt.Errorf("the server has no switch %q", switchName)
+}
+
+// show runs kubectl, and prints the command and its output as a terminal would.
+func (s story) show(ctx context.Context, args ...string) error {
+	words := slices.Clone(args)
+	for i, word := range words {
+		if strings.Contains(word, `"`) {
+			words[i] = "'" + word + "'"
+		}
+	}
+	say("$ kubectl %s", strings.Join(words, " "))
+	output, err := s.Kubectl(ctx, "", args...)
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" {
+			say("%s", line)
+		}
+	}
+	return err
+}
+
+func say(format string, args ...any) {
+	fmt.Printf("   "+format+"\n", args...)
+}

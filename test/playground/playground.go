@@ -1,0 +1,95 @@
+// Package playground runs the sandbox, the stand-in and the operator so that manifests/examples apply as they are.
+//
+// The examples name a fixed endpoint, while the stand-in takes any free port. The operator follows HTTP_PROXY, so the
+// stand-in plays the proxy for that one host.
+package playground
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+// What the examples give as the server's endpoint and key.
+const (
+	ExampleEndpoint = "http://terdut.terdut.svc"
+	APIKey          = "example-key"
+)
+
+// Options says how a playground is set up.
+type Options struct {
+	ResyncInterval time.Duration
+	// WithMonitoringCRDs lets alert sources have a route and a heartbeat, at the price of building a generator.
+	WithMonitoringCRDs bool
+	// Progress is told of each thing that takes a while.
+	Progress io.Writer
+}
+
+// Playground is a cluster with a running operator and no objects, and an empty stand-in.
+type Playground struct {
+	*sandbox.Cluster
+	Operator *sandbox.Operator
+	StandIn  *standin.Server
+	// Binary is the path of the operator.
+	Binary string
+
+	listener *httptest.Server
+}
+
+// Start returns a playground that is ready for use. The context bounds only the start; Stop ends it.
+func Start(ctx context.Context, options Options) (*Playground, error) {
+	fmt.Fprintln(options.Progress, "Building the operator (the first build takes a few minutes)...")
+	binary, err := sandbox.BuildOperator(ctx, sandbox.RaceEnabled())
+	if err != nil {
+		return nil, err
+	}
+
+	fmt.Fprintln(options.Progress, "Starting kube-apiserver, etcd, a stand-in for Terdut and the operator, all on loopback...")
+	cluster, err := sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: options.WithMonitoringCRDs})
+	if err != nil {
+		return nil, err
+	}
+	p := &Playground{Cluster: cluster, Binary: binary, StandIn: standin.New(standin.Options{APIKey: APIKey})}
+	p.listener = httptest.NewServer(http.HandlerFunc(p.serve))
+	p.Operator, err = cluster.StartOperatorWith(ctx, sandbox.Command{
+		Path: binary,
+		Args: []string{"--resync-interval", options.ResyncInterval.String()},
+		Env:  []string{"HTTP_PROXY=" + p.Endpoint(), "NO_PROXY=", "no_proxy="},
+	})
+	if err != nil {
+		return nil, errors.Join(err, p.Stop())
+	}
+	return p, nil
+}
+
+// serve keeps a mistyped endpoint from working as if it were the right one.
+func (p *Playground) serve(w http.ResponseWriter, r *http.Request) {
+	if r.URL.IsAbs() && "http://"+r.Host != ExampleEndpoint {
+		http.Error(w, "the only http:// host here is "+ExampleEndpoint, http.StatusBadGateway)
+		return
+	}
+	p.StandIn.ServeHTTP(w, r)
+}
+
+// Endpoint is where programs other than the operator reach the stand-in.
+func (p *Playground) Endpoint() string { return p.listener.URL }
+
+// Webhook gives the URL in an alert source's Secret, with Endpoint as its host.
+func (p *Playground) Webhook(ctx context.Context, namespace, secret string) (string, error) {
+	url, err := p.Kubectl(ctx, "", "get", "secret", secret, "-n", namespace, "-o", "go-template={{.data.url | base64decode}}")
+	return strings.Replace(url, ExampleEndpoint, p.Endpoint(), 1), err
+}
+
+// Stop ends all that Start started.
+func (p *Playground) Stop() error {
+	defer p.listener.Close()
+	return p.Cluster.Stop()
+}
