@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -78,12 +79,23 @@ func (c *controller[T]) report(v *visit[T], result service.Result, problem *serv
 
 	switch before := o.ready().Reason; {
 	case before == verdict.reason:
+	case onItsWay(o, verdict.reason):
 	case problem != nil:
 		v.events = append(v.events, service.Event{Reason: verdict.reason, Message: verdict.message, Warning: true})
 	case len(v.events) == 0:
 		v.log().Info("Ready")
 	}
+	wasActive := conditionOf(o.status, v1alpha1.ConditionActive).Status == metav1.ConditionTrue
+	if activity := result.Activity; wasActive && problem == nil && activity != nil && activity.Reason == v1alpha1.ReasonInactive {
+		v.events = append(v.events, service.Event{Reason: activity.Reason, Message: activity.Message, Warning: true})
+	}
 	verdict.write(o)
+}
+
+// onItsWay tells the waits that a correct `kubectl apply` goes through, which are worth no warning.
+// If one lasts, the object that is waited for has its own.
+func onItsWay(o outline, reason string) bool {
+	return reason == v1alpha1.ReasonChildNotReady || reason == v1alpha1.ReasonTeamNotReady && o.remote() == nil
 }
 
 // next is when the object is looked at again, unless something wakes it sooner.

@@ -35,14 +35,12 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errDiffers):
-		return exitFailed // The report has said it all.
+	case errors.Is(err, errDiffers), errors.Is(err, errRunFailed):
+		return exitFailed // The command has said it all.
+	default:
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		return exitCannotRun
 	}
-	fmt.Fprintln(os.Stderr, "Error:", err)
-	if _, failed := errors.AsType[runError](err); failed {
-		return exitFailed
-	}
-	return exitCannotRun
 }
 
 func newRootCommand() *cobra.Command {

@@ -20,8 +20,8 @@ import (
 
 const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
-// runError is a failure of the operator, as opposed to one of its command line.
-type runError struct{ error }
+// errRunFailed is a failure of the operator, as opposed to one of its command line. Its cause has been shown.
+var errRunFailed = errors.New("the operator failed")
 
 func newRunCommand() *cobra.Command {
 	var (
@@ -56,10 +56,15 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 			if config.Cluster, err = findCluster(kubeconfig, kubeContext); err == nil {
 				err = operator.Run(cmd.Context(), config)
 			}
-			if err != nil {
-				return runError{err}
+			switch {
+			case err == nil:
+				return nil
+			case logFormat == "json":
+				config.Log.Error(err) // This is the one line that a log pipeline must not drop.
+			default:
+				cmd.PrintErrln("Error:", err)
 			}
-			return nil
+			return errRunFailed
 		},
 	}
 	flags := cmd.Flags()

@@ -41,6 +41,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].message
+      name: Activity
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -134,7 +138,8 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
-                      rule: timestamp(self) > timestamp('1970-01-01T00:00:00Z')
+                      rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                        && timestamp(self) > timestamp(0)
                   severity:
                     default: critical
                     description: The severity of the incident, such as critical, error,
@@ -153,7 +158,8 @@ spec:
                     x-kubernetes-validations:
                     - message: must be at least 3m, such as 5m, since the heartbeat
                         is sent once a minute
-                      rule: self.matches('[dw]') || duration(self) >= duration('3m')
+                      rule: '!self.matches(''^([0-9]{1,5}([.][0-9]+)?[hms])+$'') ||
+                        duration(self) >= duration(''3m'')'
                     - message: must be a duration with a unit, in whole seconds and
                         above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
                       rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')

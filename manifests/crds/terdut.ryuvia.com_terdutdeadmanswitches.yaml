@@ -34,6 +34,9 @@ spec:
     - jsonPath: .spec.timeout
       name: Timeout
       type: string
+    - jsonPath: .status.lastApplied.pause.until
+      name: Paused-Until
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -99,7 +102,8 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
-                  rule: timestamp(self) > timestamp('1970-01-01T00:00:00Z')
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                    && timestamp(self) > timestamp(0)
               severity:
                 default: critical
                 description: The severity of the incident, such as critical, error,

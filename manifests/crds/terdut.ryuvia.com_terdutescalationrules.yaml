@@ -38,6 +38,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].message
+      name: Activity
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:

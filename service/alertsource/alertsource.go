@@ -37,11 +37,7 @@ type Service struct {
 func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
 	if p.Suspended {
 		// A switch that went on repairing drift would be this source writing to Terdut.
-		deadman, err := s.switches.Find(ctx, Parent(obj), "", p.Fresh)
-		if err == nil {
-			err = deadman.Edit(ctx, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true })
-		}
-		if err != nil {
+		if err := s.detach(ctx, obj, p.Fresh, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true }); err != nil {
 			return service.Result{}, err
 		}
 	}
@@ -87,8 +83,7 @@ func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha
 	return hook.plan(), nil
 }
 
-// planWiring makes the switch before the rule and removes it after, since a heartbeat that no
-// switch expects would open an incident.
+// planWiring makes the switch before the rule, and removes it after.
 func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
 	n, applied := namesOf(obj), obj.Status.LastApplied
 	w, err := s.findWiring(ctx, Parent(obj), n, p.Fresh)
@@ -102,8 +97,10 @@ func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1
 		route = w.route.Ensure(alertmanagerConfig(obj, beat))
 	}
 	if n.heartbeat == "" {
-		plan.Steps = slices.Concat(w.rule.Prune(), route, w.deadman.Prune(inEarnest))
+		plan.Steps, plan.Shortfall = w.pruneSwitch()
+		plan.Steps = slices.Concat(w.rule.Prune(), route, plan.Steps)
 	} else {
+		plan.Shortfall = unready(w.deadman.Held)
 		plan.Steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), route)
 		if w.rule.Exists() || w.deadman.Exists() && w.deadman.Held.Status.SwitchID != 0 {
 			plan.Steps = append(plan.Steps, w.rule.Ensure(beat.prometheusRule())...)
@@ -113,11 +110,17 @@ func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1
 		plan.Steps[i].Repair = applied.Generation == obj.Generation
 	}
 
-	plan.Shortfall = unready(w.deadman.Held)
 	if len(plan.Steps) == 0 && plan.Shortfall == nil {
 		applied.Generation = obj.Generation
 	}
 	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", p.Team.ID, obj.Status.SecretName)
+	// A bare `heartbeat:` is null, which the API server drops without a word.
+	if obj.Spec.Route == nil {
+		plan.Summary += "; no route for alerts"
+	}
+	if obj.Spec.Heartbeat == nil {
+		plan.Summary += "; no heartbeat"
+	}
 	return plan, nil
 }
 
@@ -128,9 +131,9 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 		if err != nil {
 			return service.Plan{}, err
 		}
-		steps := slices.Concat(w.rule.Prune(), w.route.Prune(), w.deadman.Prune(inEarnest))
-		if len(steps) > 0 || w.deadman.Exists() {
-			return service.Plan{Steps: steps, Shortfall: unready(w.deadman.Held)}, nil
+		steps, waiting := w.pruneSwitch()
+		if steps = slices.Concat(w.rule.Prune(), w.route.Prune(), steps); len(steps) > 0 || waiting != nil {
+			return service.Plan{Steps: steps, Shortfall: waiting}, nil
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
 		if err != nil {
@@ -146,14 +149,16 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 
 // Orphan lets the generated objects outlive the source, so that alerts keep flowing.
 func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
+	return s.detach(ctx, obj, true, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan })
+}
+
+func (s *Service) detach(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
 	parent := Parent(obj)
 	return cmp.Or(
-		s.secrets.Orphan(ctx, parent),
-		s.routes.Orphan(ctx, parent),
-		s.rules.Orphan(ctx, parent),
-		s.switches.Orphan(ctx, parent, func(held *v1alpha1.TerdutDeadmanSwitch) {
-			held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
-		}),
+		s.switches.Orphan(ctx, parent, live, editSwitch),
+		s.secrets.Orphan(ctx, parent, live),
+		s.routes.Orphan(ctx, parent, live),
+		s.rules.Orphan(ctx, parent, live),
 	)
 }
 
@@ -169,7 +174,7 @@ func unready(held *v1alpha1.TerdutDeadmanSwitch) error {
 	}
 	ready := meta.FindStatusCondition(held.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil || held.Status.ObservedGeneration != held.Generation:
+	case ready == nil, held.Status.ObservedGeneration != held.Generation, held.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
 		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", held.Name)
 	case ready.Status == metav1.ConditionTrue:
 		return nil

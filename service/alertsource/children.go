@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
@@ -47,7 +48,10 @@ func New(cluster child.Cluster) (*Service, error) {
 
 // Parent gives the source as the parent of its generated objects.
 func Parent(obj *v1alpha1.TerdutAlertSource) child.Parent {
-	parent := child.Parent{Object: obj, Kind: "TerdutAlertSource", ExtraLabels: map[string]string{}}
+	parent := child.Parent{
+		Object: obj, Kind: "TerdutAlertSource", ExtraLabels: map[string]string{},
+		Orphans: obj.Spec.Suspend || obj.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan,
+	}
 	for key, value := range obj.Spec.ChildLabels {
 		parent.ExtraLabels[key] = string(value)
 	}
@@ -78,6 +82,14 @@ type wiring struct {
 	route   child.Slot[*monitoringv1alpha1.AlertmanagerConfig]
 	rule    child.Slot[*monitoringv1.PrometheusRule]
 	deadman child.Slot[*v1alpha1.TerdutDeadmanSwitch]
+}
+
+// pruneSwitch waits for the rule to be gone, since a heartbeat that no switch expects would open an incident.
+func (w wiring) pruneSwitch() (steps []service.Step, waiting error) {
+	if w.rule.Exists() {
+		return nil, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Held.Name)
+	}
+	return w.deadman.Prune(inEarnest), unready(w.deadman.Held)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {

@@ -23,6 +23,8 @@ const (
 	// annotationLabels lists the extra labels that we set, so that one dropped from the spec can
 	// be told from one that somebody else added.
 	annotationLabels = "terdut.ryuvia.com/child-labels"
+	// annotationParentUID shows that a child which has lost its labels is still ours.
+	annotationParentUID = "terdut.ryuvia.com/parent-uid"
 )
 
 // Parent is an object that has children, all in its own namespace.
@@ -31,6 +33,9 @@ type Parent struct {
 	Kind string
 	// ExtraLabels go on every child.
 	ExtraLabels map[string]string
+	// Orphans says that the children are to outlive the parent. They then have no owner reference
+	// even now, since a deletion in the foreground takes them without waiting for a finalizer.
+	Orphans bool
 }
 
 // Key is what Cluster.Changed is told when one of this parent's children changes.
@@ -76,18 +81,25 @@ func (p Parent) mark(child metav1.Object, annotations map[string]string) {
 	child.SetLabels(labels.Merge(labels.Merge(set, p.ExtraLabels), p.labels()))
 
 	notes := labels.Merge(child.GetAnnotations(), annotations)
+	notes[annotationParentUID] = string(p.GetUID())
 	delete(notes, annotationLabels)
 	if len(p.ExtraLabels) > 0 {
 		notes[annotationLabels] = strings.Join(slices.Sorted(maps.Keys(p.ExtraLabels)), ",")
 	}
 	child.SetAnnotations(notes)
 
-	if !metav1.IsControlledBy(child, p) {
+	if p.Orphans {
+		p.disown(child)
+	} else if !metav1.IsControlledBy(child, p) {
 		p.disown(child) // A restored child still names the UID of the parent that was backed up.
 		child.SetOwnerReferences(append(child.GetOwnerReferences(), metav1.OwnerReference{
 			APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: p.Kind, Name: p.GetName(), UID: p.GetUID(), Controller: new(true),
 		}))
 	}
+}
+
+func (p Parent) made(obj metav1.Object) bool {
+	return metav1.IsControlledBy(obj, p) || obj.GetAnnotations()[annotationParentUID] == string(p.GetUID())
 }
 
 func (p Parent) disown(child metav1.Object) {

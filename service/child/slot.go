@@ -50,7 +50,7 @@ func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live boo
 	switch namesake, err := k.Get(ctx, parent, name); {
 	case err != nil, isNil(namesake):
 		return slot, err
-	case len(found) == 0 && metav1.IsControlledBy(namesake, parent):
+	case len(found) == 0 && parent.made(namesake):
 		slot.Held = namesake // Ours, but somebody took its labels.
 		return slot, nil
 	default:
@@ -165,8 +165,8 @@ func (s Slot[T]) Edit(ctx context.Context, edits ...func(T)) error {
 
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
-func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, edits ...func(T)) error {
-	found, err := k.labelled(ctx, parent, true)
+func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
+	found, err := k.labelled(ctx, parent, live)
 	if errors.Is(err, errNoCRD) {
 		return nil
 	}

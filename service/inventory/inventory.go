@@ -47,7 +47,10 @@ type Alerts struct {
 // New makes an empty inventory. It sends nothing.
 func New(client *terdut.Client, watcher Watcher) *Inventory {
 	inv := &Inventory{client: client, teams: map[int64]*Team{}}
-	inv.Users = newList(userShape, client.Users, func(user terdut.User) { watcher.UserChanged(user.Username) })
+	inv.Users = newList(userShape, client.Users, func(user terdut.User) {
+		inv.invalidatePeople() // A deleted user takes memberships and days along.
+		watcher.UserChanged(user.Username)
+	})
 	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team) {
 		inv.forget(team.ID) // The id may now be another team's.
 		watcher.TeamChanged(team.ID)
@@ -85,6 +88,14 @@ func (inv *Inventory) Sweep(unusedSince time.Time) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	maps.DeleteFunc(inv.teams, func(_ int64, team *Team) bool { return team.used.Before(unusedSince) })
+}
+
+func (inv *Inventory) invalidatePeople() {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	for _, team := range inv.teams {
+		team.invalidatePeople()
+	}
 }
 
 func (inv *Inventory) forget(team int64) {

@@ -49,6 +49,16 @@ func (t *Team) Schedule(now time.Time) *Shared[[]terdut.ScheduleEntry] {
 	return t.schedule
 }
 
+func (t *Team) invalidatePeople() {
+	t.Members.Invalidate()
+	t.Escalation.Invalidate()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.schedule != nil {
+		t.schedule.Invalidate()
+	}
+}
+
 func ofTeam[V any](id int64, fetch func(context.Context, int64) (V, error)) func(context.Context) (V, error) {
 	return func(ctx context.Context) (V, error) { return fetch(ctx, id) }
 }

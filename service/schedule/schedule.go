@@ -128,8 +128,12 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calenda
 	steps := make([]service.Step, len(users))
 	for i, user := range users {
 		days := daysOf[user]
+		verb, replace := service.Create, slices.ContainsFunc(days, func(d day) bool { return v.held[d] != "" })
+		if replace {
+			verb = service.Update
+		}
 		steps[i] = service.Step{
-			Verb: service.Update, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
+			Verb: verb, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
 			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
 			Do: func(ctx context.Context) error {
 				// Days that were written unrecorded would pass for swaps after the next edit.
@@ -137,7 +141,6 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calenda
 				if err := v.pass.Save(ctx); err != nil {
 					return err
 				}
-				replace := slices.ContainsFunc(days, func(d day) bool { return v.held[d] != "" })
 				defer v.list.Invalidate()
 				return v.pass.Client.AssignDays(ctx, v.pass.Team.ID, v.userIDs[user], dates(days), replace)
 			},

@@ -122,8 +122,12 @@ func memberStep(p *service.Pass, obj *v1alpha1.TerdutTeam, c change, appliedRole
 
 	var differences service.Differences
 	differences.Compare("role", string(c.held), string(remoteRoles[c.want]))
+	verb, detail := service.Update, differences.String()
+	if c.held == "" {
+		verb, detail = service.Create, "as "+string(remoteRoles[c.want])
+	}
 	return service.Step{
-		Verb: service.Update, Subject: subject, Detail: differences.String(), Repair: appliedRole == c.want,
+		Verb: verb, Subject: subject, Detail: detail, Repair: appliedRole == c.want,
 		Do: func(ctx context.Context) error {
 			// A member who is added unrecorded would pass for a hand-made one, and never be removed.
 			if applied := appliedRoles(obj); applied[c.user.Username] == "" {

@@ -16,6 +16,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Secret",type=string,JSONPath=`.status.secretName`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Activity",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Active")].message`
 type TerdutAlertSource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
@@ -119,7 +120,7 @@ type RouteMatcher struct {
 type Heartbeat struct {
 	// How long the heartbeat may be silent; at least 3m, since it is sent once a minute.
 	// +kubebuilder:default="5m"
-	// +kubebuilder:validation:XValidation:rule="self.matches('[dw]') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^([0-9]{1,5}([.][0-9]+)?[hms])+$') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 

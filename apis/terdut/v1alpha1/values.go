@@ -71,7 +71,7 @@ func (d Date) Parse() (time.Time, error) {
 
 // Timestamp is a moment with its time zone, such as 2027-01-10T06:00:00Z.
 // +kubebuilder:validation:MaxLength=40
-// +kubebuilder:validation:XValidation:rule="timestamp(self) > timestamp('1970-01-01T00:00:00Z')",message="must be a time with its zone, such as 2027-01-10T06:00:00Z"
+// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$') && timestamp(self) > timestamp(0)",message="must be a time with its zone, such as 2027-01-10T06:00:00Z"
 type Timestamp string
 
 // Parse gives the moment in UTC.
