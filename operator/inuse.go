@@ -36,7 +36,7 @@ func (o *operator) inUse(dependents []outline) error {
 	switch {
 	case len(names) > 0:
 		slices.Sort(names)
-		return service.Errorf(v1alpha1.ReasonInUse, 
+		return service.Errorf(v1alpha1.ReasonInUse,
 			"still used by %s; it goes once they are deleted, or no longer name it", service.Enumerate(slices.Compact(names)))
 	case unsettled:
 		return service.ErrRetry

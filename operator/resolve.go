@@ -61,7 +61,7 @@ func (o *operator) authorize(obj outline) (place, error) {
 	needy := obj
 	if obj.team != nil {
 		if at.team == nil {
-			return at, service.Errorf(v1alpha1.ReasonTeamNotFound, 
+			return at, service.Errorf(v1alpha1.ReasonTeamNotFound,
 				"TerdutTeam %s does not exist; create it, or delete this object and apply it with the name and namespace of the right team", obj.teamKey())
 		}
 		if namespace := obj.GetNamespace(); namespace != at.team.Namespace && !matchesAny(at.team.Spec.AllowedNamespaces, namespace) {

@@ -31,7 +31,7 @@ func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (serv
 	default:
 		held, found := teams.ByID(id)
 		if !found {
-			return service.Plan{}, service.Errorf(v1alpha1.ReasonTeamNotFound, 
+			return service.Plan{}, service.Errorf(v1alpha1.ReasonTeamNotFound,
 				"Terdut has no team with id %d; delete this object and apply it with the right spec.teamID", id)
 		}
 		seen = teams.Identity(held)
