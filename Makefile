@@ -28,7 +28,7 @@ demo: bin/demo ## Show the operator at work, on a local API server and the stand
 dev: bin/demo ## Leave the demo's cluster running, to play with.
 	@exec bin/demo -dev $(ARGS)
 
-generate: $(GENERATORS) ## Regenerate the clients, the CRDs and the kustomize install.
+generate: $(GENERATORS) ## Regenerate the clients, the CRDs, the API reference and the kustomize install.
 	hack/generate.sh
 	hack/render-install.sh
 
@@ -48,7 +48,7 @@ test: sandbox $(TEST_TOOLS) ## Run every Go test, with the race detector.
 	done; exit $$status
 
 # These tests are named TestPromtool... and have the build tag promtool, so that `make test` can do without the tool.
-test-rules: ## Test the alert rules and the dashboard's queries; needs promtool.
+test-rules: sandbox bin/monitoring-crds ## Test the alert rules, the heartbeat rule and the dashboard; needs promtool.
 	@command -v promtool >/dev/null || { echo "promtool is not on PATH; it comes with Prometheus" >&2; exit 1; }
 	go -C test test -race -count=1 -tags promtool -run '^TestPromtool' ./...
 

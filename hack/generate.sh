@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Writes all that follows from the types in apis/: deep copies, CRDs, clientset, listers and
-# informers. `make generate` builds the generators first.
+# Writes all that follows from the types in apis/: deep copies, CRDs, clientset, listers, informers and
+# the API reference. `make generate` builds the generators first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,3 +16,6 @@ bin/client-gen --go-header-file /dev/null --input-base "$module/apis" --input te
 bin/lister-gen --go-header-file /dev/null --output-dir $out/listers --output-pkg "$module/$out/listers" "$types"
 bin/informer-gen --go-header-file /dev/null --single-directory --output-dir $out/informers --output-pkg "$module/$out/informers" \
   --versioned-clientset-package "$module/$out/clientset/versioned" --listers-package "$module/$out/listers" "$types"
+
+bin/crd-ref-docs --log-level ERROR --renderer markdown --source-path apis --config hack/reference/config.yaml \
+  --templates-dir hack/reference --output-path docs/reference.md

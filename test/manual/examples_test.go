@@ -1,0 +1,89 @@
+package manual
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/test/playground"
+)
+
+const examples = "manifests/examples"
+
+func TestEveryExampleBecomesReady(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	p, err := playground.Start(ctx, playground.Options{ResyncInterval: 5 * time.Second, WithMonitoringCRDs: true, Progress: io.Discard})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
+
+	files := glob(t, examples+"/*.yaml")
+	require.NoError(t, p.Apply(ctx, files[0]))
+	require.NotNil(t, p.StandIn.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
+	for _, file := range files[1:] {
+		require.NoError(t, p.Apply(ctx, file), file)
+	}
+
+	t.Run("they cover every kind, and each kind has a page", func(t *testing.T) {
+		objects, err := p.Objects(ctx)
+		require.NoError(t, err)
+		pages := map[string]bool{}
+		for _, obj := range objects {
+			pages["docs/kinds/"+strings.ToLower(obj.Kind)+".md"] = true
+		}
+		assert.Len(t, pages, len(glob(t, "manifests/crds/*.yaml")))
+		assert.ElementsMatch(t, glob(t, "docs/kinds/*.md"), slices.Collect(maps.Keys(pages)))
+	})
+
+	t.Run("everyone in them can be paged", func(t *testing.T) {
+		assert.NoError(t, p.Await(ctx, func() error {
+			objects, err := p.Objects(ctx)
+			for _, obj := range objects {
+				if slices.Contains([]string{"TerdutTeam", "TerdutSchedule", "TerdutEscalationRule"}, obj.Kind) {
+					err = errors.Join(err, obj.Holds(v1alpha1.ConditionActive))
+				}
+			}
+			return err
+		}))
+	})
+
+	t.Run("no file undoes another", func(t *testing.T) {
+		difference, err := p.Kubectl(ctx, "", "diff", "-f", examples)
+		assert.NoError(t, err, difference)
+	})
+
+	t.Run("deleting them all at once finishes", func(t *testing.T) {
+		_, err := p.Kubectl(ctx, "", "delete", "--wait=false", "-f", examples)
+		require.NoError(t, err)
+		assert.NoError(t, p.Await(ctx, func() error {
+			left, err := p.Objects(ctx)
+			for _, obj := range left {
+				// An orphaned child goes only with its namespace, which takes a controller.
+				if p.HasControllers || obj.DeletionTimestamp != nil {
+					err = errors.Join(err, fmt.Errorf("%s %s is still there: %w", obj.Kind, obj.Name, obj.Holds(v1alpha1.ConditionReady)))
+				}
+			}
+			return err
+		}))
+	})
+}
+
+// A day in the past stays there, so what the examples do today they will always do.
+func TestNoExampleDependsOnTheCalendar(t *testing.T) {
+	date := regexp.MustCompile(`\d{4}-\d\d-\d\d`)
+	for _, file := range glob(t, examples+"/*.yaml") {
+		for _, day := range date.FindAllString(read(t, file), -1) {
+			assert.Less(t, day, time.Now().UTC().Format(time.DateOnly), file)
+		}
+	}
+}
