@@ -21,7 +21,9 @@ func TestARealAlertmanagerCarriesHeartbeatsAndAlertsToTheRightTeam(t *testing.T)
 	// Both are in one namespace, and the second takes whatever is not critical, which a heartbeat is not.
 	pay, search := w.family("payments", "pay"), w.family("search", "search")
 	search.source.Spec.Route.Matchers = []v1alpha1.RouteMatcher{{Name: "severity", Value: "critical|info", MatchType: "!~"}}
-	w.apply(w.team("payments"), w.team("search"), pay.source, search.source)
+	w.readyTeam("payments")
+	w.readyTeam("search")
+	w.apply(pay.source, search.source)
 	w.refresh(append(pay.children(), search.children()...)...)
 	alertmanager := w.startAlertmanager(pay.route, search.route)
 

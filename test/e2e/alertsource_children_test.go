@@ -78,6 +78,41 @@ func TestAChangedOrDeletedChildIsRestoredAtOnce(t *testing.T) {
 	w.terdut.expectRoutes(deleteSwitch, createSwitch)
 }
 
+func TestAChildEditedAgainRightAfterItsRepairIsRepairedAgain(t *testing.T) {
+	w := newWorld(t, withoutOperator, withoutDriftChecks)
+	// The reply to a repair is held back until the second edit has been made.
+	editedAgain := make(chan struct{})
+	w.startOperator(w.interceptKube(func(reply http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/prometheusrules/") {
+			reply = heldReply{reply, editedAgain, r.Context().Done()}
+		}
+		apiServer.ServeHTTP(reply, r)
+	})...)
+	f := w.readyFamily()
+	restored := func() bool { return len(f.rule.Spec.Groups) == 1 }
+
+	w.edit(f.rule, func() { f.rule.Spec.Groups = nil })
+	w.await(f.rule, "to be restored", restored)
+	w.edit(f.rule, func() { f.rule.Spec.Groups = nil })
+	close(editedAgain)
+	w.await(f.rule, "to be restored again", restored)
+	w.awaitReady(f.source)
+}
+
+// heldReply reaches its client only once it is released.
+type heldReply struct {
+	http.ResponseWriter
+	released, abandoned <-chan struct{}
+}
+
+func (h heldReply) WriteHeader(status int) {
+	select {
+	case <-h.released:
+	case <-h.abandoned:
+	}
+	h.ResponseWriter.WriteHeader(status)
+}
+
 func TestChildrenAreWrittenOnlyOnADifference(t *testing.T) {
 	w := newWorld(t, withoutOperator)
 	api := w.logKubeRequests()

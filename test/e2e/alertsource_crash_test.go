@@ -59,7 +59,7 @@ func TestACrashAtAnyPointOfASourcesLifeLeavesOneWorkingKeyAndNoLeftover(t *testi
 	const sources, secrets, switches = "terdutalertsources", "secrets", "terdutdeadmanswitches"
 	w := newWorld(t, withoutOperator)
 	families := map[string]family{}
-	for _, name := range strings.Fields("able bravo charlie delta echo foxtrot golf") {
+	for name := range strings.FieldsSeq("able bravo charlie delta echo foxtrot golf") {
 		families[name] = w.family("payments", name)
 	}
 	// recoverWith expects that each source ends whole, and that Terdut holds only their keys and the old ones.

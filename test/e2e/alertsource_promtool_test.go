@@ -23,7 +23,7 @@ tests:
 `
 
 func TestPromtoolTheGeneratedRuleAlwaysFiresWithTheLabelsThatItsSwitchWatches(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withClusterName("prod-eu"))
+	w := newWorld(t, withoutDriftChecks, withClusterName("home-lab"))
 	f := w.readyFamily()
 	watched := map[string]string{"severity": "none"}
 	for term := range strings.SplitSeq(w.terdut.team("payments").Switches[0].Matcher, ",") {

@@ -36,7 +36,7 @@ func (w *world) retireAt(source *v1alpha1.TerdutAlertSource, moment time.Time) {
 }
 
 func TestTheSecretHoldsAWorkingURLAndNothingElse(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withClusterName("prod-eu"))
+	w := newWorld(t, withoutDriftChecks, withClusterName("staging"))
 	w.readyTeam("payments")
 	f := familyOf(w.alertSource("payments", "prometheus"))
 	w.apply(f.source)
@@ -46,7 +46,7 @@ func TestTheSecretHoldsAWorkingURLAndNothingElse(t *testing.T) {
 	equal(t, "the Secret", f.secret.Data, map[string][]byte{"url": []byte(w.terdut.webhookURLs()[0])})
 	equal(t, "the children", described(w.generated()...), described(f.secret))
 	integration := w.terdut.team("payments").Integrations[0]
-	equal(t, "the integration's name", integration.Name, fmt.Sprintf("prod-eu/%s/prometheus-%.8s", w.namespace, f.source.UID))
+	equal(t, "the integration's name", integration.Name, fmt.Sprintf("staging/%s/prometheus-%.8s", w.namespace, f.source.UID))
 	equal(t, "status.integrationID", f.source.Status.IntegrationID, integration.ID)
 	equal(t, "status.secretName", f.source.Status.SecretName, f.secret.Name)
 	equal(t, "Active, with no heartbeat to speak of", condition(f.source, v1alpha1.ConditionActive), metav1.Condition{})

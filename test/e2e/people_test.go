@@ -42,10 +42,10 @@ func asMembers(usernames ...v1alpha1.Name) []v1alpha1.Member {
 	return members
 }
 
-// members words a team's members, sorted, such as "ada owner".
-func (b *backend) members(team string) []string {
+// members words those of the team payments, sorted, such as "ada owner".
+func (b *backend) members() []string {
 	state := b.Snapshot()
-	words := show(b.team(team).Members, func(m standin.Member) (string, bool) { return username(state, m.UserID) + " " + m.Role, true })
+	words := show(payments(state).Members, func(m standin.Member) (string, bool) { return username(state, m.UserID) + " " + m.Role, true })
 	return slices.Sorted(slices.Values(words))
 }
 
@@ -81,7 +81,7 @@ func TestActiveSaysWhoCannotBePagedAndUsersWakeWhatNamesThem(t *testing.T) {
 	for _, object := range payments.objects() {
 		w.awaitReason(object, v1alpha1.ReasonMissingUsers, "[bob, dan]")
 	}
-	equal(t, "the members", w.terdut.members("payments"), []string{"ada member", "eve member"})
+	equal(t, "the members", w.terdut.members(), []string{"ada member", "eve member"})
 
 	// Someone without a topic is no reason not to be Ready.
 	w.create(dan, bob)
@@ -185,7 +185,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 
 	w.apply(team)
 	w.awaitActive(team)
-	equal(t, "the members", w.terdut.members("payments"), []string{"ada owner", "grace member", "ken owner", "linus member"})
+	equal(t, "the members", w.terdut.members(), []string{"ada owner", "grace member", "ken owner", "linus member"})
 	w.terdut.expectWrites("POST /api/teams/1/members", "POST /api/teams/1/members")
 
 	// Order means nothing, on either side.
@@ -202,7 +202,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 
 	w.edit(team, func() { team.Spec.Members = nil })
 	w.awaitReady(team)
-	equal(t, "the members", w.terdut.members("payments"), []string{"ken owner"})
+	equal(t, "the members", w.terdut.members(), []string{"ken owner"})
 	w.terdut.expectWrites("DELETE /api/teams/1/members/1", "DELETE /api/teams/1/members/2", "DELETE /api/teams/1/members/3")
 
 	// Whoever was dropped, and is then added by hand, stays.
@@ -211,7 +211,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 	})
 	w.edit(team, func() { team.Spec.Members = asMembers("ada") })
 	w.awaitReady(team)
-	equal(t, "the members", w.terdut.members("payments"), []string{"ada member", "ken owner", "linus member"})
+	equal(t, "the members", w.terdut.members(), []string{"ada member", "ken owner", "linus member"})
 }
 
 func TestAWholeTeamComesUpInAnyOrderAndGoesAllAtOnce(t *testing.T) {
@@ -325,7 +325,7 @@ func TestOneCommitDropsSomeoneFromEverythingInAnyOrder(t *testing.T) {
 	}
 
 	equal(t, "the number of users", len(w.terdut.Snapshot().Users), 1)
-	equal(t, "the members", w.terdut.members("payments"), []string{"ada member"})
+	equal(t, "the members", w.terdut.members(), []string{"ada member"})
 	equal(t, "the ladder", w.terdut.ladder(), []string{"[ada] 300s"})
 	equal(t, "the schedule", w.terdut.rota(0, 6), slices.Repeat([]string{"ada"}, 7))
 }
