@@ -132,6 +132,10 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 		return fmt.Errorf("starting etcd and kube-apiserver from %s: %w\n%s", c.binaries, err, output.tail())
 	}
 	c.Config.QPS = -1
+	// envtest always writes certificates for webhooks, outside the directory that the guard removes.
+	if err := c.env.WebhookInstallOptions.Cleanup(); err != nil {
+		return err
+	}
 
 	if c.client, err = kubernetes.NewForConfig(c.Config); err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -135,7 +134,7 @@ func (d *demo) wait() int {
 	}
 	_ = d.cmd.Wait() // The outcome is kept in ProcessState.
 	assert.Eventually(d.t, func() bool { return d.processes() == "" }, playground.Patience, 50*time.Millisecond)
-	left, err := filepath.Glob(filepath.Join(d.dir, "terdut-*"))
+	left, err := os.ReadDir(d.dir)
 	require.NoError(d.t, err)
 	assert.Empty(d.t, left)
 	return d.cmd.ProcessState.ExitCode()
