@@ -16,7 +16,12 @@ var (
 )
 
 func TestTerdutEndsUpEqualToTheManifestsWhateverGoesWrong(t *testing.T) {
-	w := newWorld(t, chosenSeed())
+	t.Parallel()
+	seed := chosenSeed()
+	t.Logf("Seed %d", seed)
+	w := newWorld(t, seed)
+	defer func() { t.Logf("Figures for seed %d:\n%s", seed, w.figures) }()
+
 	w.applyEverything()
 	w.settle()
 
@@ -24,7 +29,9 @@ func TestTerdutEndsUpEqualToTheManifestsWhateverGoesWrong(t *testing.T) {
 		// Emptying the database also destroys what an earlier mistake left behind, so every other storm does without.
 		w.storm(storm%2 == 0)
 		w.calm()
-		w.figures.convergence = append(w.figures.convergence, w.settle())
+		took := w.settle()
+		w.figures.convergence = append(w.figures.convergence, took)
+		t.Logf("Storm %d: converged after %.1f s", storm+1, took.Seconds())
 	}
 
 	w.deleteEverything()

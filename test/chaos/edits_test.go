@@ -24,13 +24,17 @@ func (w *world) applyEverything() {
 	for _, s := range allSlots() {
 		w.create(s.draft(w))
 	}
+	w.connect()
+	w.liftSuspensions()
+}
+
+func (w *world) connect() {
 	w.create(w.draftServer())
 	for _, namespace := range namespaces {
 		w.create(binding(namespace))
 	}
 	w.rotateKey()
 	w.rotateTopics()
-	w.liftSuspensions()
 }
 
 // deleteEverything does as `kubectl delete -f` would, in any order and without waiting.
@@ -42,7 +46,10 @@ func (w *world) deleteEverything() {
 
 // change makes one random change to the manifests.
 func (w *world) change() {
-	s := pick(w, pick(w, slots.users, slots.teams, slots.rules, slots.schedules, slots.switches, slots.switches, slots.sources)...)
+	w.changeSlot(pick(w, pick(w, slots.users, slots.teams, slots.rules, slots.schedules, slots.switches, slots.switches, slots.sources)...))
+}
+
+func (w *world) changeSlot(s slot) {
 	manifest, exists := w.manifests[s.name]
 	_, isTeam := manifest.(*v1alpha1.TerdutTeam)
 	_, isUser := manifest.(*v1alpha1.TerdutUser)

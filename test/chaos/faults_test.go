@@ -12,7 +12,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
-const changesPerStorm = 250
+// What a storm has, beside one or two of everything else.
+const changesPerStorm, harassmentsPerStorm = 120, 24
+
+const switchesRoute = "/api/teams/{team}/deadman/switches"
 
 var html = http.Header{"Content-Type": {"text/html"}}
 
@@ -35,6 +38,7 @@ var spoilers = []struct {
 func (w *world) storm(reset bool) {
 	w.journal.note("storm")
 	deck := slices.Repeat([]func(){w.change}, changesPerStorm)
+	deck = append(deck, slices.Repeat([]func(){w.harass}, harassmentsPerStorm)...)
 	deck = append(deck, w.kill, w.killAfterCreate, w.killAfterCreate, w.restartAPIServer)
 	deck = append(deck, slices.Repeat([]func(){w.editServer, w.unbind, w.rotateKey, w.rotateTopics, w.loseWebhookSecret}, 2)...)
 	for _, s := range spoilers {
@@ -73,9 +77,36 @@ func (w *world) calm() {
 	w.journal.note("calm")
 }
 
-func (w *world) inject(name string, fault standin.Fault) {
+// harass changes one object again and again while its own route fails. Left to chance, a fault and the next change
+// would seldom meet the same object.
+func (w *world) harass() {
+	kind := pick(w, []struct {
+		slots         []slot
+		method, route string
+	}{
+		{slots.users, http.MethodPost, "/api/users"},
+		{slots.teams, http.MethodPost, "/api/teams/{team}/members"},
+		{slots.rules, http.MethodPut, "/api/teams/{team}/escalation"},
+		{slots.schedules, http.MethodPost, "/api/teams/{team}/schedule"},
+		{slots.switches, http.MethodPost, switchesRoute},
+		{slots.sources, http.MethodPost, "/api/teams/{team}/integrations"},
+		{slots.sources, "", switchesRoute + "/{id}"},
+	}...)
+	victim := pick(w, kind.slots...)
+	for range 6 {
+		s := pick(w, spoilers...)
+		s.fault.Method, s.fault.Route = pick(w, kind.method, kind.method, ""), kind.route
+		remove := w.inject(s.name, s.fault)
+		w.changeSlot(victim)
+		remove()
+	}
+}
+
+func (w *world) inject(name string, fault standin.Fault) (remove func()) {
 	fault.Hook = func() { w.suffered(name) }
-	w.removeFaults = append(w.removeFaults, w.terdut.Inject(fault))
+	remove = w.terdut.Inject(fault)
+	w.removeFaults = append(w.removeFaults, remove)
+	return remove
 }
 
 func (w *world) suffered(fault string) {
@@ -92,7 +123,7 @@ func (w *world) kill() {
 // killAfterCreate aims at the worst moment: Terdut has applied a POST, and the operator never hears of it.
 func (w *world) killAfterCreate() {
 	victim, struck := w.operator, make(chan struct{})
-	remove := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: pick(w, "", "/api/teams/{team}/deadman/switches"), Times: 1, Hook: func() {
+	remove := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: pick(w, "", switchesRoute), Times: 1, Hook: func() {
 		victim.Kill()
 		close(struck)
 	}})

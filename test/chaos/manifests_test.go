@@ -75,7 +75,7 @@ func manifestsOf[T client.Object](w *world) (found []T) {
 	return found
 }
 
-func (w *world) suspends() bool { return w.oneIn(12) }
+func (w *world) suspends() bool { return w.oneIn(8) }
 
 // somePeople gives up to so many of those who have a TerdutUser, and of the others.
 func (w *world) somePeople(most int, others ...v1alpha1.Name) []v1alpha1.Name {

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"context"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
@@ -26,7 +27,7 @@ const (
 	// again. At this interval that is well within patience.
 	resync = time.Second
 	// patience is far below the ten minutes for which a ServerMismatch stands, so a false one fails the test.
-	patience = 3 * time.Minute
+	patience = 2 * time.Minute
 )
 
 // world is a cluster, an operator, a stand-in, and the manifests that they should come to agree with. Call its methods
@@ -53,7 +54,6 @@ type world struct {
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
-	t.Logf("Seed %d", seed)
 	w := &world{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), manifests: map[string]client.Object{}, topics: map[string]string{},
 		secrets: newSecrets(), journal: &journal{}, figures: &figures{counts: map[string]int{}},
@@ -65,7 +65,6 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.cluster, err = sandbox.Start(t.Context(), sandbox.Options{WithMonitoringCRDs: true})
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		t.Logf("Figures for seed %d:\n%s", seed, w.figures)
 		if t.Failed() {
 			w.journal.save(t, w.terdut.Requests())
 		}
@@ -136,6 +135,24 @@ func (w *world) await(what string, complaint func() string) time.Duration {
 			w.t.Fatalf("Waited %s for %s:\n%s", patience, what, last)
 		}
 	}
+}
+
+func (w *world) until(what string, holds func() bool) {
+	w.t.Helper()
+	w.await("this: "+what, func() string {
+		if holds() {
+			return ""
+		}
+		return "it does not hold"
+	})
+}
+
+func (w *world) awaitOperatorsEnd() {
+	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
+	defer cancel()
+	_, err := w.operator.Wait(ctx)
+	require.NoError(w.t, err)
+	w.bury()
 }
 
 func (w *world) awaitModel() time.Duration {
