@@ -29,8 +29,14 @@ type claimant struct {
 // owner is the one that holds the claim, or else the one that was let in first, or else the oldest.
 func owner(claimants []claimant) claimant {
 	trueFirst := func(a, b bool) int {
-		rank := map[bool]int{true: 0, false: 1}
-		return rank[a] - rank[b]
+		switch {
+		case a == b:
+			return 0
+		case a:
+			return -1
+		default:
+			return 1
+		}
 	}
 	return slices.MinFunc(claimants, func(a, b claimant) int {
 		return cmp.Or(trueFirst(a.holds, b.holds), trueFirst(a.granted, b.granted), a.created.Compare(b.created), cmp.Compare(a.key, b.key))
@@ -72,21 +78,36 @@ func (o *operator) sameServer(a, b string) bool {
 	return endpoint(a) != "" && endpoint(a) == endpoint(b)
 }
 
-// rivals gives the other authorised objects that want a claim. One that is being deleted wants
-// only what it holds.
+// rivals gives the other authorised objects that want a claim.
 func (c *controller[T]) rivals(obj outline, wanted claim) []outline {
-	return slices.DeleteFunc(c.about(claimTopic(wanted.name)), func(other outline) bool {
-		if other.GetUID() == obj.GetUID() {
-			return true
-		}
-		at := c.locate(other)
-		if at.server == nil || !c.sameClaim(wantedClaim(other, at), wanted) || other.team != nil && wanted.team == 0 {
-			return true
-		}
-		_, err := c.authorize(other)
-		holds := other.finalized() && c.sameClaim(heldClaim(other), wanted)
-		return err != nil || other.deleting() && !holds
+	return slices.DeleteFunc(c.candidates(wanted), func(other outline) bool {
+		return other.GetUID() == obj.GetUID() || !c.wants(other, wanted)
 	})
+}
+
+// candidates narrows the search by the claim's name or, for what has none, by its team.
+func (c *controller[T]) candidates(wanted claim) []outline {
+	if wanted.name != "" || wanted.team == 0 {
+		return c.about(claimTopic(wanted.name))
+	}
+	var candidates []outline
+	for _, team := range c.teams.about(idTopic(wanted.team)) {
+		candidates = append(candidates, c.about(teamTopic(team.key()))...)
+	}
+	return candidates
+}
+
+func (o *operator) wants(obj outline, wanted claim) bool {
+	at := o.locate(obj)
+	waitsForTeam := obj.team != nil && at.teamIdentity().ID == 0
+	if at.server == nil || waitsForTeam || !o.sameClaim(wantedClaim(obj, at), wanted) {
+		return false
+	}
+	if _, err := o.authorize(obj); err != nil {
+		return false
+	}
+	// One that is being deleted wants only what it still holds.
+	return !obj.deleting() || obj.finalized() && o.sameClaim(heldClaim(obj), wanted)
 }
 
 // stake lets the object go ahead if the claim is its own, and otherwise names the owner.
@@ -120,16 +141,21 @@ func (c *controller[T]) stake(v *visit[T], at place) error {
 	if c.sameClaim(heldClaim(obj), wanted) {
 		obj.managed.Remote = nil // Or it could later rename or delete what is the owner's.
 	}
-	return service.Errorf(v1alpha1.ReasonConflict, "%s %s already manages this in Terdut; delete one of the two%s",
-		c.name, winner.key, map[bool]string{true: ", or give one another spec.name"}[obj.renames])
+	advice := "delete one of the two"
+	if obj.renames {
+		advice += ", or give one another spec.name"
+	}
+	return service.Errorf(v1alpha1.ReasonConflict, "%s %s already manages this in Terdut; %s", c.name, winner.key, advice)
 }
 
 // heldByAnother says whether an authorised object other than this one stands for the thing.
 func (c *controller[T]) heldByAnother(obj outline, server string, team int64, thing v1alpha1.Identity) bool {
 	return slices.ContainsFunc(c.about(idTopic(thing.ID)), func(other outline) bool {
 		remote := other.remote()
-		if other.GetUID() == obj.GetUID() || other.claim == nil || other.deleting() && obj.deleting() ||
-			remote.Team.ID != team || !service.Same(remote.Identity, thing) || !c.sameServer(remote.Server, server) {
+		same := remote.Team.ID == team && service.Same(remote.Identity, thing) && c.sameServer(remote.Server, server)
+		// One that we have released holds nothing, and two that are both leaving must not each defer to the other.
+		gaveUp := other.deleting() && (!other.finalized() || obj.deleting())
+		if !same || gaveUp || other.claim == nil || other.GetUID() == obj.GetUID() {
 			return false
 		}
 		_, err := c.authorize(other)
@@ -142,9 +168,12 @@ func (c *controller[T]) hasHeir(obj outline) bool {
 	if obj.claim == nil {
 		return false
 	}
-	held, remote := heldClaim(obj), obj.remote()
-	// A rival that has a thing of its own is renaming it, and would leave ours behind.
-	return slices.ContainsFunc(c.rivals(obj, held), func(rival outline) bool {
-		return !rival.deleting() && (rival.remote() == nil || rival.remote().ID == 0)
-	}) || remote.ID != 0 && c.heldByAnother(obj, remote.Server, remote.Team.ID, remote.Identity)
+	if remote := obj.remote(); remote.ID != 0 && c.heldByAnother(obj, remote.Server, remote.Team.ID, remote.Identity) {
+		return true
+	}
+	return slices.ContainsFunc(c.rivals(obj, heldClaim(obj)), func(rival outline) bool {
+		// A rival that has a thing of its own is renaming it, and would leave ours behind.
+		renaming := rival.remote() != nil && rival.remote().ID != 0
+		return !rival.deleting() && !renaming
+	})
 }

@@ -58,7 +58,9 @@ func (c *controller[T]) handle(term term, key string) {
 	}
 	outline := c.outline(cached)
 	server, controllerName := c.shardOf(outline)
-	if controllerName != c.ControllerName {
+	// Any instance may let go of an object that leads nowhere, since none may have the default name.
+	stray := server == "" && outline.deleting()
+	if controllerName != c.ControllerName && !stray {
 		c.forget(key)
 		return
 	}

@@ -51,12 +51,19 @@ func (o *operator) serverDependents(server *v1alpha1.TerdutServer) []outline {
 // teamDependents includes, if the remote team is to go, what is applied in it through other objects.
 func (o *operator) teamDependents(team *v1alpha1.TerdutTeam) []outline {
 	obj := o.teams.outline(team)
+	remote, reason := obj.remote(), obj.ready().Reason
+	// A reference to a team that is gone has to be replaced before its objects can work again.
+	dangling := team.Spec.TeamID != 0 && (reason == v1alpha1.ReasonConflict || reason == v1alpha1.ReasonTeamNotFound)
+	if remote == nil || dangling {
+		return nil
+	}
 	dependents := o.aboutAll(teamTopic(obj.key()))
-	if remote := obj.remote(); remote != nil && remote.ID != 0 && !obj.orphans() && team.Spec.TeamID == 0 {
-		for _, other := range o.aboutAll(appliedInTopic(remote.Server, remote.ID)) {
-			if service.Same(other.remote().Team, remote.Identity) {
-				dependents = append(dependents, other)
-			}
+	if obj.orphans() || remote.ID == 0 {
+		return dependents
+	}
+	for _, other := range o.aboutAll(appliedInTopic(remote.ID)) {
+		if service.Same(other.remote().Team, remote.Identity) && o.sameServer(other.remote().Server, remote.Server) {
+			dependents = append(dependents, other)
 		}
 	}
 	return dependents

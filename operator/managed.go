@@ -54,11 +54,7 @@ func (m managed[T]) Release(ctx context.Context, v *visit[T]) error {
 		v.events = append(v.events, service.Event{Reason: service.EventOrphaned, Message: "Handed over to another object that wants the same"})
 		return nil
 	case applied:
-		target, err := v.c.recordedTarget(obj)
-		if err == nil {
-			err = m.delete(ctx, v, target)
-		}
-		return deleteFailed(err)
+		return deleteFailed(m.deleteRecorded(ctx, v))
 	default:
 		return deleteFailed(m.deleteUnrecorded(ctx, v))
 	}
@@ -80,14 +76,48 @@ func (m managed[T]) leave(ctx context.Context, v *visit[T]) error {
 	return nil
 }
 
+// deleteRecorded acts where the status says that the object was applied. It needs no binding and
+// no TerdutTeam, which may have gone first.
+func (m managed[T]) deleteRecorded(ctx context.Context, v *visit[T]) error {
+	c, obj := v.c, v.outline()
+	remote := obj.remote()
+	server, exists := c.servers.get(remote.Server)
+	if !exists {
+		return serverNotFound(remote.Server)
+	}
+	target, err := c.connections.target(server, true)
+	if err != nil {
+		return err
+	}
+	target.Team = remote.Team
+
+	// Where the name is all that identifies a team, our own rename must not make it look gone.
+	at := c.locate(obj)
+	byName := at.team != nil && at.teamIdentity().ID == remote.Team.ID && at.teamIdentity().CreatedAt+remote.Team.CreatedAt == ""
+	if byName {
+		target.Team = at.teamIdentity()
+	}
+	if err := m.delete(ctx, v, target); err != nil || !byName {
+		return err
+	}
+	if c.teams.unsettled(c.teams.outline(at.team)) && at.team.DeletionTimestamp == nil {
+		return service.ErrRetry
+	}
+	return nil
+}
+
 // deleteUnrecorded is for an object that may have crashed between a create and its status. If it
 // could not have created anything, or another object wants the same, it touches nothing.
 func (m managed[T]) deleteUnrecorded(ctx context.Context, v *visit[T]) error {
 	c, obj := v.c, v.outline()
 	at, unauthorized := c.authorize(obj)
-	if unauthorized != nil || at.team != nil && at.teamIdentity().ID == 0 ||
-		obj.claim != nil && len(c.rivals(obj, wantedClaim(obj, at))) > 0 {
+	if unauthorized != nil || at.team != nil && at.teamIdentity().ID == 0 {
 		return nil //nolint:nilerr // It has no right to look, so there is nothing to wait for.
+	}
+	// The owner may have just gone, and left its thing in Terdut on purpose.
+	lost := obj.ready().Reason == v1alpha1.ReasonConflict
+	if lost || obj.claim != nil && len(c.rivals(obj, wantedClaim(obj, at))) > 0 {
+		return nil
 	}
 	target, err := c.resolve(obj, at)
 	if err != nil {
@@ -104,23 +134,6 @@ func (m managed[T]) delete(ctx context.Context, v *visit[T], target service.Targ
 	err := m.service.Delete(ctx, pass, v.obj)
 	v.absorb(pass, err)
 	return err
-}
-
-// recordedTarget is where the status says that the object was applied. It needs no binding and no
-// TerdutTeam, which may have gone first.
-func (o *operator) recordedTarget(obj outline) (service.Target, error) {
-	remote := obj.remote()
-	server, exists := o.servers.get(remote.Server)
-	if !exists {
-		return service.Target{}, serverNotFound(remote.Server)
-	}
-	target, err := o.connections.target(server, true)
-	target.Team = remote.Team
-	// Where the name is all that identifies a team, a rename must not make it look gone.
-	if team := o.locate(obj).teamIdentity(); team.ID == remote.Team.ID && team.CreatedAt == remote.Team.CreatedAt {
-		target.Team = team
-	}
-	return target, err
 }
 
 func deleteFailed(err error) error {

@@ -12,7 +12,7 @@ import (
 )
 
 // outline is an object of any kind, as far as references, claims and wake-ups care. A kind fills
-// in what it has, in kinds.go.
+// in what it has, in describe.go.
 type outline struct {
 	// The controller fills in these three.
 	metav1.Object

@@ -19,11 +19,9 @@ func serverTopic(name string) topic  { return topic("server/" + name) }
 func appliedTopic(name string) topic { return topic("applied/" + name) }
 
 // teamTopic is for objects that name the TerdutTeam, and appliedInTopic for all that are applied
-// in the remote team, through whichever object.
-func teamTopic(key string) topic { return topic("team/" + key) }
-func appliedInTopic(server string, team int64) topic {
-	return topic("applied/" + server + "/" + strconv.FormatInt(team, 10))
-}
+// in a remote team of that id, through whichever object.
+func teamTopic(key string) topic      { return topic("team/" + key) }
+func appliedInTopic(team int64) topic { return topic("applied-in/" + strconv.FormatInt(team, 10)) }
 
 func bindingTopic(namespace, server string) topic {
 	return topic("binding/" + namespace + "/" + server)
@@ -72,7 +70,7 @@ func (o outline) topics() []string {
 		}
 	}
 	if remote := o.remote(); remote != nil {
-		add(appliedTopic(remote.Server), appliedInTopic(remote.Server, remote.Team.ID))
+		add(appliedTopic(remote.Server), appliedInTopic(remote.Team.ID))
 		if remote.ID != 0 {
 			add(idTopic(remote.ID))
 		}

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
 )
 
 // releaseDelay gathers the departures under an object that is InUse, so that a team of ten
@@ -93,7 +94,9 @@ func (c *controller[T]) wakeWaiters(was outline) {
 			rivals = append(rivals, c.about(claimTopic(remote.Name))...)
 		}
 		for _, rival := range rivals {
-			if rival.GetUID() != was.GetUID() && (!rival.observed() || rival.ready().Status != metav1.ConditionTrue) {
+			// A conflict that was found a moment ago is not in the cache yet.
+			mayBeWaiting := service.ClassOf(rival.ready().Reason) == service.Stalled || c.unsettled(rival)
+			if mayBeWaiting && rival.GetUID() != was.GetUID() {
 				c.queue.Add(rival.key())
 			}
 		}

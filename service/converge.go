@@ -78,7 +78,9 @@ func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 			earlier, again := written[s.Subject]
 			return again && (s.Verb != Create || earlier != Update)
 		})
-		if len(steps) == 0 {
+		if len(steps) == 0 && plan.Steps[0].Confirmed {
+			return plan, ErrRetry
+		} else if len(steps) == 0 {
 			return plan, mismatch(plan.Steps)
 		}
 

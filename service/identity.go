@@ -134,6 +134,12 @@ func (t Thing[T]) Creation(create func(context.Context) (T, error)) Step {
 		if err := p.Memory.doubt(p.Now); err != nil {
 			return err
 		}
+		// A list may count as fresh and yet miss our last create, if the key was rotated under it.
+		if time.Since(p.Memory.createdAt) < freshness {
+			p.Memory.createdAt = time.Time{}
+			t.List.Invalidate()
+			return ErrRetry
+		}
 		// After a crash, an object with no status.remote is matched by its spec. One that has
 		// one would go by it, so it must not point to the past.
 		stale := p.Status.Remote != nil
@@ -146,6 +152,7 @@ func (t Thing[T]) Creation(create func(context.Context) (T, error)) Step {
 
 		item, err := Post(p, t.List, func() (T, error) { return create(ctx) })
 		if err == nil {
+			p.Memory.createdAt = time.Now()
 			t.settle(t.List.Identity(item))
 			if p.Status.Remote.Name == "" {
 				p.Status.Remote.Name = t.Name

@@ -22,6 +22,7 @@ const (
 type Memory struct {
 	doubtUntil    time.Time
 	doubtCause    error
+	createdAt     time.Time
 	mismatchSince time.Time
 	fight         fight
 }

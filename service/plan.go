@@ -39,7 +39,10 @@ type Step struct {
 	Detail string
 	// Repair says that the spec had been applied, and the server has drifted from it since.
 	Repair bool
-	Do     func(context.Context) error
+	// Confirmed says that the write's reply is its read-back. If the step is then needed again,
+	// somebody has undone it.
+	Confirmed bool
+	Do        func(context.Context) error
 }
 
 func (s Step) what() string {

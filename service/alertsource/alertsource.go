@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -37,7 +36,7 @@ type Service struct {
 func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
 	if p.Suspended {
 		// A switch that went on repairing drift would be this source writing to Terdut.
-		if err := s.detach(ctx, obj, p.Fresh, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true }); err != nil {
+		if err := s.letOutlive(ctx, obj, p.Fresh, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true }); err != nil {
 			return service.Result{}, err
 		}
 	}
@@ -83,28 +82,21 @@ func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha
 	return hook.plan(), nil
 }
 
-// planWiring makes the switch before the rule, and removes it after.
 func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
-	n, applied := namesOf(obj), obj.Status.LastApplied
-	w, err := s.findWiring(ctx, Parent(obj), n, p.Fresh)
+	applied := obj.Status.LastApplied
+	w, err := s.findWiring(ctx, Parent(obj), namesOf(obj), p.Fresh)
 	if err != nil {
 		return plan, err
 	}
-	beat := heartbeatOf(obj, p.ClusterName)
-
-	route := w.route.Prune()
-	if n.route != "" {
-		route = w.route.Ensure(alertmanagerConfig(obj, beat))
-	}
-	if n.heartbeat == "" {
-		plan.Steps, plan.Shortfall = w.pruneSwitch()
-		plan.Steps = slices.Concat(w.rule.Prune(), route, plan.Steps)
+	if obj.Spec.Heartbeat == nil {
+		plan.Steps, plan.Shortfall = w.pruneHeartbeat()
 	} else {
-		plan.Shortfall = unready(w.deadman.Held)
-		plan.Steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), route)
-		if w.rule.Exists() || w.deadman.Exists() && w.deadman.Held.Status.SwitchID != 0 {
-			plan.Steps = append(plan.Steps, w.rule.Ensure(beat.prometheusRule())...)
-		}
+		plan.Steps, plan.Shortfall = w.ensureHeartbeat(heartbeatOf(obj, p.ClusterName))
+	}
+	if obj.Spec.Route == nil {
+		plan.Steps = append(plan.Steps, w.route.Prune()...)
+	} else {
+		plan.Steps = append(plan.Steps, w.route.Ensure(alertsRoute(obj))...)
 	}
 	for i := range plan.Steps {
 		plan.Steps[i].Repair = applied.Generation == obj.Generation
@@ -131,8 +123,8 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 		if err != nil {
 			return service.Plan{}, err
 		}
-		steps, waiting := w.pruneSwitch()
-		if steps = slices.Concat(w.rule.Prune(), w.route.Prune(), steps); len(steps) > 0 || waiting != nil {
+		steps, waiting := w.pruneHeartbeat()
+		if steps = append(steps, w.route.Prune()...); len(steps) > 0 || waiting != nil {
 			return service.Plan{Steps: steps, Shortfall: waiting}, nil
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
@@ -149,10 +141,11 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 
 // Orphan lets the generated objects outlive the source, so that alerts keep flowing.
 func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	return s.detach(ctx, obj, true, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan })
+	return s.letOutlive(ctx, obj, true, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan })
 }
 
-func (s *Service) detach(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
+// letOutlive takes the owner references off the children, and edits the switch in the same write.
+func (s *Service) letOutlive(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
 	parent := Parent(obj)
 	return cmp.Or(
 		s.switches.Orphan(ctx, parent, live, editSwitch),

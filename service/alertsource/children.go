@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
@@ -68,7 +69,7 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 	if obj.Spec.ExistingURLSecretRef == nil {
 		n.secret = cmp.Or(obj.Spec.SecretName, parent.ChildName("-webhook"))
 	}
-	if obj.Spec.Route != nil || obj.Spec.Heartbeat != nil {
+	if obj.Spec.Route != nil {
 		n.route = obj.Name
 	}
 	if obj.Spec.Heartbeat != nil {
@@ -79,21 +80,34 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 
 // wiring is the children that carry alerts to the webhook and watch them arrive.
 type wiring struct {
-	route   child.Slot[*monitoringv1alpha1.AlertmanagerConfig]
-	rule    child.Slot[*monitoringv1.PrometheusRule]
-	deadman child.Slot[*v1alpha1.TerdutDeadmanSwitch]
+	route, beatRoute child.Slot[*monitoringv1alpha1.AlertmanagerConfig]
+	rule             child.Slot[*monitoringv1.PrometheusRule]
+	deadman          child.Slot[*v1alpha1.TerdutDeadmanSwitch]
 }
 
-// pruneSwitch waits for the rule to be gone, since a heartbeat that no switch expects would open an incident.
-func (w wiring) pruneSwitch() (steps []service.Step, waiting error) {
-	if w.rule.Exists() {
-		return nil, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Held.Name)
+// ensureHeartbeat makes the switch before the rule, and pruneHeartbeat removes it after, since a
+// heartbeat that no switch expects would open an incident.
+func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting error) {
+	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), w.beatRoute.Ensure(beat.route()))
+	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Held.Status.SwitchID != 0 {
+		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}
-	return w.deadman.Prune(inEarnest), unready(w.deadman.Held)
+	return steps, unready(w.deadman.Held)
+}
+
+func (w wiring) pruneHeartbeat() (steps []service.Step, waiting error) {
+	steps = slices.Concat(w.rule.Prune(), w.beatRoute.Prune())
+	if w.rule.Exists() {
+		return steps, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Held.Name)
+	}
+	return append(steps, w.deadman.Prune(inEarnest)...), unready(w.deadman.Held)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {
-	if w.route, err = s.routes.Find(ctx, parent, n.route, live); err != nil {
+	if w.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live); err != nil {
+		return w, err
+	}
+	if w.beatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live); err != nil {
 		return w, err
 	}
 	if w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live); err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,7 +44,7 @@ type Cluster struct {
 	HTTP   *http.Client
 	// Run runs a watch in the background for as long as the operator does.
 	Run func(cache.SharedInformer)
-	// Changed is told the ParentKey of the parent whose child has changed.
+	// Changed is told the Key of the parent whose child has changed.
 	Changed func(parentKey string)
 }
 
@@ -128,7 +129,8 @@ func (k *Kind[T]) labelled(ctx context.Context, parent Parent, live bool) ([]T, 
 	if live {
 		return k.list(ctx, parent, options)
 	}
-	return k.informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
+	cached, err := k.informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
+	return slices.DeleteFunc(cached, func(obj T) bool { return parent.role != "" && obj.GetLabels()[labelRole] != parent.role }), err
 }
 
 func (k *Kind[T]) list(ctx context.Context, parent Parent, options metav1.ListOptions) ([]T, error) {
@@ -174,6 +176,8 @@ func (k *Kind[T]) failure(err error) error {
 		return nil
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
 		return service.Errorf(v1alpha1.ReasonRejected, "Kubernetes refused the %s: %v", k.Kind, err)
+	case apierrors.IsInternalError(err): // such as an admission webhook that is down
+		return service.Errorf(v1alpha1.ReasonServerError, "Kubernetes failed on the %s: %v", k.Kind, err)
 	default:
 		// A lost race, or an API server that could not store a condition about it either.
 		return fmt.Errorf("%w: %s: %w", service.ErrRetry, k.Kind, err)

@@ -19,6 +19,7 @@ const (
 	labelParentType      = "terdut.ryuvia.com/parent-type"
 	labelParentName      = "terdut.ryuvia.com/parent-name"
 	labelParentNamespace = "terdut.ryuvia.com/parent-namespace"
+	labelRole            = "terdut.ryuvia.com/role"
 
 	// annotationLabels lists the extra labels that we set, so that one dropped from the spec can
 	// be told from one that somebody else added.
@@ -36,6 +37,14 @@ type Parent struct {
 	// Orphans says that the children are to outlive the parent. They then have no owner reference
 	// even now, since a deletion in the foreground takes them without waiting for a finalizer.
 	Orphans bool
+
+	role string
+}
+
+// Role gives the parent of just one among several children of a kind.
+func (p Parent) Role(role string) Parent {
+	p.role = role
+	return p
 }
 
 // Key is what Cluster.Changed is told when one of this parent's children changes.
@@ -51,12 +60,16 @@ func parentKey(namespace string, set labels.Set) string {
 }
 
 func (p Parent) labels() labels.Set {
-	return labels.Set{
+	set := labels.Set{
 		labelManaged:         "true",
 		labelParentType:      p.Kind,
 		labelParentName:      shorten(p.GetName(), validation.LabelValueMaxLength),
 		labelParentNamespace: p.GetNamespace(),
 	}
+	if p.role != "" {
+		set[labelRole] = p.role
+	}
+	return set
 }
 
 // ChildName gives the parent's name with a suffix, shortened to fit.

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -85,13 +84,13 @@ func (s Slot[T]) subject(name string) string { return fmt.Sprintf("%s %q", s.kin
 
 // Ensure gives the step, if one is needed, that makes the child have want's content and annotations.
 func (s Slot[T]) Ensure(want T) []service.Step {
-	step := service.Step{Verb: service.Update, Subject: s.subject(s.name), Do: func(ctx context.Context) error { return s.Write(ctx, want) }}
+	step := service.Step{Verb: service.Update, Subject: s.subject(s.name), Confirmed: true, Do: func(ctx context.Context) error { return s.Write(ctx, want) }}
 	switch {
 	case s.leaving():
 		return nil // Its removal wakes the parent.
 	case !s.Exists() || s.Held.GetName() != s.name:
 		step.Verb = service.Create
-	case equal(s.Held, s.merged(want)):
+	case equality.Semantic.DeepEqual(s.Held, s.merged(want)):
 		return nil
 	}
 	return []service.Step{step}
@@ -105,14 +104,21 @@ func (s Slot[T]) Rehearse(ctx context.Context, want T) error {
 	return s.write(ctx, want, []string{metav1.DryRunAll})
 }
 
-func (s Slot[T]) write(ctx context.Context, want T, dryRun []string) (err error) {
+func (s Slot[T]) write(ctx context.Context, want T, dryRun []string) error {
 	client, obj := s.kind.client(s.parent), s.merged(want)
+	var err error
 	if obj.GetResourceVersion() != "" {
-		_, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-		return s.kind.failure(err)
+		obj, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+	} else {
+		obj, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
 	}
-	_, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	if s.Exists() && (err == nil || apierrors.IsAlreadyExists(err)) {
+
+	stored := Slot[T]{Held: obj, kind: s.kind, parent: s.parent, name: s.name}
+	if err == nil && !equality.Semantic.DeepEqual(obj, stored.merged(want)) {
+		return service.Errorf(v1alpha1.ReasonServerMismatch,
+			"Kubernetes stores %s otherwise than it is written; exempt it from the admission policy that changes it", s.subject(s.name))
+	}
+	if renamed := s.Exists() && s.Held.GetName() != s.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
 		err = client.Delete(ctx, s.Held.GetName(), metav1.DeleteOptions{DryRun: dryRun})
 	}
 	return s.kind.failure(err)
@@ -138,8 +144,8 @@ func (s Slot[T]) Prune(edits ...func(T)) []service.Step {
 	if !s.Exists() || s.leaving() {
 		return nil
 	}
-	return []service.Step{{Verb: service.Delete, Subject: s.subject(s.Held.GetName()), Do: func(ctx context.Context) error {
-		if err := s.Edit(ctx, edits...); err != nil {
+	return []service.Step{{Verb: service.Delete, Subject: s.subject(s.Held.GetName()), Confirmed: true, Do: func(ctx context.Context) error {
+		if err := s.edit(ctx, edits...); err != nil {
 			return err
 		}
 		options := metav1.NewPreconditionDeleteOptions(string(s.Held.GetUID()))
@@ -147,8 +153,8 @@ func (s Slot[T]) Prune(edits ...func(T)) []service.Step {
 	}}}
 }
 
-// Edit changes the child, if there is one and the edits make a difference.
-func (s Slot[T]) Edit(ctx context.Context, edits ...func(T)) error {
+// edit changes the child, if there is one and the edits make a difference.
+func (s Slot[T]) edit(ctx context.Context, edits ...func(T)) error {
 	if !s.Exists() {
 		return nil
 	}
@@ -156,7 +162,7 @@ func (s Slot[T]) Edit(ctx context.Context, edits ...func(T)) error {
 	for _, edit := range edits {
 		edit(obj)
 	}
-	if equal(obj, s.Held) {
+	if equality.Semantic.DeepEqual(obj, s.Held) {
 		return nil
 	}
 	_, err := s.kind.client(s.parent).Update(ctx, obj, metav1.UpdateOptions{})
@@ -172,15 +178,7 @@ func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ..
 	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
-		err = errors.Join(err, Slot[T]{Held: obj, kind: k, parent: parent}.Edit(ctx, edits...))
+		err = errors.Join(err, Slot[T]{Held: obj, kind: k, parent: parent}.edit(ctx, edits...))
 	}
 	return err
-}
-
-// equal compares objects as the API server stores them: a nested route is raw JSON, whose
-// spelling the server changes.
-func equal[T Object[T]](a, b T) bool {
-	left, errA := runtime.DefaultUnstructuredConverter.ToUnstructured(a)
-	right, errB := runtime.DefaultUnstructuredConverter.ToUnstructured(b)
-	return errA == nil && errB == nil && reflect.DeepEqual(left, right)
 }

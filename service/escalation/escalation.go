@@ -32,8 +32,8 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 			}
 		}
 		plan := service.Plan{Shortfall: roll.Missing("the ladder in Terdut is left as it was")}
-		if plan.Activity, err = activity(ctx, p, want, roll); err != nil || plan.Shortfall != nil {
-			return plan, err
+		if plan.Activity = activity(ctx, p, want, roll); plan.Shortfall != nil {
+			return plan, nil
 		}
 
 		differences := compare(held, want.Escalation)
@@ -98,25 +98,23 @@ func store(p *service.Pass, verb service.Verb, ladder terdut.Escalation) service
 }
 
 // activity covers the named users and, if a level pages whoever is on call, today's holder.
-func activity(ctx context.Context, p *service.Pass, want desired, roll *service.Roll) (*service.Activity, error) {
+// A schedule that cannot be read is no reason to leave the ladder unapplied.
+func activity(ctx context.Context, p *service.Pass, want desired, roll *service.Roll) *service.Activity {
 	if !want.pagesOnCall {
-		return roll.Activity(), nil
+		return roll.Activity()
 	}
 	days, err := service.Read(ctx, p, p.Lists().Schedule(p.Now))
-	if service.Unlistable(err) {
-		if known := roll.Activity(); known.Reason == v1alpha1.ReasonInactive {
-			return known, nil
-		}
-		return &service.Activity{Reason: v1alpha1.ReasonUnsupported, Message: "The server does not say who is on call in this team"}, nil
-	}
 	if err != nil {
-		return nil, err
+		if known := roll.Activity(); known.Reason == v1alpha1.ReasonInactive {
+			return known
+		}
+		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell who is on call: " + err.Error()}
 	}
 	today := p.Now.UTC().Format(time.DateOnly)
 	i := slices.IndexFunc(days, func(day terdut.ScheduleEntry) bool { return day.Date == today })
 	if i < 0 {
-		return roll.Activity(service.NobodyToday), nil
+		return roll.Activity(service.NobodyToday)
 	}
 	roll.Include(days[i].UserID)
-	return roll.Activity(), nil
+	return roll.Activity()
 }

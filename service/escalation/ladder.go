@@ -80,8 +80,12 @@ func isWanted(held terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, ro
 func compare(held, want terdut.Escalation) service.Differences {
 	var differences service.Differences
 	differences.Compare("repeatCount", strconv.FormatInt(held.RepeatCount, 10), strconv.FormatInt(want.RepeatCount, 10))
-	if held.FallbackTopic != want.FallbackTopic {
-		differences = append(differences, "fallbackTopic: "+map[bool]string{true: "absent", false: "another"}[held.FallbackTopic == ""]+" in Terdut")
+	switch held.FallbackTopic { // Whoever knows a topic can read its pages, so none is shown.
+	case want.FallbackTopic:
+	case "":
+		differences = append(differences, "fallbackTopic: absent in Terdut")
+	default:
+		differences = append(differences, "fallbackTopic: another in Terdut")
 	}
 	differences.Compare("levels", strconv.Itoa(len(held.Levels)), strconv.Itoa(len(want.Levels)))
 	for i := range min(len(held.Levels), len(want.Levels)) {

@@ -37,7 +37,7 @@ func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (serv
 		seen = teams.Identity(held)
 		if pin.Name != "" && !service.Same(pin, seen) {
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
-				"id %d was team %q and is now another, %q. If that is the right team, delete this object and apply it again", id, pin.Name, seen.Name)
+				"id %d was team %q and is now another, %q. If that is the right team, delete this object and apply it again; its objects can stay", id, pin.Name, seen.Name)
 		}
 		summary = fmt.Sprintf("team %q has id %d", seen.Name, id)
 	}

@@ -5,11 +5,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
 )
+
+// clockSkew is how far Terdut's clock may be behind the cluster's.
+const clockSkew = time.Minute
 
 // Service is the service of TerdutTeam.
 type Service struct{}
@@ -50,18 +54,18 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 	})
 }
 
-// Delete removes the team, and with it all that it holds. One that is only referred to stays.
+// Delete removes the team, and with it all that it holds. It is never called for one with a teamID.
 func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) error {
-	if obj.Spec.TeamID != 0 {
-		return nil
+	// A name is all the spec there is to match, but a team older than the object is not its work.
+	exact := func(held terdut.Team) bool {
+		return held.CreatedAt.IsZero() || held.CreatedAt.After(obj.CreationTimestamp.Add(-clockSkew))
 	}
 	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
 		teams, err := p.Teams(ctx)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		nameSuffices := func(terdut.Team) bool { return true }
-		return thingOf(p, obj).Removal(teams, nameSuffices, p.Client.DeleteTeam), nil
+		return thingOf(p, obj).Removal(teams, exact, p.Client.DeleteTeam), nil
 	})
 }
 

@@ -67,8 +67,8 @@ type TerdutAlertSourceSpec struct {
 	// +optional
 	Route *Route `json:"route,omitempty"`
 
-	// Generates a PrometheusRule that always fires, its route, and a TerdutDeadmanSwitch that
-	// watches it; {} takes the defaults.
+	// Generates a PrometheusRule that always fires, an AlertmanagerConfig for it, and a
+	// TerdutDeadmanSwitch that watches it; {} takes the defaults.
 	// +optional
 	Heartbeat *Heartbeat `json:"heartbeat,omitempty"`
 
