@@ -123,10 +123,12 @@ func (m managed[T]) deleteUnrecorded(ctx context.Context, v *visit[T]) error {
 	if err != nil {
 		return err
 	}
-	if err := m.delete(ctx, v, target); terdut.KindOf(err) != terdut.Absent || obj.remote() != nil {
-		return err
+	err = m.delete(ctx, v, target)
+	// A route that was absent all along made nothing. One that has just gone may be a proxy's doing.
+	if terdut.KindOf(err) == terdut.Absent && obj.ready().Reason == v1alpha1.ReasonUnsupported && obj.remote() == nil {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (m managed[T]) delete(ctx context.Context, v *visit[T], target service.Target) error {

@@ -119,8 +119,8 @@ spec:
                 type: object
               heartbeat:
                 description: |-
-                  Generates a PrometheusRule that always fires, its route, and a TerdutDeadmanSwitch that
-                  watches it; {} takes the defaults.
+                  Generates a PrometheusRule that always fires, an AlertmanagerConfig for it, and a
+                  TerdutDeadmanSwitch that watches it; {} takes the defaults.
                 properties:
                   matcher:
                     description: Replaces the generated matcher of the switch. It

@@ -254,6 +254,11 @@ spec:
                     description: A digest of the ladder as Terdut held it.
                     maxLength: 64
                     type: string
+                  pending:
+                    description: A digest of a ladder that was being written, and
+                      has not been read back.
+                    maxLength: 64
+                    type: string
                   usernames:
                     description: The users that it pages.
                     items:
@@ -261,8 +266,6 @@ spec:
                       type: string
                     maxItems: 1000
                     type: array
-                required:
-                - digest
                 type: object
               observedGeneration:
                 default: -1

@@ -35,8 +35,7 @@ type Service struct {
 // Ensure puts in place the webhook first, and then what leads to it.
 func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
 	if p.Suspended {
-		// A switch that went on repairing drift would be this source writing to Terdut.
-		if err := s.letOutlive(ctx, obj, p.Fresh, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.Suspend = true }); err != nil {
+		if err := s.letOutlive(ctx, obj, p.Fresh, suspend); err != nil {
 			return service.Result{}, err
 		}
 	}
@@ -153,6 +152,14 @@ func (s *Service) letOutlive(ctx context.Context, obj *v1alpha1.TerdutAlertSourc
 		s.routes.Orphan(ctx, parent, live),
 		s.rules.Orphan(ctx, parent, live),
 	)
+}
+
+// suspend keeps a source from writing to Terdut through its switch. One that is already being
+// deleted is let finish: suspended, it would be orphaned without its heartbeat, and fire.
+func suspend(held *v1alpha1.TerdutDeadmanSwitch) {
+	if held.DeletionTimestamp == nil {
+		held.Spec.Suspend = true
+	}
 }
 
 // inEarnest makes deleting the object delete the switch: left without its heartbeat, it would fire.

@@ -42,9 +42,9 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", p.Team.ID, len(want.Levels))
 			return plan, nil
 		}
-		step := store(p, service.Update, want.Escalation)
+		step := store(p, status, service.Update, want.Escalation)
 		step.Detail = differences.String()
-		step.Repair = status.LastApplied != nil && status.LastApplied.Digest == digest(want.Escalation)
+		step.Repair = tookOver(status, held) && status.LastApplied.Digest == digest(want.Escalation)
 		if len(held.Levels) == 0 {
 			step.Verb, step.Detail = service.Create, ""
 		}
@@ -61,7 +61,7 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil || len(compare(held, terdut.Escalation{})) == 0 {
 			return service.Plan{}, err
 		}
-		if _, here := p.Recorded(); !here || obj.Status.LastApplied == nil {
+		if _, here := p.Recorded(); !here || !tookOver(&obj.Status, held) {
 			users, err := p.Users(ctx)
 			if err != nil {
 				return service.Plan{}, err
@@ -70,7 +70,7 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 				return service.Plan{}, nil
 			}
 		}
-		return service.Plan{Steps: []service.Step{store(p, service.Delete, terdut.Escalation{})}}, nil
+		return service.Plan{Steps: []service.Step{store(p, &obj.Status, service.Delete, terdut.Escalation{})}}, nil
 	})
 }
 
@@ -87,8 +87,21 @@ func read(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutEscalationRu
 	return want, roll, held, err
 }
 
-func store(p *service.Pass, verb service.Verb, ladder terdut.Escalation) service.Step {
+// tookOver says whether the object has ever put a ladder of its own in place.
+func tookOver(status *v1alpha1.TerdutEscalationRuleStatus, held terdut.Escalation) bool {
+	last := status.LastApplied
+	if last != nil && last.Digest == "" && last.Pending == digest(held) {
+		last.Digest = last.Pending // The write took, though its read-back was cut short.
+	}
+	return last != nil && last.Digest != ""
+}
+
+func store(p *service.Pass, status *v1alpha1.TerdutEscalationRuleStatus, verb service.Verb, ladder terdut.Escalation) service.Step {
 	return service.Step{Verb: verb, Subject: subject, Do: func(ctx context.Context) error {
+		// A first ladder that was written unrecorded would pass for a hand-made one after the next edit.
+		if last := status.LastApplied; verb != service.Delete && (last == nil || last.Digest == "") {
+			status.LastApplied = &v1alpha1.AppliedEscalation{Pending: digest(ladder)}
+		}
 		if err := p.Save(ctx); err != nil {
 			return err
 		}

@@ -142,11 +142,12 @@ func (m *model) expectSource(team string, obj *v1alpha1.TerdutAlertSource) {
 	m.integration(team, fmt.Sprintf("%s/%s-%s", obj.Namespace, obj.Name, obj.UID[:8]), client.ObjectKeyFromObject(secret))
 
 	heartbeat := obj.Spec.Heartbeat
-	if obj.Spec.Route != nil || heartbeat != nil {
+	if obj.Spec.Route != nil {
 		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(obj.Name)}, exists)
 	}
 	if heartbeat != nil {
 		child := heartbeatSwitch(obj)
+		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(child.Name)}, exists)
 		child.Spec = v1alpha1.TerdutDeadmanSwitchSpec{
 			Matcher: fmt.Sprintf("alertname=TerdutHeartbeat,namespace=%s,terdut_source=%s,terdut_source_uid=%s", obj.Namespace, obj.Name, obj.UID),
 			Timeout: heartbeat.Timeout, Severity: heartbeat.Severity,

@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -25,7 +28,7 @@ func TestARealAlertmanagerCarriesHeartbeatsAndAlertsToTheRightTeam(t *testing.T)
 	w.readyTeam("search")
 	w.apply(pay.source, search.source)
 	w.refresh(append(pay.children(), search.children()...)...)
-	alertmanager := w.startAlertmanager(pay.route, search.route)
+	alertmanager := w.startAlertmanager(pay.route, pay.beatRoute, search.route, search.beatRoute)
 
 	// minutesPass lets each team hear its heartbeat again in each minute.
 	minutesPass := func(minutes int, teams ...string) {
@@ -48,6 +51,7 @@ func TestARealAlertmanagerCarriesHeartbeatsAndAlertsToTheRightTeam(t *testing.T)
 	minutesPass(6, "payments", "search")
 	w.awaitActive(pay.source, search.source)
 	equal(t, "the incidents so far", w.terdut.Snapshot().Incidents, nil)
+	equal(t, "what is left to the default receiver", alertmanager.alertsOf("null"), []string{"Chatter", "Elsewhere"})
 
 	declined, slow := alert("CardsDeclined", w.namespace, "critical"), alert("SlowQueries", w.namespace, "warning")
 	alertmanager.fire(declined, slow)
@@ -89,6 +93,26 @@ func (a realAlertmanager) post(lasting time.Duration, alerts []map[string]string
 		message = append(message, posted{labels, time.Now().Add(-time.Second), time.Now().Add(lasting)})
 	}
 	postJSON(a.t, a.url+"/api/v2/alerts", message)
+}
+
+// alertsOf names the alerts that are routed to a receiver.
+func (a realAlertmanager) alertsOf(receiver string) []string {
+	a.t.Helper()
+	request, err := http.NewRequestWithContext(a.t.Context(), http.MethodGet, a.url+"/api/v2/alerts?receiver="+receiver, nil)
+	must(a.t, err)
+	response, err := http.DefaultClient.Do(request)
+	must(a.t, err)
+	defer response.Body.Close()
+	var alerts []struct {
+		Labels map[string]string `json:"labels"`
+	}
+	must(a.t, json.NewDecoder(response.Body).Decode(&alerts))
+	var names []string
+	for _, alert := range alerts {
+		names = append(names, alert.Labels["alertname"])
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (w *world) startAlertmanager(configs ...*monitoringv1alpha1.AlertmanagerConfig) realAlertmanager {
@@ -188,10 +212,6 @@ func (w *world) translateRoute(prefix string, route monitoringv1alpha1.Route) am
 	for _, matcher := range route.Matchers {
 		translated.Matchers = append(translated.Matchers, matcher.String())
 	}
-	children, err := route.ChildRoutes()
-	must(w.t, err)
-	for _, child := range children {
-		translated.Routes = append(translated.Routes, w.translateRoute(prefix, child))
-	}
+	equal(w.t, "the nested routes", route.Routes, nil)
 	return translated
 }

@@ -31,8 +31,13 @@ func TestChildrenCarryTheirParentsLabelsAndKeepOtherPeoples(t *testing.T) {
 			"terdut.ryuvia.com/parent-name":      "prometheus",
 			"terdut.ryuvia.com/parent-namespace": w.namespace,
 		})
+		roles := map[client.Object]string{f.route: "alerts", f.beatRoute: "heartbeat"}
 		for _, child := range f.children() {
 			w.refresh(child)
+			want := maps.Clone(want)
+			if role := roles[child]; role != "" {
+				want["terdut.ryuvia.com/role"] = role
+			}
 			equal(t, describe(child)+"'s labels", child.GetLabels(), want)
 			equal(t, describe(child)+" is the source's", metav1.IsControlledBy(child, f.source), true)
 		}
@@ -58,7 +63,7 @@ func TestAChangedOrDeletedChildIsRestoredAtOnce(t *testing.T) {
 		w.awaitReady(f.deadman, f.source)
 	}
 
-	w.edit(f.route, func() { f.route.Spec.Route.Routes = nil })
+	w.edit(f.route, func() { f.route.Spec.Route.Matchers = nil })
 	w.edit(f.rule, func() { f.rule.Spec.Groups[0].Rules[0].Expr = intstr.FromString("vector(0) > 1") })
 	w.edit(f.deadman, func() { f.deadman.Spec.Suspend = true })
 	awaitRestored()
@@ -66,8 +71,9 @@ func TestAChangedOrDeletedChildIsRestoredAtOnce(t *testing.T) {
 
 	// Without its labels a child drops out of the operator's sight, and without its owner out of the collector's.
 	for _, child := range f.children() {
+		labels := maps.Clone(child.GetLabels())
 		w.edit(child, func() { child.SetLabels(nil) })
-		w.await(child, "to get its labels back", func() bool { return len(child.GetLabels()) == 4 })
+		w.await(child, "to get its labels back", func() bool { return maps.Equal(child.GetLabels(), labels) })
 		w.edit(child, func() { child.SetOwnerReferences(nil) })
 		w.await(child, "to get its owner back", func() bool { return metav1.IsControlledBy(child, f.source) })
 	}
@@ -142,7 +148,7 @@ func TestTheSwitchComesBeforeTheRuleAndGoesAfterIt(t *testing.T) {
 	relent := refuse(http.MethodPost, switchesRoute)
 	w.create(f.source)
 	w.awaitReason(f.source, v1alpha1.ReasonUnauthorized, f.deadman.Name, "not today")
-	expectChildren(f.secret, f.route, f.deadman)
+	expectChildren(f.secret, f.route, f.beatRoute, f.deadman)
 	relent()
 	w.awaitReady(f.source)
 	expectChildren(f.children()...)
@@ -275,13 +281,13 @@ func TestSourcesWithTheLongestNamesKeepTheirChildrenApart(t *testing.T) {
 	equal(t, "the length of a name", len(one.Name), 253)
 
 	w.apply(one, two)
-	equal(t, "the number of children", len(w.generated()), 8)
+	equal(t, "the number of children", len(w.generated()), 10)
 	w.remove(one)
 	for _, child := range w.generated() {
 		equal(t, describe(child)+" is the other's", metav1.IsControlledBy(child, two), true)
 	}
 	team := w.terdut.team("payments")
-	equal(t, "the children, keys and switches left", []int{len(w.generated()), len(team.Integrations), len(team.Switches)}, []int{4, 1, 1})
+	equal(t, "the children, keys and switches left", []int{len(w.generated()), len(team.Integrations), len(team.Switches)}, []int{5, 1, 1})
 }
 
 func TestOrphanedChildrenKeepAlertsFlowingUntilANewSourceTakesThemOver(t *testing.T) {

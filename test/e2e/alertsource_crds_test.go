@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -88,7 +87,7 @@ func TestWithoutPrometheusOperatorsCRDsTheSecretWorksAndTheRestFollowsThem(t *te
 
 	must(t, bare.InstallMonitoringCRDs(t.Context()))
 	awaitEqual(t, "the sources", reasons, []string{"plain Applied", "watched Applied"})
-	kubectl("", "get", "alertmanagerconfig/watched", "prometheusrule/watched-heartbeat")
+	kubectl("", "get", "alertmanagerconfig/watched-heartbeat", "prometheusrule/watched-heartbeat")
 	equal(t, "the number of switches", len(terdut.Snapshot().Team("payments").Switches), 1)
 	equal(t, "the faults in the log", faultsIn(operator.Log()), nil)
 }
@@ -105,17 +104,10 @@ func TestTheGeneratedObjectsPassStrictValidation(t *testing.T) {
 	w.awaitReady(f.source)
 	w.refresh(f.children()...)
 
-	// The schema leaves nested routes unchecked, so each is also tried as the top one.
-	objects := []client.Object{f.rule.DeepCopy(), f.route.DeepCopy()}
-	nested, err := f.route.Spec.Route.ChildRoutes()
-	must(t, err)
-	equal(t, "the number of nested routes", len(nested), 2)
-	for _, route := range nested {
-		for _, matcher := range route.Matchers {
-			must(t, matcher.Validate())
-		}
-		objects = append(objects, &monitoringv1alpha1.AlertmanagerConfig{Spec: monitoringv1alpha1.AlertmanagerConfigSpec{Route: &route}})
+	for _, matcher := range append(f.route.Spec.Route.Matchers, f.beatRoute.Spec.Route.Matchers...) {
+		must(t, matcher.Validate())
 	}
+	objects := []client.Object{f.rule.DeepCopy(), f.route.DeepCopy(), f.beatRoute.DeepCopy()}
 	var manifests []string
 	for i, object := range objects {
 		kind, err := kube.GroupVersionKindFor(object)

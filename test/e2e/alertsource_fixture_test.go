@@ -28,11 +28,12 @@ const (
 
 // family is an alert source, and handles on the children that it may have.
 type family struct {
-	source  *v1alpha1.TerdutAlertSource
-	secret  *corev1.Secret
-	route   *monitoringv1alpha1.AlertmanagerConfig
-	rule    *monitoringv1.PrometheusRule
-	deadman *v1alpha1.TerdutDeadmanSwitch
+	source    *v1alpha1.TerdutAlertSource
+	secret    *corev1.Secret
+	route     *monitoringv1alpha1.AlertmanagerConfig
+	rule      *monitoringv1.PrometheusRule
+	beatRoute *monitoringv1alpha1.AlertmanagerConfig
+	deadman   *v1alpha1.TerdutDeadmanSwitch
 }
 
 // family asks for every child.
@@ -48,16 +49,17 @@ func familyOf(source *v1alpha1.TerdutAlertSource) family {
 		return metav1.ObjectMeta{Namespace: source.Namespace, Name: source.Name + suffix}
 	}
 	return family{
-		source:  source,
-		secret:  &corev1.Secret{ObjectMeta: named("-webhook")},
-		route:   &monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named("")},
-		rule:    &monitoringv1.PrometheusRule{ObjectMeta: named("-heartbeat")},
-		deadman: &v1alpha1.TerdutDeadmanSwitch{ObjectMeta: named("-heartbeat")},
+		source:    source,
+		secret:    &corev1.Secret{ObjectMeta: named("-webhook")},
+		route:     &monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named("")},
+		rule:      &monitoringv1.PrometheusRule{ObjectMeta: named("-heartbeat")},
+		beatRoute: &monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named("-heartbeat")},
+		deadman:   &v1alpha1.TerdutDeadmanSwitch{ObjectMeta: named("-heartbeat")},
 	}
 }
 
 func (f family) children() []client.Object {
-	return []client.Object{f.secret, f.route, f.rule, f.deadman}
+	return []client.Object{f.secret, f.route, f.rule, f.deadman, f.beatRoute}
 }
 
 // readyFamily makes the team payments and its source prometheus, reads the children, and takes the writes.

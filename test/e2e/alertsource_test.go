@@ -152,10 +152,10 @@ func TestRenamingTheSecretKeepsTheKey(t *testing.T) {
 	w.terdut.expectWrites()
 }
 
-// urlSources gives the Secret and key of each of the route's webhooks.
+// urlSources gives the Secret and key of each of the routes' webhooks.
 func urlSources(f family) []string {
 	var sources []string
-	for _, receiver := range f.route.Spec.Receivers {
+	for _, receiver := range append(f.route.Spec.Receivers, f.beatRoute.Spec.Receivers...) {
 		for _, webhook := range receiver.WebhookConfigs {
 			sources = append(sources, webhook.URLSecret.Name+"/"+webhook.URLSecret.Key)
 		}
@@ -213,8 +213,8 @@ func TestAURLMadeByHandServesOnAServerWithoutIntegrationRoutes(t *testing.T) {
 	w.create(hook)
 	version := hook.ResourceVersion
 	w.awaitReady(f.source)
-	w.refresh(f.route, f.rule)
-	equal(t, "the children", described(w.generated()...), described(f.route, f.rule, f.deadman))
+	w.refresh(f.route, f.beatRoute, f.rule)
+	equal(t, "the children", described(w.generated()...), described(f.route, f.beatRoute, f.rule, f.deadman))
 	equal(t, "what the route reads", urlSources(f), []string{"hook/address", "hook/address"})
 	sendWebhook(t, url, f.heartbeat())
 	equal(t, "the switch is fed", w.terdut.team("payments").Switches[0].LastHeartbeat.IsZero(), false)
@@ -242,7 +242,7 @@ func TestChangingToAURLMadeByHandRetiresTheGeneratedKey(t *testing.T) {
 
 	w.edit(f.source, func() { f.source.Spec.ExistingURLSecretRef.Name = "hook" })
 	w.awaitReady(f.source)
-	equal(t, "the children", described(w.generated()...), described(f.route, f.rule, f.deadman))
+	equal(t, "the children", described(w.generated()...), described(f.route, f.beatRoute, f.rule, f.deadman))
 	equal(t, "the working URLs", w.terdut.webhookURLs(), []string{old, url})
 
 	w.retireAt(f.source, time.Now())

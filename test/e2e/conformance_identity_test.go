@@ -198,6 +198,37 @@ func TestOfTwoObjectsForOneThingOneOwnsItAndHandsItOver(t *testing.T) {
 	})
 }
 
+func TestAHandOverMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
+	forKinds(t, adoptable, func(t *testing.T, p *play) {
+		p.object.SetFinalizers([]string{"example.com/audit"})
+		p.applySubject()
+		heir := p.manifest(p.world, "heir").object
+		p.create(heir)
+		p.awaitReason(heir, v1alpha1.ReasonConflict)
+
+		p.delete(p.object)
+		p.awaitReady(heir)
+		p.expect(p.applied)
+	})
+}
+
+func TestTheLoserOfAClaimDeletesNothingThatTheOwnerOrphaned(t *testing.T) {
+	forKinds(t, adoptable, func(t *testing.T, p *play) {
+		*p.policy = v1alpha1.DeletionPolicyOrphan
+		p.applySubject()
+		loser := p.manifest(p.world, "loser").object
+		p.create(loser)
+		p.awaitReason(loser, v1alpha1.ReasonConflict)
+
+		p.stopOperator() // It then finds both deleted at once.
+		p.delete(p.object, loser)
+		p.edit(p.object, func() { p.object.SetFinalizers(nil) })
+		p.startOperator()
+		p.awaitGone(loser)
+		p.expect(p.applied)
+	})
+}
+
 func TestWhereNobodyHoldsAThingYetTheOldestObjectGetsIt(t *testing.T) {
 	all := newTroupe(t, withoutOperator)
 	all.create(all.objects()...)

@@ -34,11 +34,7 @@ func TestAnObjectIsAppliedRepairedAndDeletedBesideHandMadeThings(t *testing.T) {
 		release()
 		p.awaitReason(p.object, v1alpha1.ReasonApplied)
 		p.expect(p.applied, p.creates)
-		if p.filled {
-			p.awaitEvent(p.object, "Updated")
-		} else {
-			p.awaitEvent(p.object, "Created")
-		}
+		p.awaitEvent(p.object, "Created")
 		equal(t, "the generation, which a respelled spec would raise", p.object.GetGeneration(), 1)
 		remote := managedStatusOf(p.object).Remote
 		equal(t, "status.remote", []string{remote.Server, remote.ControllerName}, []string{p.terdut.server.Name, p.controllerName})

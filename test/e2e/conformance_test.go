@@ -27,8 +27,6 @@ type kind struct {
 	applied []string
 	// creates and deletes are the writes that it takes, as method and route.
 	creates, deletes []string
-	// filled is set where Terdut has the thing already, empty, so that the first event is Updated.
-	filled bool
 
 	// erase removes the thing by hand.
 	erase func(*standin.State)

@@ -119,3 +119,14 @@ func TestALadderWorksWhereTheServerDoesNotSayWhoIsOnCall(t *testing.T) {
 	equal(t, "Active", w.awaitCondition(rule, v1alpha1.ConditionActive, v1alpha1.ReasonUnsupported, "who is on call").Status, metav1.ConditionUnknown)
 	equal(t, "the targets", w.terdut.team("payments").Escalation.Levels[0].Targets, []standin.Target{{Kind: "oncall"}})
 }
+
+func TestALadderIsAppliedThoughTheScheduleCannotBeRead(t *testing.T) {
+	w := newWorld(t, withUsers("ada"))
+	w.readyTeam("payments")
+	w.terdut.Inject(standin.Fault{Route: "/api/teams/{team}/schedule", Status: http.StatusInternalServerError})
+	rule := w.escalationRule("payments", "ladder", "ada")
+	rule.Spec.Levels[0].Targets = []v1alpha1.Target{{Type: v1alpha1.TargetOnCall}}
+
+	w.apply(rule)
+	equal(t, "Active", w.awaitCondition(rule, v1alpha1.ConditionActive, v1alpha1.ReasonServerError, "on call").Status, "Unknown")
+}

@@ -158,7 +158,6 @@ var scheduleKind = kind{
 	applied: []string{"ada"},
 	creates: []string{"POST " + scheduleRoute},
 	deletes: []string{"DELETE " + scheduleRoute + "/{id}"},
-	filled:  true,
 	erase:   func(s *standin.State) { payments(*s).Schedule = slices.DeleteFunc(payments(*s).Schedule, isTomorrow) },
 	plant: func(s *standin.State) {
 		payments(*s).Schedule = append(payments(*s).Schedule, standin.Shift{Date: day(1), UserID: s.User("ada").ID})

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
@@ -47,7 +48,33 @@ func TestATeamIDIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 	w.awaitReason(team, v1alpha1.ReasonConflict, "strangers")
 	w.awaitReason(watchdog, v1alpha1.ReasonTeamNotReady)
 
-	w.remove(watchdog, team)
+	w.terdut.expectWrites()
+
+	// The message's advice can be followed without deleting the switch.
+	w.remove(team)
+	right := w.team("payments")
+	right.Spec.TeamID = w.terdut.addTeam("payments")
+	w.apply(right)
+	w.awaitReady(watchdog)
+	w.terdut.expectWrites("POST /api/teams/2/deadman/switches")
+}
+
+func TestATeamThatWasNeverAppliedDeletesNoOlderTeamOfItsName(t *testing.T) {
+	w := newWorld(t)
+	w.terdut.Edit(func(s *standin.State) {
+		s.Teams = append(s.Teams, standin.Team{ID: 7, Name: "payments", CreatedAt: time.Now().AddDate(-1, 0, 0)})
+	})
+	comeBack := w.terdut.goDown()
+	w.awaitReason(w.terdut.server, v1alpha1.ReasonUnreachable)
+	team := w.team("payments")
+	team.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
+	w.create(team)
+	w.awaitReason(team, v1alpha1.ReasonServerNotReady)
+
+	w.delete(team)
+	w.awaitReason(team, v1alpha1.ReasonDeleteFailed)
+	comeBack()
+	w.awaitGone(team)
 	w.terdut.expectWrites()
 }
 

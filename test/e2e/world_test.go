@@ -153,10 +153,10 @@ func (w *world) stopOperator() {
 	equal(w.t, "the operator's exit code", code, 0)
 }
 
-func (w *world) restartOperator(flags ...string) {
+func (w *world) restartOperator() {
 	w.t.Helper()
 	w.stopOperator()
-	w.startOperator(flags...)
+	w.startOperator()
 }
 
 // keep closes the listener only after the operators have ended, so that they do not report its loss.

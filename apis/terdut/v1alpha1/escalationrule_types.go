@@ -116,7 +116,13 @@ type TerdutEscalationRuleStatus struct {
 type AppliedEscalation struct {
 	// A digest of the ladder as Terdut held it.
 	// +kubebuilder:validation:MaxLength=64
-	Digest string `json:"digest"`
+	// +optional
+	Digest string `json:"digest,omitempty"`
+
+	// A digest of a ladder that was being written, and has not been read back.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Pending string `json:"pending,omitempty"`
 
 	// The users that it pages.
 	// +kubebuilder:validation:MaxItems=1000
