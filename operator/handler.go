@@ -58,9 +58,7 @@ func (c *controller[T]) handle(term term, key string) {
 	}
 	outline := c.outline(cached)
 	server, controllerName := c.shardOf(outline)
-	// Any instance may let go of an object that leads nowhere, since none may have the default name.
-	stray := server == "" && outline.deleting()
-	if controllerName != c.ControllerName && !stray {
+	if controllerName != c.ControllerName && !c.abandoned(outline, server) {
 		c.forget(key)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -48,6 +49,22 @@ func (o *operator) shardOf(obj outline) (server, controllerName string) {
 		return "", v1alpha1.DefaultControllerName
 	}
 	return found.Name, controllerOf(found)
+}
+
+// abandonedAfter is how long the instance of the default name has to release an object that leads
+// to no server. After that any other does, since there may be no such instance.
+const abandonedAfter = time.Minute
+
+// abandoned also arranges to be asked again when the time has come.
+func (o *operator) abandoned(obj outline, server string) bool {
+	if server != "" || !obj.deleting() || !obj.finalized() {
+		return false
+	}
+	wait := abandonedAfter - time.Since(obj.GetDeletionTimestamp().Time)
+	if wait > 0 {
+		obj.kind.wakeAfter(obj.key(), wait)
+	}
+	return wait <= 0
 }
 
 func controllerOf(server *v1alpha1.TerdutServer) string {

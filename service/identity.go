@@ -57,6 +57,9 @@ type Thing[T any] struct {
 	Noun string
 	// Name is the one that the spec wants.
 	Name string
+	// Rare things are worth one more list before each is created. Somebody may have just made
+	// one by hand, and that Terdut would refuse a second is only assumed.
+	Rare bool
 }
 
 // Subject names the thing in a step.
@@ -134,11 +137,8 @@ func (t Thing[T]) Creation(create func(context.Context) (T, error)) Step {
 		if err := p.Memory.doubt(p.Now); err != nil {
 			return err
 		}
-		// A list may count as fresh and yet miss our last create, if the key was rotated under it.
-		if time.Since(p.Memory.createdAt) < freshness {
-			p.Memory.createdAt = time.Time{}
-			t.List.Invalidate()
-			return ErrRetry
+		if err := t.confirmAbsent(ctx); err != nil {
+			return err
 		}
 		// After a crash, an object with no status.remote is matched by its spec. One that has
 		// one would go by it, so it must not point to the past.
@@ -162,6 +162,22 @@ func (t Thing[T]) Creation(create func(context.Context) (T, error)) Step {
 		}
 		return err
 	}}
+}
+
+// confirmAbsent looks again where a list that counts as fresh is not good enough: for a rare thing,
+// and just after our own create, which the list misses if the key was rotated under it.
+func (t Thing[T]) confirmAbsent(ctx context.Context) error {
+	if !t.Rare && time.Since(t.Pass.Memory.createdAt) > freshness {
+		return nil
+	}
+	index, err := t.List.Get(ctx, t.Pass.Now)
+	if err != nil {
+		return err
+	}
+	if _, found := t.recorded(index); found || len(t.unheld(index, t.Name)) > 0 {
+		return ErrRetry
+	}
+	return nil
 }
 
 // Post sends a request that would make a duplicate if it were repeated, and keeps the list true.

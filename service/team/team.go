@@ -70,7 +70,7 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 }
 
 func thingOf(p *service.Pass, obj *v1alpha1.TerdutTeam) service.Thing[terdut.Team] {
-	return service.Thing[terdut.Team]{Pass: p, List: p.Inventory.Teams, Noun: "team", Name: Name(obj)}
+	return service.Thing[terdut.Team]{Pass: p, List: p.Inventory.Teams, Noun: "team", Name: Name(obj), Rare: true}
 }
 
 func rename(thing service.Thing[terdut.Team], held terdut.Team) service.Step {

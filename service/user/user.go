@@ -82,7 +82,7 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 }
 
 func thingOf(p *service.Pass, obj *v1alpha1.TerdutUser) service.Thing[terdut.User] {
-	return service.Thing[terdut.User]{Pass: p, List: p.Inventory.Users, Noun: "user", Name: Name(obj)}
+	return service.Thing[terdut.User]{Pass: p, List: p.Inventory.Users, Noun: "user", Name: Name(obj), Rare: true}
 }
 
 func create(thing service.Thing[terdut.User], email string) (service.Plan, error) {

@@ -226,18 +226,21 @@ func TestWhatPrometheusOperatorWouldDropInSilenceIsInvalid(t *testing.T) {
 func TestAnObjectThatIsNotOursIsNeitherOverwrittenNorDeleted(t *testing.T) {
 	w := newWorld(t)
 	w.readyTeam("payments")
-	// Each source finds another of its four names taken.
-	families := []family{w.family("payments", "a"), w.family("payments", "b"), w.family("payments", "c"), w.family("payments", "d")}
+	// Each source finds another of its five names taken.
+	var families []family
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		families = append(families, w.family("payments", name))
+	}
 	families[0].secret.Data = map[string][]byte{"url": []byte("theirs")}
-	families[3].deadman.Spec = w.deadmanSwitch("payments", "theirs").Spec
-	w.apply(families[3].deadman)
-	w.create(families[0].secret, families[1].route, families[2].rule)
+	families[4].deadman.Spec = w.deadmanSwitch("payments", "theirs").Spec
+	w.apply(families[4].deadman)
+	w.create(families[0].secret, families[1].route, families[2].beatRoute, families[3].rule)
 
 	for i, f := range families {
 		w.create(f.source)
 		w.awaitReason(f.source, v1alpha1.ReasonConflict, kindOf(f.children()[i]), f.children()[i].GetName())
 	}
-	equal(t, "the number of keys, of which none is made without a Secret to hold it", len(w.terdut.webhookURLs()), 3)
+	equal(t, "the number of keys, of which none is made without a Secret to hold it", len(w.terdut.webhookURLs()), 4)
 
 	for i, f := range families {
 		theirs := f.children()[i]

@@ -73,7 +73,7 @@ func TestACrashAtAnyPointOfASourcesLifeLeavesOneWorkingKeyAndNoLeftover(t *testi
 			urls = append(urls, f.url())
 		}
 		awaitEqual(t, "the working URLs", func() []string { return slices.Sorted(slices.Values(w.terdut.webhookURLs())) }, slices.Sorted(slices.Values(urls)))
-		awaitEqual(t, "the number of children", func() int { return len(w.generated()) }, 4*len(families))
+		awaitEqual(t, "the number of children", func() int { return len(w.generated()) }, 5*len(families))
 		equal(t, "the number of switches", len(w.terdut.team("payments").Switches), len(families))
 		w.stopOperator()
 	}

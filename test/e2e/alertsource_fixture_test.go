@@ -59,7 +59,7 @@ func familyOf(source *v1alpha1.TerdutAlertSource) family {
 }
 
 func (f family) children() []client.Object {
-	return []client.Object{f.secret, f.route, f.rule, f.deadman, f.beatRoute}
+	return []client.Object{f.secret, f.route, f.beatRoute, f.rule, f.deadman}
 }
 
 // readyFamily makes the team payments and its source prometheus, reads the children, and takes the writes.
