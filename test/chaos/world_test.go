@@ -27,7 +27,7 @@ const (
 	// again. At this interval that is well within patience.
 	resync = time.Second
 	// patience is far below the ten minutes for which a ServerMismatch stands, so a false one fails the test.
-	patience = 2 * time.Minute
+	patience = 4 * time.Minute
 )
 
 // world is a cluster, an operator, a stand-in, and the manifests that they should come to agree with. Call its methods

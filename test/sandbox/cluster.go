@@ -112,9 +112,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
 		// As on OpenShift: a stricter test of the operator's RBAC.
-		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement").
-		// Otherwise open watches hold up a restart for a minute.
-		Set("shutdown-send-retry-after", "true")
+		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 
 	var err error
 	if etcd.Path, err = c.guard.launcher(c.binary("etcd")); err != nil {
@@ -146,12 +144,16 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	return c.awaitAPIServer(ctx)
 }
 
-// RestartAPIServer stops the API server and starts it again at the same address, over the same etcd. Every watch is
+// RestartAPIServer kills the API server and starts it again at the same address, over the same etcd. Every watch is
 // cut, and every credential stays good.
 func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 	apiServer := c.env.ControlPlane.APIServer
-	if err := apiServer.Stop(); err != nil {
-		return fmt.Errorf("stopping kube-apiserver: %w", err)
+	// Told to stop while it is busy, it can drain for longer than envtest waits.
+	if err := c.guard.kill("kube-apiserver"); err != nil {
+		return err
+	}
+	if err := await(ctx, "kube-apiserver to end", func(context.Context) error { return apiServer.Stop() }); err != nil {
+		return err
 	}
 	if err := apiServer.Start(); err != nil {
 		return fmt.Errorf("starting kube-apiserver again: %w", err)

@@ -94,6 +94,19 @@ func (g *guard) launcher(path string) (string, error) {
 	return launcher, os.WriteFile(launcher, []byte(script), 0o700)
 }
 
+// kill ends the last run of a launcher.
+func (g *guard) kill(name string) error {
+	text, err := os.ReadFile(filepath.Join(g.registry(), name))
+	if err != nil {
+		return err
+	}
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return err
+	}
+	return syscall.Kill(pid, syscall.SIGKILL)
+}
+
 // ownProcessGroup keeps Ctrl-C from a child, so that the parent decides the order in which things stop.
 func ownProcessGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true}
