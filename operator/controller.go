@@ -19,7 +19,7 @@ import (
 )
 
 // spareLanes is how many servers can have all their workers busy before one more has to wait.
-const spareLanes = 8
+const spareLanes = 4
 
 // object is a pointer to one of our kinds.
 type object[T any] interface {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -19,6 +20,10 @@ import (
 )
 
 const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+
+// gcPercent trades a little CPU for memory. The heap is mostly a cache that lives for good, so Go's
+// default of 100 would set aside as much again for nothing.
+const gcPercent = 35
 
 // errRunFailed is a failure of the operator, as opposed to one of its command line. Its cause has been shown.
 var errRunFailed = errors.New("the operator failed")
@@ -52,6 +57,9 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 				return err
 			}
 			klog.SetLogger(logrusr.New(config.Log))
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
+			}
 
 			if config.Cluster, err = findCluster(kubeconfig, kubeContext); err == nil {
 				err = operator.Run(cmd.Context(), config)
