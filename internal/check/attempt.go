@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/patience"
 )
 
 // call is one use of the client.
@@ -95,7 +96,7 @@ func (p *probe) send(ctx context.Context, do call) attempt {
 		requestCtx = context.WithoutCancel(ctx) // A write that is cut short could land after the cleanup.
 	}
 	p.lastShape = shape{}
-	err := terdut.Patiently(ctx, func() error { return do(requestCtx, p.client) })
+	err := patience.Do(ctx, func() error { return do(requestCtx, p.client) })
 	result.failure, _ = errors.AsType[*terdut.Error](err)
 	result.finding = judge(result.failure, p.lastShape)
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/patience"
 )
 
 // team is a remote team and what it holds.
@@ -32,7 +33,7 @@ func (t team) String() string {
 
 // optional reads what a server may lack, or a key may not see. That is a warning, and no error.
 func optional[T any](ctx context.Context, e *exporter, consequence string, get func() (T, error)) (reply T, ok bool, err error) {
-	err = terdut.Patiently(ctx, func() (err error) {
+	err = patience.Do(ctx, func() (err error) {
 		reply, err = get()
 		return err
 	})
@@ -49,7 +50,7 @@ func optional[T any](ctx context.Context, e *exporter, consequence string, get f
 
 func (e *exporter) readUsers(ctx context.Context) error {
 	var users []terdut.User
-	err := terdut.Patiently(ctx, func() (err error) {
+	err := patience.Do(ctx, func() (err error) {
 		users, err = e.client.Users(ctx)
 		return err
 	})

@@ -1,9 +1,12 @@
-package terdut
+// Package patience lets a command wait out the pauses that a server asks for.
+package patience
 
 import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
 const (
@@ -11,12 +14,12 @@ const (
 	mostPauses   = 5
 )
 
-// Patiently repeats a call for which the server asked for a short pause, unless it may already
+// Do repeats a call for which the server asked for a short pause, unless it may already
 // have been applied. It sleeps, so it suits a command and not a worker.
-func Patiently(ctx context.Context, call func() error) error {
+func Do(ctx context.Context, call func() error) error {
 	for pauses := 0; ; pauses++ {
 		err := call()
-		refusal, ok := errors.AsType[*Error](err)
+		refusal, ok := errors.AsType[*terdut.Error](err)
 		if !ok || refusal.RetryAt.IsZero() || refusal.MayHaveApplied ||
 			time.Until(refusal.RetryAt) > longestPause || pauses == mostPauses {
 			return err
