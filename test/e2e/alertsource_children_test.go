@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -103,6 +104,26 @@ func TestAChildEditedAgainRightAfterItsRepairIsRepairedAgain(t *testing.T) {
 	close(editedAgain)
 	w.await(f.rule, "to be restored again", restored)
 	w.awaitReady(f.source)
+}
+
+func TestAChildThatKubernetesFailsToStoreLeavesTheSourceNotReady(t *testing.T) {
+	w := newWorld(t, withoutOperator, withoutDriftChecks)
+	var webhookDown atomic.Bool
+	w.startOperator(w.interceptKube(func(reply http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		if webhookDown.Load() && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/prometheusrules") {
+			http.Error(reply, "failed calling webhook", http.StatusInternalServerError)
+			return
+		}
+		apiServer.ServeHTTP(reply, r)
+	})...)
+	f := w.readyFamily()
+
+	webhookDown.Store(true)
+	w.delete(f.rule)
+	w.awaitReason(f.source, v1alpha1.ReasonServerError, "PrometheusRule", "failed calling webhook")
+	webhookDown.Store(false)
+	w.awaitReady(f.source)
+	w.refresh(f.rule)
 }
 
 // heldReply reaches its client only once it is released.

@@ -106,6 +106,16 @@ func TestASecondServerObjectForOneEndpointIsNoWayAroundAnOwner(t *testing.T) {
 	w.awaitReason(rival.object, v1alpha1.ReasonConflict, w.namespace+"/watchdog")
 	w.remove(byName, rival.object)
 	w.terdut.expectWrites()
+
+	// Nor does deleting the team take along what was applied in it through the other.
+	guest := w.deadmanSwitch(byID.Name, "guest")
+	w.apply(guest)
+	w.edit(team, func() { team.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete })
+	w.remove(watchdog.object)
+	w.delete(team)
+	w.awaitReason(team, v1alpha1.ReasonInUse, guest.Name)
+	w.remove(guest)
+	w.awaitGone(team)
 }
 
 func TestOnlySoManyRequestsAreInFlightWhateverTheWorkers(t *testing.T) {
