@@ -10,6 +10,7 @@ imagePullSecrets: []
 # One leads and the others stand by. More replicas add no capacity.
 replicas: 2
 
+# Enough for 1,000 switches; see docs/performance.md.
 resources:
   requests:
     cpu: 20m
