@@ -124,7 +124,7 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 		}
 		steps, waiting := w.pruneHeartbeat()
 		if steps = append(steps, w.route.Prune()...); len(steps) > 0 || waiting != nil {
-			return service.Plan{Steps: steps, Shortfall: waiting}, nil
+			return service.Plan{Steps: steps, Shortfall: waiting}, nil //nolint:nilerr // A shortfall travels in the plan.
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
 		if err != nil {

@@ -33,7 +33,7 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		}
 		plan := service.Plan{Shortfall: roll.Missing("the ladder in Terdut is left as it was")}
 		if plan.Activity = activity(ctx, p, want, roll); plan.Shortfall != nil {
-			return plan, nil
+			return plan, nil //nolint:nilerr // A shortfall travels in the plan.
 		}
 
 		differences := compare(held, want.Escalation)
