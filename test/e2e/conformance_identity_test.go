@@ -199,7 +199,7 @@ func TestOfTwoObjectsForOneThingOneOwnsItAndHandsItOver(t *testing.T) {
 }
 
 func TestAHandOverMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
-	forKinds(t, adoptable, func(t *testing.T, p *play) {
+	forKinds(t, adoptable, func(_ *testing.T, p *play) {
 		p.object.SetFinalizers([]string{"example.com/audit"})
 		p.applySubject()
 		heir := p.manifest(p.world, "heir").object
@@ -213,7 +213,7 @@ func TestAHandOverMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
 }
 
 func TestTheLoserOfAClaimDeletesNothingThatTheOwnerOrphaned(t *testing.T) {
-	forKinds(t, adoptable, func(t *testing.T, p *play) {
+	forKinds(t, adoptable, func(_ *testing.T, p *play) {
 		*p.policy = v1alpha1.DeletionPolicyOrphan
 		p.applySubject()
 		loser := p.manifest(p.world, "loser").object
