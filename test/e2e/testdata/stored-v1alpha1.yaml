@@ -60,7 +60,7 @@ apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutDeadmanSwitch
 metadata: {name: stored}
 spec:
-  teamRef: {name: stored}
+  teamRef: {name: stored, namespace: payments}
   name: prometheus
   matcher: cluster=prod-eu,alertname=Watchdog
   timeout: 60m
@@ -116,7 +116,7 @@ apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutEscalationRule
 metadata: {name: stored}
 spec:
-  teamRef: {name: stored}
+  teamRef: {name: stored, namespace: payments}
   levels:
   - {timeout: 1.5h, targets: [{type: OnCall}, {type: User, username: ada}]}
   repeatCount: 2
@@ -126,7 +126,7 @@ spec:
 status:
   observedGeneration: 1
   remote: {server: stored, controllerName: example.com/nobody, team: {id: 7, name: payments}}
-  lastApplied: {digest: 5d41402abc4b2a76, usernames: [ada]}
+  lastApplied: {digest: 5d41402abc4b2a76, pending: 7d793037a0760186, usernames: [ada]}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule
@@ -153,6 +153,21 @@ status:
     users: [ada, grace]
     shifts: [{username: ada, from: "2027-01-04", to: "2027-01-06"}]
     pending: [{username: grace, from: "2027-01-07", to: "2027-01-09"}]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: stored-of-a-team}
+spec:
+  teamRef: {name: stored, namespace: payments}
+  users: [ada]
+  startDate: "2027-01-04"
+  shiftDays: 7
+  horizonDays: 60
+  swapPolicy: Keep
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, team: {id: 7, name: payments}}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
