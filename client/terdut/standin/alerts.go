@@ -114,9 +114,9 @@ func (s *Server) listAlerts(r *http.Request) reply {
 		}
 		alerts = alerts[:min(limit, len(alerts))]
 	}
-	return ok(show(s, alerts, func(a Alert) alertJSON {
+	return listed(s, r, alerts, func(a Alert) alertJSON {
 		return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt}
-	}))
+	})
 }
 
 type incidentJSON struct {
@@ -126,8 +126,8 @@ type incidentJSON struct {
 	Severity string `json:"severity"`
 }
 
-func (s *Server) listIncidents(*http.Request) reply {
+func (s *Server) listIncidents(r *http.Request) reply {
 	s.evaluateAll()
 	open := slices.DeleteFunc(slices.Clone(s.state.Incidents), func(i Incident) bool { return !i.ResolvedAt.IsZero() })
-	return ok(show(s, open, func(i Incident) incidentJSON { return incidentJSON{i.ID, i.Title, "triggered", i.Severity} }))
+	return listed(s, r, open, func(i Incident) incidentJSON { return incidentJSON{i.ID, i.Title, "triggered", i.Severity} })
 }

@@ -30,6 +30,8 @@ type Fault struct {
 	Header http.Header
 	Body   string
 	Apply  bool
+	// Late, if set, applies the request so long after Status has been sent in reply to it.
+	Late time.Duration
 
 	// Hook runs after the request is applied and before the reply. It may call the Server's methods.
 	Hook func()
@@ -96,6 +98,12 @@ type Quirks struct {
 	ReverseOrder bool
 	// EmptyPutReplies answers a successful PUT with 204 and no body.
 	EmptyPutReplies bool
+	// MaxRows cuts every list after so many rows, without saying so.
+	MaxRows int
+	// PageRows splits every list into pages of so many rows, each with a Link header that leads to the next.
+	PageRows int
+	// KeepLastOwner answers 409 to the removal or demotion of a team's last owner.
+	KeepLastOwner bool
 }
 
 // SetQuirks replaces the server's quirks. What is already stored stays as it is.

@@ -2,6 +2,7 @@ package standin_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -110,4 +111,44 @@ func TestDelaysComeBeforeAndAfterTheWrite(t *testing.T) {
 		equal(t, "applied after", applied, time.Minute)
 		equal(t, "answered after", time.Since(start), time.Minute+time.Hour)
 	})
+}
+
+func TestListsCanBeCutPagedAndFiltered(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	users := func(query string) (ada, grace bool, link string) {
+		got := f.send(http.MethodGet, "/api/users"+query, "")
+		return strings.Contains(got.Body.String(), `"ada"`), strings.Contains(got.Body.String(), `"grace"`), got.Header().Get("Link")
+	}
+	f.SetQuirks(standin.Quirks{MaxRows: 1})
+	equal(t, "a cut list", fmt.Sprint(users("")), "true false")
+	f.SetQuirks(standin.Quirks{PageRows: 1})
+	equal(t, "the first page", fmt.Sprint(users("")), `true false</api/users?offset=1>; rel="next"`)
+	equal(t, "the last page", fmt.Sprint(users("?offset=1")), "false true")
+
+	f.Edit(func(s *standin.State) { s.Team("payments").Hidden = true })
+	f.expect(http.MethodGet, "/api/teams", "", http.StatusOK, "[]")
+	f.expect(http.MethodGet, switches, "", http.StatusForbidden, "error")
+}
+
+func TestALateWriteLandsAfterItsReply(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, standin.Full)
+		f.Inject(standin.Fault{Status: http.StatusGatewayTimeout, Late: time.Second})
+		f.expect(http.MethodPost, switches, watchdog, http.StatusGatewayTimeout, "")
+		equal(t, "the switches at first", len(f.payments().Switches), 0)
+		time.Sleep(2 * time.Second)
+		equal(t, "the switches later", len(f.payments().Switches), 1)
+	})
+}
+
+func TestTheKeyGoesWithItsOwnerAndATeamCanKeepItsLast(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.SetQuirks(standin.Quirks{KeepLastOwner: true})
+	f.Edit(func(s *standin.State) {
+		s.User("ada").OwnsKey, s.Team("payments").Members = true, []standin.Member{{UserID: 1, Role: "owner"}}
+	})
+	f.expect(http.MethodDelete, "/api/teams/1/members/1", "", http.StatusConflict, "owner")
+	f.expect(http.MethodGet, "/api/me", "", http.StatusOK, `"username":"ada"`)
+	f.expect(http.MethodDelete, "/api/users/1", "", http.StatusNoContent, "")
+	f.expect(http.MethodGet, "/api/me", "", http.StatusUnauthorized, "")
 }

@@ -38,13 +38,14 @@ func (s *Server) addRoutes() {
 		return
 	}
 
+	s.private("GET /api/me", s.showMe)
 	s.private("GET /api/teams", s.listTeams)
 	s.private("POST /api/teams", s.createTeam)
 	s.private("PUT /api/teams/{team}", s.onTeam(s.renameTeam))
 	s.private("DELETE /api/teams/{team}", s.onTeam(s.deleteTeam))
 	s.private("GET /api/teams/{team}/members", s.onTeam(s.listMembers))
 	s.private("POST /api/teams/{team}/members", s.onTeam(s.setMember))
-	s.private("DELETE /api/teams/{team}/members/{id}", s.onTeam(removeMember))
+	s.private("DELETE /api/teams/{team}/members/{id}", s.onTeam(s.removeMember))
 	s.private("GET /api/teams/{team}/escalation", s.onTeam(s.getEscalation))
 	s.private("PUT /api/teams/{team}/escalation", s.onTeam(s.setEscalation))
 	s.private("GET /api/teams/{team}/schedule", s.onTeamSchedule(s.listShifts))
@@ -84,6 +85,9 @@ func (s *Server) onTeam(handle func(*http.Request, *Team) reply) handler {
 		if team == nil {
 			return notFound("team")
 		}
+		if team.Hidden {
+			return failure(http.StatusForbidden, "not a member of this team")
+		}
 		return handle(r, team)
 	}
 }
@@ -122,17 +126,19 @@ func decode[T interface{ validate() error }](r *http.Request) (T, error) {
 type reply struct {
 	status int
 	body   any
+	// next is the address of a list's next page, if it has one.
+	next string
 }
 
 var noContent = reply{status: http.StatusNoContent}
 
-func ok(body any) reply          { return reply{http.StatusOK, body} }
-func created(body any) reply     { return reply{http.StatusCreated, body} }
+func ok(body any) reply          { return reply{status: http.StatusOK, body: body} }
+func created(body any) reply     { return reply{status: http.StatusCreated, body: body} }
 func invalid(err error) reply    { return failure(http.StatusBadRequest, "%v", err) }
 func notFound(what string) reply { return failure(http.StatusNotFound, "%s not found", what) }
 
 func failure(status int, format string, args ...any) reply {
-	return reply{status, map[string]string{"error": fmt.Sprintf(format, args...)}}
+	return reply{status: status, body: map[string]string{"error": fmt.Sprintf(format, args...)}}
 }
 
 func deleted(found bool, what string) reply {
@@ -146,6 +152,9 @@ func (r reply) write(w http.ResponseWriter) {
 	if r.body == nil {
 		w.WriteHeader(r.status)
 		return
+	}
+	if r.next != "" {
+		w.Header().Set("Link", "<"+r.next+`>; rel="next"`)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.status)
@@ -164,6 +173,25 @@ func show[T, Wire any](s *Server, items []T, convert func(T) Wire) []Wire {
 		slices.Reverse(shown)
 	}
 	return shown
+}
+
+// listed answers with as much of a list as the quirks allow.
+func listed[T, Wire any](s *Server, r *http.Request, items []T, convert func(T) Wire) reply {
+	rows := show(s, items, convert)
+	if most := s.quirks.MaxRows; most > 0 {
+		rows = rows[:min(most, len(rows))]
+	}
+	size, query := s.quirks.PageRows, r.URL.Query()
+	if size == 0 {
+		return ok(rows)
+	}
+	offset, _ := strconv.Atoi(query.Get("offset")) // Without one, the first page.
+	rows = rows[min(max(offset, 0), len(rows)):]
+	if len(rows) <= size {
+		return ok(rows)
+	}
+	query.Set("offset", strconv.Itoa(offset+size))
+	return reply{status: http.StatusOK, body: rows[:size], next: r.URL.Path + "?" + query.Encode()}
 }
 
 // identityJSON starts the wire form of most things.

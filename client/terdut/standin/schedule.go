@@ -59,7 +59,7 @@ func (s *Server) listShifts(r *http.Request, schedule *[]Shift) reply {
 	within := slices.DeleteFunc(slices.Clone(*schedule), func(sh Shift) bool {
 		return sh.Date < from || to != "" && sh.Date > to
 	})
-	return ok(show(s, within, s.showShift))
+	return listed(s, r, within, s.showShift)
 }
 
 func (s *Server) assignShifts(r *http.Request, schedule *[]Shift) reply {

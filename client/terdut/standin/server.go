@@ -7,6 +7,7 @@ package standin
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"maps"
 	"net/http"
@@ -60,7 +61,7 @@ type Request struct {
 	Body string
 }
 
-// Server is the stand-in. It is safe for concurrent use and starts no goroutine.
+// Server is the stand-in. It is safe for concurrent use.
 type Server struct {
 	mux     *http.ServeMux
 	profile Profile
@@ -162,6 +163,9 @@ func (s *Server) answer(r *http.Request, fault *injected) *httptest.ResponseReco
 	recorded := httptest.NewRecorder()
 	if fault.Status == 0 || fault.Apply {
 		s.mux.ServeHTTP(recorded, r)
+	} else if fault.Late > 0 {
+		late := r.Clone(context.WithoutCancel(r.Context()))
+		time.AfterFunc(fault.Late, func() { s.mux.ServeHTTP(httptest.NewRecorder(), late) })
 	}
 	if fault.Hook != nil {
 		fault.Hook()

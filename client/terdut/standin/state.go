@@ -23,6 +23,8 @@ type User struct {
 	Username  string
 	Email     string
 	NtfyTopic string
+	// OwnsKey marks the user whom the API key belongs to. Deleting that user through the API revokes the key.
+	OwnsKey bool
 }
 
 // Team holds everything that is deleted with it.
@@ -35,6 +37,8 @@ type Team struct {
 	Escalation   Escalation
 	Schedule     []Shift
 	Integrations []Integration
+	// Hidden keeps the team from the API key: it is not listed, and its routes answer 403.
+	Hidden bool
 }
 
 // Member is a user's place in a team.

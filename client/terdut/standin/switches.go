@@ -49,8 +49,8 @@ func (s *Server) showSwitch(sw Switch) switchJSON {
 	return switchJSON{s.showIdentity(sw.ID, sw.CreatedAt), switchRequest{sw.Name, sw.Matcher, sw.TimeoutSeconds, sw.Severity}}
 }
 
-func (s *Server) listSwitches(_ *http.Request, team *Team) reply {
-	return ok(show(s, team.Switches, s.showSwitch))
+func (s *Server) listSwitches(r *http.Request, team *Team) reply {
+	return listed(s, r, team.Switches, s.showSwitch)
 }
 
 func (s *Server) createSwitch(r *http.Request, team *Team) reply {

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -27,8 +28,9 @@ func (s *Server) showTeam(t Team) teamJSON {
 	return teamJSON{s.showIdentity(t.ID, t.CreatedAt), t.Name}
 }
 
-func (s *Server) listTeams(*http.Request) reply {
-	return ok(show(s, s.state.Teams, s.showTeam))
+func (s *Server) listTeams(r *http.Request) reply {
+	visible := slices.DeleteFunc(slices.Clone(s.state.Teams), func(t Team) bool { return t.Hidden })
+	return listed(s, r, visible, s.showTeam)
 }
 
 func (s *Server) createTeam(r *http.Request) reply {
@@ -83,8 +85,8 @@ func (s *Server) showMember(m Member) memberJSON {
 	return memberJSON{m.UserID, s.user(m.UserID).Username, m.Role}
 }
 
-func (s *Server) listMembers(_ *http.Request, team *Team) reply {
-	return ok(show(s, team.Members, s.showMember))
+func (s *Server) listMembers(r *http.Request, team *Team) reply {
+	return listed(s, r, team.Members, s.showMember)
 }
 
 func (s *Server) setMember(r *http.Request, team *Team) reply {
@@ -95,6 +97,9 @@ func (s *Server) setMember(r *http.Request, team *Team) reply {
 	if !s.hasUser(request.UserID) {
 		return notFound("user")
 	}
+	if request.Role != "owner" && s.keepsOwner(team, request.UserID) {
+		return lastOwner
+	}
 	member := find(team.Members, func(m *Member) bool { return m.UserID == request.UserID })
 	if member == nil {
 		team.Members = append(team.Members, Member{UserID: request.UserID, Role: "member"})
@@ -104,8 +109,18 @@ func (s *Server) setMember(r *http.Request, team *Team) reply {
 	return created(s.showMember(*member))
 }
 
-func removeMember(r *http.Request, team *Team) reply {
+var lastOwner = failure(http.StatusConflict, "a team needs an owner")
+
+func (s *Server) keepsOwner(team *Team, user int64) bool {
+	owners := slices.DeleteFunc(slices.Clone(team.Members), func(m Member) bool { return m.Role != "owner" })
+	return s.quirks.KeepLastOwner && len(owners) == 1 && owners[0].UserID == user
+}
+
+func (s *Server) removeMember(r *http.Request, team *Team) reply {
 	id := pathID(r, "id")
+	if s.keepsOwner(team, id) {
+		return lastOwner
+	}
 	return deleted(removeWhere(&team.Members, func(m Member) bool { return m.UserID == id }), "member")
 }
 
@@ -119,8 +134,8 @@ func (s *Server) showIntegration(i Integration) integrationJSON {
 	return integrationJSON{identityJSON: s.showIdentity(i.ID, i.CreatedAt), Name: i.Name}
 }
 
-func (s *Server) listIntegrations(_ *http.Request, team *Team) reply {
-	return ok(show(s, team.Integrations, s.showIntegration))
+func (s *Server) listIntegrations(r *http.Request, team *Team) reply {
+	return listed(s, r, team.Integrations, s.showIntegration)
 }
 
 func (s *Server) createIntegration(r *http.Request, team *Team) reply {

@@ -1,7 +1,9 @@
 package standin
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"net/http"
 	"regexp"
 	"strings"
@@ -50,8 +52,17 @@ func (s *Server) showUser(u User) userJSON {
 	return userJSON{s.showIdentity(u.ID, u.CreatedAt), u.Username, u.Email, u.NtfyTopic}
 }
 
-func (s *Server) listUsers(*http.Request) reply {
-	return ok(show(s, s.state.Users, s.showUser))
+func (s *Server) listUsers(r *http.Request) reply {
+	return listed(s, r, s.state.Users, s.showUser)
+}
+
+// showMe gives an administrator who is not among the users, unless one of them owns the key.
+func (s *Server) showMe(*http.Request) reply {
+	owner := cmp.Or(find(s.state.Users, func(u *User) bool { return u.OwnsKey }), &User{ID: math.MaxInt32, Username: "admin"})
+	return ok(struct {
+		User        userJSON `json:"user"`
+		HasPassword bool     `json:"has_password"`
+	}{User: s.showUser(*owner)})
 }
 
 func (s *Server) createUser(r *http.Request) reply {
@@ -79,6 +90,9 @@ func (s *Server) setTopic(r *http.Request) reply {
 }
 
 func (s *Server) deleteUser(r *http.Request) reply {
+	if s.user(pathID(r, "id")).OwnsKey {
+		s.apiKey = ""
+	}
 	found := removeID(&s.state.Users, pathID(r, "id"))
 	s.forgetDeletedUsers()
 	return deleted(found, "user")
