@@ -24,7 +24,8 @@ func (a Alert) missing() string { return missingID(a.ID) }
 
 // FiringAlerts lists at most limit firing alerts, of all teams.
 func (c *Client) FiringAlerts(ctx context.Context, limit int) ([]Alert, error) {
-	r := newRequest(http.MethodGet, routeAlerts)
+	r := c.newRequest(http.MethodGet, routeAlerts)
 	r.query = url.Values{"status": {"firing"}, "limit": {strconv.Itoa(limit)}}
+	r.limit = limit
 	return list[Alert](ctx, c, r)
 }

@@ -8,6 +8,7 @@ package terdut
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"net/http"
 	"net/url"
@@ -15,6 +16,10 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // RequestTimeout is how long one request may take. A write of unknown outcome is taken to have
@@ -29,7 +34,7 @@ type Config struct {
 	Endpoint string
 	// APIKey is sent as a bearer token, without any space around it.
 	APIKey string
-	// CAPEM holds certificates to trust beside the system's.
+	// CAPEM holds certificates to trust beside the system's, as UTF-8 or UTF-16.
 	CAPEM []byte
 	// Observe, if set, is told of each request that was sent.
 	Observe func(Call)
@@ -51,8 +56,8 @@ type Call struct {
 // The faults of a Config, for errors.Is.
 var (
 	ErrBadEndpoint = errors.New("the endpoint must be an http or https URL without a password or a query, such as https://terdut.example.com")
-	ErrBadAPIKey   = errors.New("the API key is empty, or has a line break or another control character inside it")
-	ErrBadCA       = errors.New("the CA holds no certificate in PEM form")
+	ErrBadAPIKey   = errors.New("the API key is empty, or has a line break or another control character inside it, as it does when saved as UTF-16 instead of UTF-8")
+	ErrBadCA       = errors.New("the CA holds no certificate in PEM form, or one that cannot be read")
 )
 
 // Client talks to one server, with at most 8 requests in flight. It is safe for concurrent use.
@@ -62,8 +67,13 @@ type Client struct {
 	http     *http.Client
 	observe  func(Call)
 	inspect  func([]byte, reflect.Type)
-	slots    chan struct{}
 	throttle throttle
+
+	slots gate
+	// slotForHealth hands a slot straight to a health probe that waits for one.
+	slotForHealth chan struct{}
+	// large admits the one large reply that the client may be reading.
+	large gate
 }
 
 // New checks the config and makes a client. It sends nothing.
@@ -73,7 +83,7 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	key := strings.TrimSpace(strings.TrimPrefix(config.APIKey, byteOrderMark))
-	if key == "" || strings.ContainsFunc(key, unicode.IsControl) {
+	if key == "" || !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl) {
 		return nil, ErrBadAPIKey
 	}
 	roots, err := trust(config.CAPEM)
@@ -81,11 +91,13 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		endpoint: endpoint,
-		key:      key,
-		observe:  config.Observe,
-		inspect:  config.Inspect,
-		slots:    make(chan struct{}, maxInFlight),
+		endpoint:      endpoint,
+		key:           key,
+		observe:       config.Observe,
+		inspect:       config.Inspect,
+		slots:         make(gate, maxInFlight),
+		slotForHealth: make(chan struct{}),
+		large:         make(gate, 1),
 		http: &http.Client{
 			// A redirect would turn a write into a GET, or carry the key to a login page.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -125,7 +137,23 @@ func trust(extra []byte) (*x509.CertPool, error) {
 	if err != nil {
 		roots = x509.NewCertPool()
 	}
-	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(extra), byteOrderMark))) {
+	text, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(extra))
+	if err != nil {
+		return nil, ErrBadCA
+	}
+	// Joining files can leave a byte-order mark, or no newline, before a certificate.
+	text = strings.NewReplacer(byteOrderMark, "", "-----BEGIN", "\n-----BEGIN").Replace(text)
+	read := 0
+	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil && block.Type == "CERTIFICATE" {
+			roots.AddCert(certificate)
+			read++
+		}
+	}
+	// pem passes over what it cannot read, so the BEGIN and END lines are counted. Without their
+	// NULs, those of a part in another encoding count too.
+	lines := strings.Count(strings.ReplaceAll(string(extra), "\x00", ""), "CERTIFICATE-----")
+	if read == 0 || lines != 2*read {
 		return nil, ErrBadCA
 	}
 	return roots, nil

@@ -12,6 +12,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -51,6 +53,8 @@ type Error struct {
 	Status int
 	// Detail is the cause, in the server's words where it gave some.
 	Detail string
+	// FromProxy is set on a 401, 403 or 407 that is not Terdut's own, so another key would not help.
+	FromProxy bool
 	// RetryAt is set when the server asked for a pause. Until then the client sends nothing.
 	RetryAt time.Time
 	// MayHaveApplied is set on a write that may have happened, or may yet within RequestTimeout.
@@ -76,9 +80,34 @@ func KindOf(err error) Kind {
 	return 0
 }
 
+// fail makes every Error, so it is the one place that keeps secrets out of them. It redacts before
+// it shortens, which could leave half a key.
 func (r request) fail(kind Kind, status int, detail string) *Error {
 	definite := r.method == http.MethodGet || status/100 == 3 || status/100 == 4
-	return &Error{Kind: kind, Method: r.method, Route: r.route, Status: status, Detail: detail, MayHaveApplied: !definite}
+	return &Error{Kind: kind, Method: r.method, Route: r.route, Status: status, Detail: printable(r.redact(detail)), MayHaveApplied: !definite}
+}
+
+// redact also finds a secret that net/http has quoted, or that net/url has put in lower case.
+func (r request) redact(text string) string {
+	secrets := []string{r.key, r.secret}
+	if len(r.secret) > len(r.key) {
+		slices.Reverse(secrets) // The longer goes first, in case it starts with the other.
+	}
+	var pairs []string
+	for _, secret := range secrets {
+		if secret == "" {
+			continue
+		}
+		quoted := strconv.Quote(secret)
+		for _, form := range []string{quoted[1 : len(quoted)-1], secret, strings.ToLower(secret)} {
+			pairs = append(pairs, form, "[redacted]")
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func (r request) tooLarge(limit int) *Error {
+	return r.fail(Malformed, 0, fmt.Sprintf("the reply is larger than %d MiB", limit>>20))
 }
 
 func (r request) unsent(err error) *Error {
@@ -114,7 +143,7 @@ func steadyCause(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return printable(err.Error())
+	return err.Error()
 }
 
 func (r request) malformed(body []byte, want string, err error) *Error {
@@ -125,29 +154,38 @@ func (r request) malformed(body []byte, want string, err error) *Error {
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
 		detail = "the reply holds a time that is not in RFC 3339 form"
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+	if isWebPage(body) {
 		detail = "the reply is a web page, perhaps a proxy's login page"
 	}
 	return r.fail(Malformed, 0, detail)
 }
 
-func (r request) refused(reply replyHead, body []byte, key string) *Error {
+func isWebPage(body []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(body, byteOrderMark+" \t\r\n"), []byte("<"))
+}
+
+func (r request) refused(got reply) *Error {
 	var own struct {
 		Error string `json:"error"`
 	}
-	fromTerdut := json.Unmarshal(body, &own) == nil && own.Error != ""
+	fromTerdut := json.Unmarshal(got.body, &own) == nil && own.Error != ""
 
 	words := own.Error
-	for _, secret := range []string{key, r.secret} {
-		if secret != "" {
-			words = strings.ReplaceAll(words, secret, "[redacted]")
-		}
+	if got.status/100 == 3 {
+		words = "redirects are not followed" + redirectTarget(got.header)
 	}
-	if reply.status/100 == 3 {
-		words = "redirects are not followed" + redirectTarget(reply.header)
-	}
+	failure := r.fail(kindOfStatus(got.status, fromTerdut), got.status, words)
 
-	return r.fail(kindOfStatus(reply.status, fromTerdut), reply.status, printable(words))
+	// Terdut asks for no key on its health route, so a refusal there is someone else's.
+	switch got.status {
+	case http.StatusUnauthorized:
+		failure.FromProxy = r.route == routeHealth || isWebPage(got.body)
+	case http.StatusForbidden:
+		failure.FromProxy = r.route == routeHealth || !fromTerdut
+	case http.StatusProxyAuthRequired:
+		failure.FromProxy = true
+	}
+	return failure
 }
 
 func kindOfStatus(status int, fromTerdut bool) Kind {

@@ -42,16 +42,16 @@ const (
 
 // Escalation reads a team's ladder.
 func (c *Client) Escalation(ctx context.Context, team int64) (Escalation, error) {
-	r := newRequest(http.MethodGet, routeEscalation, team)
-	body, err := c.send(ctx, r)
+	r := c.newRequest(http.MethodGet, routeEscalation, team)
+	got, err := c.send(ctx, r)
 	if err != nil {
 		return Escalation{}, err
 	}
-	ladder, err := decode[Escalation](c, r, body)
+	ladder, err := decode[Escalation](c, r, got.body)
 	// A server may leave out every field of an empty ladder, but an object of only other fields
 	// is no proof that the team has none.
 	var fields map[string]json.RawMessage
-	if err == nil && json.Unmarshal(body, &fields) == nil && len(fields) > 0 &&
+	if err == nil && json.Unmarshal(got.body, &fields) == nil && len(fields) > 0 &&
 		fields["levels"] == nil && fields["repeat_count"] == nil && fields["fallback_topic"] == nil {
 		return Escalation{}, r.fail(Malformed, 0, "the reply has no levels")
 	}
@@ -63,7 +63,7 @@ func (c *Client) SetEscalation(ctx context.Context, team int64, ladder Escalatio
 	if ladder.Levels == nil {
 		ladder.Levels = []Level{} // A server may read null as "leave them alone".
 	}
-	r := newRequest(http.MethodPut, routeEscalation, team)
+	r := c.newRequest(http.MethodPut, routeEscalation, team)
 	r.secret = ladder.FallbackTopic
 	return c.write(ctx, withBody(r, ladder))
 }

@@ -7,8 +7,8 @@ import (
 
 const routeHealth = "/healthz" // Grade: client.
 
-// Health asks whether the server is up. It sends no key.
+// Health asks whether the server is up. It sends no key, and goes ahead of requests that wait.
 func (c *Client) Health(ctx context.Context) error {
-	_, err := c.send(ctx, newRequest(http.MethodGet, routeHealth))
+	_, err := c.send(ctx, c.newRequest(http.MethodGet, routeHealth))
 	return err
 }

@@ -31,13 +31,13 @@ type newIntegration struct {
 
 // Integrations lists a team's integrations.
 func (c *Client) Integrations(ctx context.Context, team int64) ([]Integration, error) {
-	return list[Integration](ctx, c, newRequest(http.MethodGet, routeIntegrations, team))
+	return list[Integration](ctx, c, c.newRequest(http.MethodGet, routeIntegrations, team))
 }
 
 // CreateIntegration makes an integration and gives its key, which is never shown again. The key
 // is empty if the server sent none.
 func (c *Client) CreateIntegration(ctx context.Context, team int64, name string) (_ Integration, key string, _ error) {
-	created, err := object[newIntegration](ctx, c, withBody(newRequest(http.MethodPost, routeIntegrations, team), struct {
+	created, err := object[newIntegration](ctx, c, withBody(c.newRequest(http.MethodPost, routeIntegrations, team), struct {
 		Name string `json:"name"`
 	}{name}))
 	return created.Integration, created.Key, err
@@ -45,7 +45,7 @@ func (c *Client) CreateIntegration(ctx context.Context, team int64, name string)
 
 // DeleteIntegration removes an integration, and its key stops working.
 func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
-	return c.write(ctx, newRequest(http.MethodDelete, routeIntegration, team, id))
+	return c.write(ctx, c.newRequest(http.MethodDelete, routeIntegration, team, id))
 }
 
 // WebhookURL is where Alertmanager posts the alerts of an integration. It is a credential.

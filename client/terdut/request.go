@@ -4,17 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
 )
-
-// maxReply fits 10,000 switches that each have the longest name and matcher that a spec allows.
-const maxReply = 32 << 20
 
 // request is one call of a route.
 type request struct {
@@ -23,11 +18,13 @@ type request struct {
 	ids    []int64 // for the pattern's {placeholders}, in order
 	query  url.Values
 	body   []byte
+	limit  int    // how many items of a list are wanted, or 0 for all
+	key    string // the API key, which an error must not repeat
 	secret string // a value in the body that an error must not repeat
 }
 
-func newRequest(method, route string, ids ...int64) request {
-	return request{method: method, route: route, ids: ids}
+func (c *Client) newRequest(method, route string, ids ...int64) request {
+	return request{method: method, route: route, ids: ids, key: c.key}
 }
 
 // withBody gives the request a JSON body.
@@ -63,35 +60,20 @@ func missingID(id int64) string {
 	return ""
 }
 
-func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) {
-	body, err := c.send(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	inspect[[]T](c, body)
-	var items []T
-	if err := json.Unmarshal(body, &items); err != nil {
-		return nil, r.malformed(body, "a list", err)
-	}
-	for _, item := range items {
-		if field := item.missing(); field != "" {
-			return nil, r.fail(Malformed, 0, "an item in the reply has no "+field)
-		}
-	}
-	return items, nil
-}
-
 func object[T identified](ctx context.Context, c *Client, r request) (T, error) {
-	body, err := c.send(ctx, r)
+	got, err := c.send(ctx, r)
 	if err != nil {
 		var none T
 		return none, err
 	}
-	return decode[T](c, r, body)
+	return decode[T](c, r, got.body)
 }
 
 func decode[T identified](c *Client, r request, body []byte) (T, error) {
 	var item, none T
+	if len(body) > smallReply {
+		return none, r.tooLarge(smallReply)
+	}
 	inspect[T](c, body)
 	if err := json.Unmarshal(body, &item); err != nil {
 		return none, r.malformed(body, "an object", err)
@@ -104,55 +86,55 @@ func decode[T identified](c *Client, r request, body []byte) (T, error) {
 
 // write sends a request whose reply may be empty, but not a login page that passes for success.
 func (c *Client) write(ctx context.Context, r request) error {
-	body, err := c.send(ctx, r)
-	if err == nil && len(bytes.TrimSpace(body)) > 0 && !json.Valid(body) {
-		return r.malformed(body, "JSON", nil)
+	got, err := c.send(ctx, r)
+	if err == nil && len(bytes.TrimSpace(got.body)) > 0 && !json.Valid(got.body) {
+		return r.malformed(got.body, "JSON", nil)
 	}
 	return err
 }
 
-// send gives the body of a 2xx reply, or an *Error.
-func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-		return nil, r.unsent(ctx.Err())
+// send gives a 2xx reply, or an *Error.
+func (c *Client) send(ctx context.Context, r request) (reply, error) {
+	if err := c.takeSlot(ctx, r); err != nil {
+		return reply{}, r.unsent(err)
 	}
+	defer c.freeSlot()
 	if refusal := c.throttle.refusal(); refusal != nil {
-		return nil, refusal
+		return reply{}, refusal
 	}
 
 	start := time.Now()
-	reply, body, err := c.exchange(ctx, r)
+	got, err := c.exchange(ctx, r)
 	if c.observe != nil {
-		c.observe(Call{Method: r.method, Route: r.route, Status: reply.status, Duration: time.Since(start)})
+		c.observe(Call{Method: r.method, Route: r.route, Status: got.status, Duration: time.Since(start)})
 	}
 	switch {
+	case got.tooLarge:
+		return reply{}, r.tooLarge(maxReply)
 	case err != nil:
-		return nil, r.unanswered(err)
-	case len(body) > maxReply:
-		return nil, r.fail(Malformed, 0, fmt.Sprintf("the reply is larger than %d MiB", maxReply>>20))
-	case reply.status/100 == 2:
-		return body, nil
+		return reply{}, r.unanswered(err)
+	case got.status/100 == 2:
+		return got, nil
 	}
-	refusal := r.refused(reply, body, c.key)
-	c.throttle.heed(reply, refusal)
-	return nil, refusal
+	refusal := r.refused(got)
+	c.throttle.heed(got, refusal)
+	return reply{}, refusal
 }
 
-type replyHead struct {
-	status int
-	header http.Header
+type reply struct {
+	status   int
+	header   http.Header
+	body     []byte
+	tooLarge bool
 }
 
-func (c *Client) exchange(ctx context.Context, r request) (replyHead, []byte, error) {
+func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
 
 	req, err := http.NewRequestWithContext(ctx, r.method, c.endpoint+r.path(), bytes.NewReader(r.body))
 	if err != nil {
-		return replyHead{}, nil, err
+		return reply{}, err
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "terdut-operator")
@@ -165,9 +147,9 @@ func (c *Client) exchange(ctx context.Context, r request) (replyHead, []byte, er
 
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return replyHead{}, nil, err
+		return reply{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
-	return replyHead{status: resp.StatusCode, header: resp.Header}, body, err
+	body, tooLarge, err := c.readBody(ctx, resp.Body)
+	return reply{status: resp.StatusCode, header: resp.Header, body: body, tooLarge: tooLarge}, err
 }

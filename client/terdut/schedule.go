@@ -37,16 +37,16 @@ func (e ScheduleEntry) missing() string {
 	return missingID(e.ID)
 }
 
-func scheduleRequest(method string, team int64) request {
+func (c *Client) scheduleRequest(method string, team int64) request {
 	if team == ServerWide {
-		return newRequest(method, routeSchedule)
+		return c.newRequest(method, routeSchedule)
 	}
-	return newRequest(method, routeTeamSchedule, team)
+	return c.newRequest(method, routeTeamSchedule, team)
 }
 
 // Schedule lists the filled days in an inclusive range of YYYY-MM-DD dates.
 func (c *Client) Schedule(ctx context.Context, team int64, from, to string) ([]ScheduleEntry, error) {
-	r := scheduleRequest(http.MethodGet, team)
+	r := c.scheduleRequest(http.MethodGet, team)
 	r.query = url.Values{"from": {from}, "to": {to}}
 	return list[ScheduleEntry](ctx, c, r)
 }
@@ -54,7 +54,7 @@ func (c *Client) Schedule(ctx context.Context, team int64, from, to string) ([]S
 // AssignDays gives all the dates to a user, or none. Without replace, a date that anyone holds
 // makes it fail as Taken.
 func (c *Client) AssignDays(ctx context.Context, team, user int64, dates []string, replace bool) error {
-	return c.write(ctx, withBody(scheduleRequest(http.MethodPost, team), struct {
+	return c.write(ctx, withBody(c.scheduleRequest(http.MethodPost, team), struct {
 		UserID  int64    `json:"user_id"`
 		Dates   []string `json:"dates"`
 		Replace bool     `json:"replace,omitempty"`
@@ -63,7 +63,7 @@ func (c *Client) AssignDays(ctx context.Context, team, user int64, dates []strin
 
 // DeleteScheduleEntry leaves a day with nobody.
 func (c *Client) DeleteScheduleEntry(ctx context.Context, team, id int64) error {
-	r := scheduleRequest(http.MethodDelete, team)
+	r := c.scheduleRequest(http.MethodDelete, team)
 	r.route, r.ids = r.route+"/{id}", append(r.ids, id)
 	return c.write(ctx, r)
 }

@@ -32,20 +32,20 @@ func (s Switch) missing() string { return missingID(s.ID) }
 
 // Switches lists a team's switches.
 func (c *Client) Switches(ctx context.Context, team int64) ([]Switch, error) {
-	return list[Switch](ctx, c, newRequest(http.MethodGet, routeSwitches, team))
+	return list[Switch](ctx, c, c.newRequest(http.MethodGet, routeSwitches, team))
 }
 
 // CreateSwitch makes a switch, even if the team has one of that name.
 func (c *Client) CreateSwitch(ctx context.Context, team int64, settings SwitchSettings) (Switch, error) {
-	return object[Switch](ctx, c, withBody(newRequest(http.MethodPost, routeSwitches, team), settings))
+	return object[Switch](ctx, c, withBody(c.newRequest(http.MethodPost, routeSwitches, team), settings))
 }
 
 // UpdateSwitch replaces a switch's settings.
 func (c *Client) UpdateSwitch(ctx context.Context, team, id int64, settings SwitchSettings) error {
-	return c.write(ctx, withBody(newRequest(http.MethodPut, routeSwitch, team, id), settings))
+	return c.write(ctx, withBody(c.newRequest(http.MethodPut, routeSwitch, team, id), settings))
 }
 
 // DeleteSwitch removes a switch.
 func (c *Client) DeleteSwitch(ctx context.Context, team, id int64) error {
-	return c.write(ctx, newRequest(http.MethodDelete, routeSwitch, team, id))
+	return c.write(ctx, c.newRequest(http.MethodDelete, routeSwitch, team, id))
 }

@@ -29,22 +29,22 @@ type teamBody struct {
 
 // Teams lists every team.
 func (c *Client) Teams(ctx context.Context) ([]Team, error) {
-	return list[Team](ctx, c, newRequest(http.MethodGet, routeTeams))
+	return list[Team](ctx, c, c.newRequest(http.MethodGet, routeTeams))
 }
 
 // CreateTeam makes an empty team.
 func (c *Client) CreateTeam(ctx context.Context, name string) (Team, error) {
-	return object[Team](ctx, c, withBody(newRequest(http.MethodPost, routeTeams), teamBody{name}))
+	return object[Team](ctx, c, withBody(c.newRequest(http.MethodPost, routeTeams), teamBody{name}))
 }
 
 // RenameTeam gives a team another name.
 func (c *Client) RenameTeam(ctx context.Context, team int64, name string) error {
-	return c.write(ctx, withBody(newRequest(http.MethodPut, routeTeam, team), teamBody{name}))
+	return c.write(ctx, withBody(c.newRequest(http.MethodPut, routeTeam, team), teamBody{name}))
 }
 
 // DeleteTeam removes a team and all that it holds.
 func (c *Client) DeleteTeam(ctx context.Context, team int64) error {
-	return c.write(ctx, newRequest(http.MethodDelete, routeTeam, team))
+	return c.write(ctx, c.newRequest(http.MethodDelete, routeTeam, team))
 }
 
 // Role is what a member may do in a team.
@@ -72,12 +72,12 @@ func (m Member) missing() string {
 
 // Members lists a team's members, in any order.
 func (c *Client) Members(ctx context.Context, team int64) ([]Member, error) {
-	return list[Member](ctx, c, newRequest(http.MethodGet, routeMembers, team))
+	return list[Member](ctx, c, c.newRequest(http.MethodGet, routeMembers, team))
 }
 
 // SetMember adds a user to a team, or changes the user's role.
 func (c *Client) SetMember(ctx context.Context, team, user int64, role Role) error {
-	return c.write(ctx, withBody(newRequest(http.MethodPost, routeMembers, team), struct {
+	return c.write(ctx, withBody(c.newRequest(http.MethodPost, routeMembers, team), struct {
 		UserID int64 `json:"user_id"`
 		Role   Role  `json:"role"`
 	}{user, role}))
@@ -85,5 +85,5 @@ func (c *Client) SetMember(ctx context.Context, team, user int64, role Role) err
 
 // RemoveMember takes a user out of a team.
 func (c *Client) RemoveMember(ctx context.Context, team, user int64) error {
-	return c.write(ctx, newRequest(http.MethodDelete, routeMember, team, user))
+	return c.write(ctx, c.newRequest(http.MethodDelete, routeMember, team, user))
 }

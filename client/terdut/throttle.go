@@ -23,11 +23,11 @@ func (t *throttle) refusal() *Error {
 	return nil
 }
 
-func (t *throttle) heed(reply replyHead, refusal *Error) {
-	if reply.status != http.StatusTooManyRequests && reply.status != http.StatusServiceUnavailable {
+func (t *throttle) heed(got reply, refusal *Error) {
+	if got.status != http.StatusTooManyRequests && got.status != http.StatusServiceUnavailable {
 		return
 	}
-	wait := retryAfter(reply.header.Get("Retry-After"))
+	wait := retryAfter(got.header.Get("Retry-After"))
 	if wait <= 0 {
 		return
 	}

@@ -1,0 +1,92 @@
+package terdut
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync"
+)
+
+const (
+	// maxReply fits 10,000 switches that each have the longest name and matcher that a spec allows.
+	maxReply = 32 << 20
+	// smallReply is how much of a reply is read without waiting for other replies.
+	smallReply = 2 << 20
+	// maxItems bounds a list, since a tiny item takes many times its size once it is decoded.
+	maxItems = 50_000
+	// A list that still has a next page after maxPages or maxPagedBytes is taken to be endless.
+	maxPages      = 500
+	maxPagedBytes = 8 << 20
+)
+
+// gate admits as many callers at once as its capacity.
+type gate chan struct{}
+
+func (g gate) enter(ctx context.Context) error {
+	select {
+	case g <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g gate) leave() { <-g }
+
+// takeSlot waits until a request may be sent. The health probe goes ahead of the queue, or a busy
+// server would pass for one that is down.
+func (c *Client) takeSlot(ctx context.Context, r request) error {
+	if r.route != routeHealth {
+		return c.slots.enter(ctx)
+	}
+	select {
+	case c.slots <- struct{}{}:
+	case <-c.slotForHealth:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
+}
+
+func (c *Client) freeSlot() {
+	select {
+	case c.slotForHealth <- struct{}{}:
+	default:
+		c.slots.leave()
+	}
+}
+
+var (
+	largeInProcess = make(gate, 2)
+	// largeBuffers are reused, so that one endless reply after another leaves no garbage.
+	largeBuffers = sync.Pool{New: func() any { return new([maxReply + 1]byte) }}
+)
+
+// readBody reads a reply of up to maxReply bytes. To bound memory, the process reads two large
+// replies at a time. Only one may be this client's, so that a faulty server cannot hold up the rest.
+func (c *Client) readBody(ctx context.Context, from io.Reader) (body []byte, tooLarge bool, err error) {
+	body, err = io.ReadAll(io.LimitReader(from, smallReply))
+	if err != nil || len(body) < smallReply {
+		return body, false, err
+	}
+	for _, g := range []gate{c.large, largeInProcess} {
+		if err := g.enter(ctx); err != nil {
+			return nil, false, err
+		}
+		defer g.leave()
+	}
+	buffer := largeBuffers.Get().(*[maxReply + 1]byte)
+	defer largeBuffers.Put(buffer)
+
+	// io.ReadFull would not tell the end of a reply from a connection that broke.
+	size := copy(buffer[:], body)
+	for err == nil && size <= maxReply {
+		var n int
+		n, err = from.Read(buffer[size:])
+		size += n
+	}
+	if size > maxReply || err != io.EOF {
+		return nil, size > maxReply, err
+	}
+	return bytes.Clone(buffer[:size]), false, nil
+}
