@@ -62,11 +62,14 @@ func (c *connection) config() (terdut.Config, error) {
 
 // explain adds to a client's error the flag or the variable that can put it right.
 func (c *connection) explain(err error) error {
+	failure, _ := errors.AsType[*terdut.Error](err)
 	switch {
+	case failure != nil && failure.FromProxy:
+		return fmt.Errorf("%w\nThis answer is a proxy's, not Terdut's. Check HTTPS_PROXY, and that any proxy in front of Terdut lets /healthz and /api through", err)
 	case errors.Is(err, terdut.ErrBadEndpoint):
 		return fmt.Errorf("--endpoint: %w", err)
 	case errors.Is(err, terdut.ErrBadCA):
-		return fmt.Errorf("--ca-file %s: %w; it should be UTF-8 text with a line -----BEGIN CERTIFICATE-----", c.caFile, err)
+		return fmt.Errorf("--ca-file %s: %w; it should be text with each certificate between -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----", c.caFile, err)
 	case errors.Is(err, terdut.ErrBadAPIKey), terdut.KindOf(err) == terdut.Unauthorized:
 		return fmt.Errorf("%w\nCheck %s", err, apiKeyVariable)
 	case terdut.KindOf(err) == terdut.Unreachable:

@@ -15,11 +15,12 @@ import (
 // The benchmark's -profile builds this file in. The program then profiles itself from its start until SIGUSR1, leaves
 // $PROFILE_PREFIX.cpu.prof and $PROFILE_PREFIX.heap.prof, and exits while its caches are still full.
 func init() {
+	stderr := log.New(os.Stderr, "", log.LstdFlags) // The standard logger is silenced.
 	prefix := os.Getenv("PROFILE_PREFIX")
 	cpu, cpuErr := os.Create(prefix + ".cpu.prof")
 	heap, heapErr := os.Create(prefix + ".heap.prof")
 	if err := errors.Join(cpuErr, heapErr, pprof.StartCPUProfile(cpu)); err != nil {
-		log.Fatal(err)
+		stderr.Fatal(err)
 	}
 	finish := make(chan os.Signal, 1)
 	signal.Notify(finish, syscall.SIGUSR1)
@@ -28,7 +29,7 @@ func init() {
 		pprof.StopCPUProfile()
 		runtime.GC() // A heap profile shows the heap as of the last collection.
 		if err := errors.Join(pprof.WriteHeapProfile(heap), heap.Close(), cpu.Close()); err != nil {
-			log.Fatal(err)
+			stderr.Fatal(err)
 		}
 		os.Exit(0)
 	}()

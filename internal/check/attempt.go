@@ -118,6 +118,8 @@ func judge(failure *terdut.Error, reply shape) finding {
 	}
 	status := strings.TrimSpace(fmt.Sprintf("%d %s", failure.Status, http.StatusText(failure.Status)))
 	switch {
+	case failure.FromProxy:
+		return found(refused, status+", from a proxy")
 	case failure.Kind == terdut.Absent:
 		return found(absent, status)
 	case failure.Kind == terdut.NotFound:

@@ -37,7 +37,12 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 
 	p := &probe{Options: options, abort: abort, rows: map[terdut.Route]*row{}}
 	p.Log = cmp.Or(options.Log, io.Discard)
-	config.Inspect = func(body []byte, wire reflect.Type) { p.lastShape = compareShape(body, wire) }
+	config.Inspect = func(body []byte, wire reflect.Type) {
+		// Of a list's pages, the one that shows the most stands.
+		if page := compareShape(body, wire); !p.lastShape.compared || page.finding().rank > p.lastShape.finding().rank {
+			p.lastShape = page
+		}
+	}
 	var err error
 	if p.client, err = terdut.New(config); err != nil {
 		return nil, err
@@ -52,7 +57,7 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 		}
 		return nil, err
 	}
-	return p.report(), nil
+	return p.report(strings.Trim(config.APIKey, "\ufeff \t\r\n")), nil
 }
 
 // probe is one run. It sends one request at a time.
@@ -71,14 +76,15 @@ type probe struct {
 	left       []string
 }
 
-func (p *probe) report() *Report {
+// report leaves the key out, even where a reply has it as the name of a field.
+func (p *probe) report(key string) *Report {
 	report := &Report{Agrees: len(p.left) == 0, Kinds: p.verdicts(), Left: append([]string{}, p.left...)}
 	for route, row := range p.rows {
 		report.Routes = append(report.Routes, RouteResult{
 			Method:  route.Method,
 			Route:   route.Pattern,
 			Outcome: row.outcome(),
-			Detail:  strings.Join(row.details, "; "),
+			Detail:  strings.ReplaceAll(strings.Join(row.details, "; "), quoteName(key), "another name"),
 		})
 		report.Agrees = report.Agrees && row.rank <= works
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	apiKey = "private-key"
+	apiKey = "private_key"
 
 	users        = "/api/users"
 	teams        = "/api/teams"

@@ -12,6 +12,7 @@ type feature int
 const (
 	featureHealth feature = iota + 1
 	featureUsers
+	featureMe
 	featureTeams
 	featureMembers
 	featureSwitches
@@ -93,6 +94,8 @@ func (p *probe) verdict(u use) (Verdict, string) {
 		return Unknown, p.noTeam()
 	case worst == weakened && u.remembersID:
 		return Partly, "with no creation times, only the name tells an object from one that got its id after a database reset"
+	case u.feature == featureUsers && !p.usable(featureMe):
+		return Partly, "the API key's owner is not known, so the operator cannot refuse to delete that user"
 	case u.with == "teamID" && !p.usable(featureTeams):
 		return Partly, "with no list of teams, nothing notices if the id comes to mean another team"
 	case u.with == "heartbeat" && !p.usable(featureAlerts):

@@ -25,6 +25,10 @@ func (p *probe) read(ctx context.Context) {
 	listed := p.readUsers(ctx)
 	p.connects = health.succeeded() && (listed.succeeded() || listed.failedAs(terdut.Forbidden))
 
+	p.try(ctx, featureMe, "", func(ctx context.Context, c *terdut.Client) error {
+		_, err := c.Me(ctx)
+		return err
+	})
 	p.try(ctx, featureAlerts, "", func(ctx context.Context, c *terdut.Client) error {
 		_, err := c.FiringAlerts(ctx, mostAlerts)
 		return err
@@ -53,7 +57,11 @@ func (p *probe) readUsers(ctx context.Context) attempt {
 		return err
 	})
 	if listed.failedAs(terdut.Unauthorized) {
-		p.abort(fmt.Errorf("the API key was not accepted: %w", listed.failure))
+		cause := "the API key was not accepted"
+		if listed.failure.FromProxy {
+			cause = "a proxy refused the request"
+		}
+		p.abort(fmt.Errorf("%s: %w", cause, listed.failure))
 	}
 	p.namesUsers = listed.succeeded() && !slices.ContainsFunc(users, func(u terdut.User) bool { return u.Username == "" })
 	return listed

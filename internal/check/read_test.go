@@ -28,7 +28,7 @@ func TestAFullServerAgrees(t *testing.T) {
 func TestAServerWithOnlySwitches(t *testing.T) {
 	s := newServer(t, standin.SwitchesOnly)
 	want := []string{
-		"GET " + teams + notFound, "GET " + escalation + notFound, "GET " + integrations + notFound,
+		"GET /api/me" + notFound, "GET " + teams + notFound, "GET " + escalation + notFound, "GET " + integrations + notFound,
 		"GET " + members + notFound, "GET " + schedule + notFound,
 	}
 	report := s.check(check.Options{})
@@ -38,7 +38,7 @@ func TestAServerWithOnlySwitches(t *testing.T) {
 	report = s.check(check.Options{TeamID: 2, Write: true})
 	equal(t, "problems", problems(report), want)
 	equal(t, "working", kinds(report, check.Yes), []string{
-		"TerdutServer", "TerdutServerBinding", "TerdutUser", "TerdutDeadmanSwitch", "TerdutSchedule serverRef", "TerdutAlertSource heartbeat",
+		"TerdutServer", "TerdutServerBinding", "TerdutDeadmanSwitch", "TerdutSchedule serverRef", "TerdutAlertSource heartbeat",
 	})
 	equal(t, "advice", report.Kinds[3], check.KindResult{
 		Kind: "TerdutTeam", With: "name", Works: check.No, Advice: "refer to an existing team with spec.teamID",
@@ -48,10 +48,11 @@ func TestAServerWithOnlySwitches(t *testing.T) {
 func TestAServerFromBeforeTeams(t *testing.T) {
 	report := newServer(t, standin.BeforeTeams).check(check.Options{Write: true})
 	equal(t, "problems", problems(report), []string{
-		"GET " + teams + notFound, "GET " + switches + notFound, "GET " + escalation + notFound,
+		"GET /api/me" + notFound, "GET " + teams + notFound, "GET " + switches + notFound, "GET " + escalation + notFound,
 		"GET " + integrations + notFound, "GET " + members + notFound, "GET " + schedule + notFound,
 	})
-	equal(t, "working", kinds(report, check.Yes), []string{"TerdutServer", "TerdutServerBinding", "TerdutUser", "TerdutSchedule serverRef"})
+	equal(t, "working", kinds(report, check.Yes), []string{"TerdutServer", "TerdutServerBinding", "TerdutSchedule serverRef"})
+	equal(t, "limited", kinds(report, check.Partly), []string{"TerdutUser"})
 	equal(t, "advice that would not work either", report.Kinds[3].Advice, "keep this in Terdut by hand")
 }
 
@@ -158,6 +159,7 @@ func TestWhatStopsACheck(t *testing.T) {
 		teamID  int64
 	}{
 		"the API key was not accepted": {fault: standin.Fault{Route: users, Status: 401}},
+		"a proxy refused":              {fault: standin.Fault{Status: 403, Body: "<html>"}},
 		"cannot reach the server":      {fault: standin.Fault{Route: switches, Drop: true}},
 		"the server asks for a pause":  {fault: standin.Fault{Status: 429, Header: http.Header{"Retry-After": {"600"}}}},
 		"no team with id 8":            {teamID: 8},
@@ -171,4 +173,28 @@ func TestWhatStopsACheck(t *testing.T) {
 			equal(t, want+": method", request.Method, http.MethodGet)
 		}
 	}
+}
+
+func TestOneListBehindAProxyIsNamed(t *testing.T) {
+	for status, want := range map[int]string{
+		200: " differs: the reply is a web page, perhaps a proxy's login page",
+		403: " refused: 403 Forbidden, from a proxy",
+	} {
+		s := newServer(t, standin.Full)
+		s.Inject(standin.Fault{Route: "/api/teams/2/deadman/switches", Status: status, Body: "<html>"})
+		equal(t, "problems", problems(s.check(check.Options{})), []string{"GET " + switches + want})
+	}
+}
+
+func TestADifferenceOnAnEarlyPageIsNamed(t *testing.T) {
+	s := newServer(t, standin.Full)
+	s.SetQuirks(standin.Quirks{PageRows: 1})
+	s.rewrite("GET", teams, `"name":"private-empty"`, `"title":"private-empty"`)
+	equal(t, "problems", problems(s.check(check.Options{})), []string{"GET " + teams + ` differs: no "name", but there is "title"`})
+}
+
+func TestAFieldNamedAfterTheKeyIsNotShown(t *testing.T) {
+	s := newServer(t, standin.Full)
+	s.rewrite("GET", switches, `"severity"`, `"`+apiKey+`"`)
+	equal(t, "problems", problems(s.check(check.Options{})), []string{"GET " + switches + ` differs: no "severity", but there is another name`})
 }

@@ -23,10 +23,12 @@ type shape struct {
 	undated string
 	// empty is set for a list with no items.
 	empty bool
+	// compared is set once there has been a reply.
+	compared bool
 }
 
 func compareShape(body []byte, wire reflect.Type) shape {
-	var s shape
+	s := shape{compared: true}
 	if json.Valid(body) { // The client has its own words for what is not JSON.
 		s.compare("", []json.RawMessage{bytes.TrimSpace(body)}, wire)
 	}

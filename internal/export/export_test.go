@@ -255,6 +255,8 @@ func TestWhatStopsAnExport(t *testing.T) {
 		"no team with id 9":                 {options: Options{Server: "default", TeamIDs: []int64{9}}, profile: standin.SwitchesOnly},
 		"use --team-id":                     {options: Options{Server: "default", Teams: []string{"search"}}, profile: standin.SwitchesOnly},
 		"login page":                        {options: Options{Server: "default"}, fault: standin.Fault{Status: 200, Body: "<html>"}},
+		"web page":                          {options: Options{Server: "default"}, fault: standin.Fault{Route: "/api/teams/2/deadman/switches", Status: 200, Body: "<html>"}},
+		"302 Found":                         {options: Options{Server: "default"}, fault: standin.Fault{Route: "/api/teams", Status: 302}},
 		"500 Internal Server Error":         {options: Options{Server: "default"}, fault: standin.Fault{Route: "/api/teams/2/escalation", Status: 500}},
 	} {
 		s := newServer(t, c.profile)

@@ -32,13 +32,14 @@ func (t team) String() string {
 }
 
 // optional reads what a server may lack, or a key may not see. That is a warning, and no error.
+// A login page or a redirect is an error, since it hides something that is there.
 func optional[T any](ctx context.Context, e *exporter, consequence string, get func() (T, error)) (reply T, ok bool, err error) {
 	err = patience.Do(ctx, func() (err error) {
 		reply, err = get()
 		return err
 	})
 	switch terdut.KindOf(err) {
-	case terdut.Absent, terdut.NotFound, terdut.Forbidden, terdut.Malformed:
+	case terdut.Absent, terdut.NotFound, terdut.Forbidden:
 		if consequence != "" {
 			e.warn("%s: %v", consequence, err)
 		}
