@@ -23,7 +23,9 @@ type claimant struct {
 	// holds says that its status shows the thing, and granted that it has been told to go ahead,
 	// which covers the moment before its status can.
 	holds, granted bool
-	created        time.Time
+	// leaving says that it is being deleted. If another holds the thing too, it has handed over.
+	leaving bool
+	created time.Time
 }
 
 // owner is the one that holds the claim, or else the one that was let in first, or else the oldest.
@@ -39,7 +41,8 @@ func owner(claimants []claimant) claimant {
 		}
 	}
 	return slices.MinFunc(claimants, func(a, b claimant) int {
-		return cmp.Or(trueFirst(a.holds, b.holds), trueFirst(a.granted, b.granted), a.created.Compare(b.created), cmp.Compare(a.key, b.key))
+		return cmp.Or(trueFirst(a.holds, b.holds), trueFirst(b.leaving, a.leaving),
+			trueFirst(a.granted, b.granted), a.created.Compare(b.created), cmp.Compare(a.key, b.key))
 	})
 }
 
@@ -128,6 +131,7 @@ func (c *controller[T]) stake(v *visit[T], at place) error {
 			key:     o.key(),
 			holds:   c.sameClaim(heldClaim(o), wanted),
 			granted: s != nil && s.uid == o.GetUID() && c.sameClaim(s.granted, wanted),
+			leaving: o.deleting(),
 			created: o.GetCreationTimestamp().Time,
 		})
 	}
@@ -163,17 +167,34 @@ func (c *controller[T]) heldByAnother(obj outline, server string, team int64, th
 	})
 }
 
-// hasHeir says whether another object will look after what this one holds.
-func (c *controller[T]) hasHeir(obj outline) bool {
-	if obj.claim == nil {
-		return false
+// heir gives the object that will look after what this one holds, if there is one.
+func (c *controller[T]) heir(obj outline) (key string, found bool) {
+	if obj.claim == nil || obj.remote() == nil {
+		return "", false
 	}
-	if remote := obj.remote(); remote.ID != 0 && c.heldByAnother(obj, remote.Server, remote.Team.ID, remote.Identity) {
-		return true
-	}
-	return slices.ContainsFunc(c.rivals(obj, heldClaim(obj)), func(rival outline) bool {
+	held := heldClaim(obj)
+	var claimants []claimant
+	for _, rival := range c.rivals(obj, held) {
+		remote, holds := rival.remote(), c.sameClaim(heldClaim(rival), held)
 		// A rival that has a thing of its own is renaming it, and would leave ours behind.
-		renaming := rival.remote() != nil && rival.remote().ID != 0
-		return !rival.deleting() && !renaming
-	})
+		renaming := remote != nil && remote.Name != "" && (!holds || remote.ID != obj.remote().ID)
+		if !rival.deleting() && !renaming {
+			claimants = append(claimants, claimant{key: rival.key(), holds: holds, created: rival.GetCreationTimestamp().Time})
+		}
+	}
+	if len(claimants) == 0 {
+		return "", false
+	}
+	return owner(claimants).key, true
+}
+
+// hasHeir says whether another object stands for what this one holds, or will.
+func (c *controller[T]) hasHeir(obj outline) bool {
+	_, found := c.heir(obj)
+	return found || c.shared(obj)
+}
+
+func (c *controller[T]) shared(obj outline) bool {
+	remote := obj.remote()
+	return obj.claim != nil && remote != nil && remote.ID != 0 && c.heldByAnother(obj, remote.Server, remote.Team.ID, remote.Identity)
 }

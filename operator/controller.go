@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	kooper "github.com/spotahome/kooper/v2/controller"
@@ -18,7 +19,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
-// spareLanes is how many servers can have all their workers busy before one more has to wait.
+// spareLanes is how many servers that answer quickly can have all their workers busy at once.
 const spareLanes = 4
 
 // object is a pointer to one of our kinds.
@@ -68,15 +69,30 @@ type controller[T object[T]] struct {
 	kind[T]
 	name      string
 	finalizer string
-	queue     workqueue.TypedDelayingInterface[string]
+	queue     *leaderQueue
 	lanes     *lanes
 
 	mu     sync.Mutex
 	states map[string]*state[T]
 }
 
+// leaderQueue drops keys until it is open. A standby would keep each for ever, and when it comes to
+// lead it starts with all objects anyway.
+type leaderQueue struct {
+	workqueue.TypedDelayingInterface[string]
+	open atomic.Bool
+}
+
+func (q *leaderQueue) Add(key string) { q.AddAfter(key, 0) }
+
+func (q *leaderQueue) AddAfter(key string, delay time.Duration) {
+	if q.open.Load() {
+		q.TypedDelayingInterface.AddAfter(key, delay)
+	}
+}
+
 func register[T object[T]](o *operator, k kind[T]) *controller[T] {
-	c := &controller[T]{operator: o, kind: k, queue: workqueue.NewTypedDelayingQueue[string](), states: map[string]*state[T]{}}
+	c := &controller[T]{operator: o, kind: k, queue: &leaderQueue{TypedDelayingInterface: workqueue.NewTypedDelayingQueue[string]()}, states: map[string]*state[T]{}}
 	c.name = reflect.TypeFor[T]().Elem().Name()
 	c.lanes = newLanes(o.Workers, c.queue.Add)
 	if !k.noFinalizer {
@@ -108,7 +124,8 @@ func (c *controller[T]) watch() (cache.SharedInformer, error) {
 // run is the kind's kooper controller.
 func (c *controller[T]) run(ctx context.Context, term term) error {
 	defer c.queue.ShutDown()
-	c.doubtUnfinishedCreates()
+	c.doubtUnfinishedWrites()
+	c.queue.open.Store(true)
 
 	retriever := newRetriever(c.informer.GetStore(), c.queue, c.forget)
 	go retriever.feed(ctx)

@@ -112,8 +112,12 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) outline {
 }
 
 func describeSource(obj *v1alpha1.TerdutAlertSource) outline {
-	return outline{
+	o := outline{
 		managed: &obj.Status.ManagedStatus, suspend: obj.Spec.Suspend, policy: obj.Spec.DeletionPolicy,
-		team: &obj.Spec.TeamRef, more: []topic{childTopic(alertsource.Parent(obj).Key())}, hasActivity: obj.Spec.Heartbeat != nil,
+		team: &obj.Spec.TeamRef, hasActivity: obj.Spec.Heartbeat != nil,
 	}
+	for _, key := range alertsource.ChildKeys(obj) {
+		o.more = append(o.more, childTopic(key))
+	}
+	return o
 }

@@ -13,6 +13,10 @@ import (
 // passTimeout bounds one pass, which at its longest clears a year of a schedule day by day.
 const passTimeout = 2 * time.Minute
 
+// slowPass is how long a worker stays with a pass. After that the pass goes on by itself, so that
+// no number of slow servers can hold all the workers.
+const slowPass = 250 * time.Millisecond
+
 // lifecycle is what differs between a server, a binding and the kinds that write to Terdut.
 type lifecycle[T object[T]] interface {
 	Ensure(context.Context, *visit[T]) (service.Result, error)
@@ -46,11 +50,6 @@ func (c *controller[T]) reconcile(ctx context.Context, v *visit[T]) (service.Res
 
 // handle is what kooper calls. It runs one pass if this is the instance and the moment for it.
 func (c *controller[T]) handle(term term, key string) {
-	if !c.passes.TryRLock() {
-		return // shutting down
-	}
-	defer c.passes.RUnlock()
-
 	cached, exists := c.get(key)
 	if !exists {
 		c.queue.Add(key) // The retriever cleans up after it.
@@ -65,7 +64,23 @@ func (c *controller[T]) handle(term term, key string) {
 	if !c.lanes.enter(server, key, !outline.observed()) {
 		return
 	}
-	defer c.lanes.leave(key)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer c.lanes.leave(key)
+		c.visitOnce(term, key, cached)
+	}()
+	select {
+	case <-done:
+	case <-time.After(slowPass):
+	}
+}
+
+func (c *controller[T]) visitOnce(term term, key string, cached T) {
+	if !c.passes.TryRLock() {
+		return // shutting down
+	}
+	defer c.passes.RUnlock()
 
 	v := c.visit(key, cached)
 	defer v.end()

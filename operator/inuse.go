@@ -2,7 +2,6 @@ package operator
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -78,7 +77,7 @@ func (o *operator) userDependents(user *v1alpha1.TerdutUser) []outline {
 	}
 	return slices.DeleteFunc(o.aboutAll(userTopic(remote.Name)), func(other outline) bool {
 		return other.remote() == nil || !o.sameServer(other.remote().Server, remote.Server) ||
-			!slices.ContainsFunc(other.people, func(name string) bool { return strings.EqualFold(name, remote.Name) })
+			!slices.Contains(other.people, remote.Name)
 	})
 }
 

@@ -42,7 +42,10 @@ func (o *operator) registerKinds(life context.Context) error {
 	o.teams = register(o, kind[*v1alpha1.TerdutTeam]{
 		informer: watches.TerdutTeams().TypedInformer(), client: namespaced[*v1alpha1.TerdutTeam](api.TerdutTeams),
 		describe: describeTeam, spread: o.spreadTeam,
-		lifecycle: managed[*v1alpha1.TerdutTeam]{service: team.Service{}, dependents: o.teamDependents},
+		lifecycle: managed[*v1alpha1.TerdutTeam]{
+			service: team.Service{}, dependents: o.teamDependents,
+			inherit: func(to, from *v1alpha1.TerdutTeam) { to.Status.LastApplied = from.Status.LastApplied },
+		},
 	})
 	o.users = register(o, kind[*v1alpha1.TerdutUser]{
 		informer: watches.TerdutUsers().TypedInformer(), client: clusterScoped[*v1alpha1.TerdutUser](api.TerdutUsers()),
@@ -51,15 +54,24 @@ func (o *operator) registerKinds(life context.Context) error {
 	})
 	register(o, kind[*v1alpha1.TerdutDeadmanSwitch]{
 		informer: watches.TerdutDeadmanSwitches().TypedInformer(), client: namespaced[*v1alpha1.TerdutDeadmanSwitch](api.TerdutDeadmanSwitches),
-		describe: describeSwitch, lifecycle: managed[*v1alpha1.TerdutDeadmanSwitch]{service: deadman.Service{}},
+		describe: describeSwitch, lifecycle: managed[*v1alpha1.TerdutDeadmanSwitch]{
+			service: deadman.Service{},
+			inherit: func(to, from *v1alpha1.TerdutDeadmanSwitch) { to.Status.LastApplied = from.Status.LastApplied },
+		},
 	})
 	register(o, kind[*v1alpha1.TerdutEscalationRule]{
 		informer: watches.TerdutEscalationRules().TypedInformer(), client: namespaced[*v1alpha1.TerdutEscalationRule](api.TerdutEscalationRules),
-		describe: describeRule, lifecycle: managed[*v1alpha1.TerdutEscalationRule]{service: escalation.Service{}},
+		describe: describeRule, lifecycle: managed[*v1alpha1.TerdutEscalationRule]{
+			service: escalation.Service{},
+			inherit: func(to, from *v1alpha1.TerdutEscalationRule) { to.Status.LastApplied = from.Status.LastApplied },
+		},
 	})
 	register(o, kind[*v1alpha1.TerdutSchedule]{
 		informer: watches.TerdutSchedules().TypedInformer(), client: namespaced[*v1alpha1.TerdutSchedule](api.TerdutSchedules),
-		describe: describeSchedule, spread: o.spreadSchedule, lifecycle: managed[*v1alpha1.TerdutSchedule]{service: schedule.Service{}},
+		describe: describeSchedule, spread: o.spreadSchedule, lifecycle: managed[*v1alpha1.TerdutSchedule]{
+			service: schedule.Service{},
+			inherit: func(to, from *v1alpha1.TerdutSchedule) { to.Status.LastApplied = from.Status.LastApplied },
+		},
 	})
 	register(o, kind[*v1alpha1.TerdutAlertSource]{
 		informer: watches.TerdutAlertSources().TypedInformer(), client: namespaced[*v1alpha1.TerdutAlertSource](api.TerdutAlertSources),

@@ -11,6 +11,7 @@ type lanes struct {
 	mu       sync.Mutex
 	byServer map[string]*lane
 	holders  map[string]*lane // the keys that are running, or have been woken to run
+	running  map[string]bool  // true for a key that has fallen due again meanwhile
 }
 
 type lane struct {
@@ -22,14 +23,19 @@ type lane struct {
 }
 
 func newLanes(width int, wake func(key string)) *lanes {
-	return &lanes{width: width, wake: wake, byServer: map[string]*lane{}, holders: map[string]*lane{}}
+	return &lanes{width: width, wake: wake, byServer: map[string]*lane{}, holders: map[string]*lane{}, running: map[string]bool{}}
 }
 
 // enter says whether the key may run now. If so, it must leave afterwards.
 func (l *lanes) enter(server, key string, edited bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if _, running := l.running[key]; running {
+		l.running[key] = true
+		return false
+	}
 	if l.holders[key] != nil {
+		l.running[key] = false
 		return true
 	}
 	own := l.byServer[server]
@@ -39,7 +45,7 @@ func (l *lanes) enter(server, key string, edited bool) bool {
 	}
 	if own.running < l.width {
 		own.running++
-		l.holders[key] = own
+		l.holders[key], l.running[key] = own, false
 		return true
 	}
 	switch asEdit, waiting := own.waiting[key]; {
@@ -51,10 +57,28 @@ func (l *lanes) enter(server, key string, edited bool) bool {
 	return false
 }
 
-// leave hands the key's place, if it has one, to the next in line.
+// leave ends the key's run.
 func (l *lanes) leave(key string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.running[key] {
+		l.wake(key)
+	}
+	delete(l.running, key)
+	l.handOn(key)
+}
+
+// withdraw is for a key that may have been woken to run, and will not.
+func (l *lanes) withdraw(key string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, running := l.running[key]; !running {
+		l.handOn(key)
+	}
+}
+
+// handOn gives the key's place, if it has one, to the next in line.
+func (l *lanes) handOn(key string) {
 	own := l.holders[key]
 	if own == nil {
 		return

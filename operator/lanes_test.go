@@ -3,7 +3,32 @@ package operator
 import (
 	"slices"
 	"testing"
+
+	"k8s.io/client-go/util/workqueue"
 )
+
+func TestAKeyThatFallsDueWhileItRunsRunsAgainAfterwards(t *testing.T) {
+	var woken []string
+	l := newLanes(2, func(key string) { woken = append(woken, key) })
+	l.enter("slow", "key", false)
+	l.withdraw("key")
+	if l.enter("slow", "key", true) || len(woken) > 0 {
+		t.Fatal("one key runs twice at once")
+	}
+	if l.leave("key"); !slices.Equal(woken, []string{"key"}) {
+		t.Errorf("woke %v", woken)
+	}
+}
+
+func TestAStandbyQueuesNothing(t *testing.T) {
+	queue := &leaderQueue{TypedDelayingInterface: workqueue.NewTypedDelayingQueue[string]()}
+	defer queue.ShutDown()
+	queue.Add("came and went")
+	queue.open.Store(true)
+	if queue.Add("due"); queue.Len() != 1 {
+		t.Errorf("%d keys are queued", queue.Len())
+	}
+}
 
 func TestAFullLaneHoldsUpNoOtherAndServesEditsFirst(t *testing.T) {
 	var woken []string

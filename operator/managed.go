@@ -16,6 +16,8 @@ type managed[T object[T]] struct {
 	service service.Service[T]
 	// dependents, if set, gives the objects that a deletion has to wait for.
 	dependents func(T) []outline
+	// inherit, if set, copies the history of an object that hands over to another.
+	inherit func(to, from T)
 	// orphan, if set, is called in place of the service's Delete when Terdut is left as it is.
 	orphan func(context.Context, T) error
 }
@@ -53,6 +55,7 @@ func (v *visit[T]) pass(target service.Target) *service.Pass {
 		ServerCheck: c.pace.check(v.now, target.Server, 0),
 		Fresh:       !obj.observed() || service.ClassOf(ready.Reason) == service.Failing,
 		Suspended:   obj.suspend,
+		SaveFirst:   savesFirst(obj),
 		Status:      obj.managed,
 		Memory:      &v.state.memory,
 		Save:        v.save,

@@ -25,16 +25,8 @@ const (
 // the next wake-up, and saves the status whatever the error.
 func (c *controller[T]) conclude(ctx context.Context, v *visit[T], result service.Result, err error) {
 	var problem *service.Error
-	switch {
-	case errors.Is(err, errReleased):
-	case errors.Is(err, service.ErrRetry), errors.Is(err, errUnprobed):
-		err = cmp.Or(v.save(ctx), err)
-	default:
-		if err != nil {
-			problem = service.Classify(err)
-		}
-		c.report(v, result, problem)
-		err = v.save(ctx)
+	if !errors.Is(err, errReleased) {
+		problem, err = c.report(ctx, v, result, err)
 	}
 	for _, event := range v.events {
 		c.events.tell(v.log(), v.obj, event)
@@ -64,32 +56,58 @@ func (c *controller[T]) conclude(ctx context.Context, v *visit[T], result servic
 	c.metrics.reconciles.WithLabelValues(c.name, outcome).Inc()
 }
 
-// report writes the conditions, and tells of a change in them.
-func (c *controller[T]) report(v *visit[T], result service.Result, problem *service.Error) {
-	o := v.outline()
-	verdict := verdict{
-		reason:   cmp.Or(c.readyReason, v1alpha1.ReasonApplied),
-		message:  fmt.Sprintf("%s: %s", o, result.Summary),
-		ready:    problem == nil,
-		activity: result.Activity,
-	}
-	if problem != nil {
-		verdict.reason, verdict.message = problem.Reason, fmt.Sprintf("%s: %s", o, problem.Message)
+// report stores the status with its conditions. It gives why the object is not ready, or else why
+// it has to be tried again.
+func (c *controller[T]) report(ctx context.Context, v *visit[T], result service.Result, err error) (problem *service.Error, retry error) {
+	was := c.outline(v.stored)
+	if errors.Is(err, service.ErrRetry) || errors.Is(err, errUnprobed) {
+		retry = err
+	} else {
+		if err != nil {
+			problem = service.Classify(err)
+		}
+		c.verdict(was, result, problem).write(v.outline())
 	}
 
-	switch before := o.ready().Reason; {
-	case before == verdict.reason:
-	case onItsWay(o, verdict.reason):
-	case problem != nil:
-		v.events = append(v.events, service.Event{Reason: verdict.reason, Message: verdict.message, Warning: true})
+	err = v.save(ctx)
+	if refusal, refused := errors.AsType[*service.Error](err); refused {
+		// Fall back on what fits: the stored status, with where the object is applied and why it is stuck.
+		problem, result, retry = refusal, service.Result{}, nil
+		remote := v.outline().remote()
+		if v.obj = v.stored.DeepCopy(); remote != nil {
+			v.outline().managed.Remote = remote
+		}
+		c.verdict(was, result, problem).write(v.outline())
+		err = v.store(ctx, metav1.FieldValidationIgnore)
+	}
+	if retry == nil {
+		v.announce(was)
+	}
+	return problem, cmp.Or(err, retry)
+}
+
+func (c *controller[T]) verdict(o outline, result service.Result, problem *service.Error) verdict {
+	if problem != nil {
+		return verdict{reason: problem.Reason, message: fmt.Sprintf("%s: %s", o, problem.Message), activity: result.Activity}
+	}
+	return verdict{ready: true, reason: cmp.Or(c.readyReason, v1alpha1.ReasonApplied), message: fmt.Sprintf("%s: %s", o, result.Summary), activity: result.Activity}
+}
+
+// announce tells of a change in the conditions.
+func (v *visit[T]) announce(was outline) {
+	is := v.outline()
+	ready := is.ready()
+	switch {
+	case was.ready().Reason == ready.Reason, onItsWay(is, ready.Reason):
+	case ready.Status != metav1.ConditionTrue:
+		v.events = append(v.events, service.Event{Reason: ready.Reason, Message: ready.Message, Warning: true})
 	case len(v.events) == 0:
 		v.log().Info("Ready")
 	}
-	wasActive := conditionOf(o.status, v1alpha1.ConditionActive).Status == metav1.ConditionTrue
-	if activity := result.Activity; wasActive && problem == nil && activity != nil && activity.Reason == v1alpha1.ReasonInactive {
-		v.events = append(v.events, service.Event{Reason: activity.Reason, Message: activity.Message, Warning: true})
+	wasActive, active := conditionOf(was.status, v1alpha1.ConditionActive), conditionOf(is.status, v1alpha1.ConditionActive)
+	if wasActive.Status == metav1.ConditionTrue && active.Status == metav1.ConditionFalse && ready.Status == metav1.ConditionTrue {
+		v.events = append(v.events, service.Event{Reason: active.Reason, Message: active.Message, Warning: true})
 	}
-	verdict.write(o)
 }
 
 // onItsWay tells the waits that a correct `kubectl apply` goes through, which are worth no warning.

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
@@ -17,10 +16,17 @@ func (m managed[T]) Release(ctx context.Context, v *visit[T]) error {
 			return err
 		}
 	}
+	heir, hasHeir := v.c.heir(obj)
+	if hasHeir {
+		// Orphan is the way out of any deletion, so it does not wait for an heir whose status is refused.
+		if err := m.handOver(ctx, v, heir); errors.Is(err, service.ErrRetry) || err != nil && !obj.orphans() {
+			return err
+		}
+	}
 	switch applied := obj.remote() != nil; {
 	case obj.orphans():
 		return deleteFailed(m.leave(ctx, v))
-	case applied && v.c.hasHeir(obj):
+	case hasHeir, v.c.shared(obj):
 		v.events = append(v.events, service.Event{Reason: service.EventOrphaned, Message: "Handed over to another object that wants the same"})
 		return nil
 	case applied:
@@ -28,6 +34,41 @@ func (m managed[T]) Release(ctx context.Context, v *visit[T]) error {
 	default:
 		return deleteFailed(m.deleteUnrecorded(ctx, v))
 	}
+}
+
+// handOver writes what the object knows into its heir's status, so that there is no moment at which
+// neither answers for the thing. The write fails if the heir has been deleted meanwhile.
+func (m managed[T]) handOver(ctx context.Context, from *visit[T], key string) error {
+	c := from.c
+	cached, exists := c.get(key)
+	if !exists || cached.GetDeletionTimestamp() != nil {
+		return service.ErrRetry
+	}
+	to := c.visit(key, cached)
+	defer to.end()
+
+	err := to.catchUp(ctx)
+	if err == nil && !to.outline().finalized() {
+		err = to.addFinalizer(ctx)
+	}
+	holder, heir := from.outline(), to.outline()
+	if server := c.locate(heir).server; err == nil && server != nil && !c.sameClaim(heldClaim(heir), heldClaim(holder)) {
+		if m.inherit != nil {
+			m.inherit(to.obj, from.obj)
+		}
+		heir.managed.GoneUsers = holder.managed.GoneUsers
+		// An heir that is deleted before it has adopted the thing must not delete what was to be orphaned.
+		if !holder.orphans() {
+			remote := *holder.remote()
+			remote.Server, remote.ControllerName = server.Name, controllerOf(server)
+			heir.managed.Remote, heir.managed.Unlisted = &remote, holder.managed.Unlisted
+		}
+		err = to.save(ctx)
+	}
+	if errors.Is(err, errReleased) {
+		return service.ErrRetry // It is the heir that is gone.
+	}
+	return err
 }
 
 func (m managed[T]) leave(ctx context.Context, v *visit[T]) error {
@@ -85,21 +126,22 @@ func (m managed[T]) deleteUnrecorded(ctx context.Context, v *visit[T]) error {
 	if unauthorized != nil || at.team != nil && at.teamIdentity().ID == 0 {
 		return nil //nolint:nilerr // It has no right to look, so there is nothing to wait for.
 	}
-	// The owner may have just gone, and left its thing in Terdut on purpose.
-	lost := obj.ready().Reason == v1alpha1.ReasonConflict
-	if lost || obj.claim != nil && len(c.rivals(obj, wantedClaim(obj, at))) > 0 {
+	if savesFirst(obj) || obj.claim != nil && len(c.rivals(obj, wantedClaim(obj, at))) > 0 {
 		return nil
 	}
 	target, err := c.resolve(obj, at)
 	if err != nil {
 		return err
 	}
-	err = m.delete(ctx, v, target)
-	// A route that was absent all along made nothing. One that has just gone may be a proxy's doing.
-	if terdut.KindOf(err) == terdut.Absent && obj.ready().Reason == v1alpha1.ReasonUnsupported && obj.remote() == nil {
-		return nil
-	}
-	return err
+	return m.delete(ctx, v, target)
+}
+
+// savesFirst says whether the object records a create before it sends it, so that an empty
+// status.remote proves that it sent none. That costs a write, and so is only for an object whose
+// trouble will not pass by itself: it may never get to look at Terdut, or has lost a claim.
+func savesFirst(obj outline) bool {
+	reason := obj.ready().Reason
+	return reason == v1alpha1.ReasonUnauthorized || service.ClassOf(reason) == service.Stalled
 }
 
 func (m managed[T]) delete(ctx context.Context, v *visit[T], target service.Target) error {

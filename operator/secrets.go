@@ -3,6 +3,8 @@ package operator
 import (
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/tools/cache"
@@ -23,16 +25,23 @@ func (o *operator) watchSecrets() error {
 	return err
 }
 
-// secretValue gives a value without the newline that `echo` leaves, and the Secret's version.
+// secretValue gives a value as text, without the newline that `echo` leaves, and the Secret's version.
 func (o *operator) secretValue(ref v1alpha1.SecretKeyReference) (value, version string, err error) {
 	secret, ok := lookUp[*corev1.Secret](o.secrets, o.Namespace+"/"+ref.Name)
 	if !ok {
 		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %q does not exist in the operator's namespace, %s; create it with the key %q", ref.Name, o.Namespace, ref.Key)
 	}
-	if value = strings.TrimSpace(strings.TrimPrefix(string(secret.Data[ref.Key]), "\ufeff")); value == "" {
+	// Windows saves text with a byte-order mark, and PowerShell as UTF-16. The decoder replaces
+	// what it cannot read, and so never fails.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), secret.Data[ref.Key])
+	switch value = strings.TrimSpace(string(text)); {
+	case value == "":
 		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %s/%s has nothing under the key %q; add it, or name another key", o.Namespace, ref.Name, ref.Key)
+	case strings.ContainsAny(value, "\x00\ufffd"):
+		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
+			"Secret %s/%s has no UTF-8 text under the key %q, but perhaps UTF-16; save it as UTF-8", o.Namespace, ref.Name, ref.Key)
 	}
 	return value, secret.ResourceVersion, nil
 }

@@ -97,10 +97,7 @@ func (o *operator) link(server *v1alpha1.TerdutServer, current *link) (*link, er
 
 // probe also reads the two lists that span the server, whose changes wake whom they concern.
 func probe(ctx context.Context, l *link, notBefore time.Time) (service.Result, error) {
-	// This deadline includes the wait for a free connection, which a hung server makes long.
-	healthy, cancel := context.WithTimeout(ctx, terdut.RequestTimeout)
-	defer cancel()
-	if err := l.client.Health(healthy); err != nil {
+	if err := l.client.Health(ctx); err != nil {
 		return outage(err)
 	}
 

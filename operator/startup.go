@@ -81,13 +81,12 @@ func (o *operator) syncCaches(ctx, life context.Context) error {
 	return nil
 }
 
-// slim drops what is often most of an object's size, and never read. A cached object is only ever
-// written back through the status subresource, which ignores metadata.
+// slim drops what is often most of an object's size, and never read. The API server keeps the
+// stored managedFields when a write has none. Labels and annotations have to stay: a status write
+// without them would count as their removal, and server-side apply would lose track of their owner.
 func slim(item any) (any, error) {
 	if obj, ok := item.(metav1.Object); ok {
 		obj.SetManagedFields(nil)
-		obj.SetAnnotations(nil)
-		obj.SetLabels(nil)
 	}
 	return item, nil
 }

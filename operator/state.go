@@ -1,8 +1,10 @@
 package operator
 
 import (
+	"sync"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
@@ -22,7 +24,8 @@ type state[T any] struct {
 	writtenAt time.Time
 	granted   claim
 
-	// These belong to the object's own pass, of which kooper runs one at a time.
+	// These belong to whoever holds visiting: the object's own pass, or that of an object that hands over to it.
+	visiting sync.Mutex
 	unsaved  T // a copy whose status could not be stored
 	failures int
 	retries  int
@@ -41,7 +44,7 @@ func (c *controller[T]) stateOf(key string, uid types.UID) *state[T] {
 
 // forget is for an object that is gone, or is another instance's.
 func (c *controller[T]) forget(key string) {
-	c.lanes.leave(key)
+	c.lanes.withdraw(key)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.states, key)
@@ -61,14 +64,15 @@ func (c *controller[T]) unsettled(o outline) bool {
 	return s != nil && (s.busy || s.ahead(o.GetResourceVersion()))
 }
 
-// doubtUnfinishedCreates allows for the process before this one: it may have died with a create
-// on its way, for any object that has the finalizer and no id.
-func (c *controller[T]) doubtUnfinishedCreates() {
+// doubtUnfinishedWrites allows for the process before this one: it may have died with a write on
+// its way, for any object that has the finalizer and is not Ready as it is now.
+func (c *controller[T]) doubtUnfinishedWrites() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for o := range c.all {
 		remote := o.remote()
-		if o.managed != nil && o.finalized() && (remote == nil || remote.ID == 0 && remote.Name != "") {
+		creating := remote == nil || remote.ID == 0 && remote.Name != ""
+		if o.managed != nil && o.finalized() && (creating || !o.observed() || o.ready().Status != metav1.ConditionTrue) {
 			c.stateOf(o.key(), o.GetUID()).memory.Doubt(time.Now(), nil)
 		}
 	}

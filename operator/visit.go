@@ -13,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
@@ -42,6 +44,10 @@ type visit[T object[T]] struct {
 func (c *controller[T]) visit(key string, cached T) *visit[T] {
 	c.mu.Lock()
 	s := c.stateOf(key, cached.GetUID())
+	c.mu.Unlock()
+
+	s.visiting.Lock()
+	c.mu.Lock()
 	s.busy = true
 	behind := s.ahead(cached.GetResourceVersion())
 	c.mu.Unlock()
@@ -52,6 +58,7 @@ func (c *controller[T]) visit(key string, cached T) *visit[T] {
 
 func (v *visit[T]) end() {
 	var none T
+	defer v.state.visiting.Unlock()
 	v.c.mu.Lock()
 	defer v.c.mu.Unlock()
 	v.state.busy = v.state.unsaved != none
@@ -78,19 +85,22 @@ func (v *visit[T]) catchUp(ctx context.Context) error {
 		return nil
 	}
 	unsaved.SetResourceVersion(v.obj.GetResourceVersion())
-	current, err := v.updateStatus(ctx, unsaved)
+	current, err := v.updateStatus(ctx, unsaved, metav1.FieldValidationStrict)
 	if err == nil {
 		v.obj, v.stored = current.DeepCopy(), current
 	}
 	return err
 }
 
-// save stores the status, if it has changed.
-func (v *visit[T]) save(ctx context.Context) error {
+// save stores the status, if it has changed. It returns a *service.Error if Kubernetes will not
+// store it whole, since a history with a hole in it leads to wrong writes.
+func (v *visit[T]) save(ctx context.Context) error { return v.store(ctx, metav1.FieldValidationStrict) }
+
+func (v *visit[T]) store(ctx context.Context, validation string) error {
 	if reflect.DeepEqual(v.obj, v.stored) || equality.Semantic.DeepEqual(v.obj, v.stored) {
 		return nil
 	}
-	current, err := v.updateStatus(ctx, v.obj)
+	current, err := v.updateStatus(ctx, v.obj, validation)
 	if err == nil {
 		v.obj.SetResourceVersion(current.GetResourceVersion())
 		v.stored = v.obj.DeepCopy()
@@ -98,14 +108,27 @@ func (v *visit[T]) save(ctx context.Context) error {
 	return err
 }
 
-func (v *visit[T]) updateStatus(ctx context.Context, obj T) (current T, err error) {
+func (v *visit[T]) updateStatus(ctx context.Context, obj T, validation string) (current T, err error) {
 	var none T
-	current, err = v.c.client(obj.GetNamespace()).UpdateStatus(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager})
+	current, err = v.c.client(obj.GetNamespace()).UpdateStatus(ctx, obj, metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: validation})
 	v.state.unsaved = none
-	if err != nil && !apierrors.IsInvalid(err) {
+	switch {
+	case err == nil:
+	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
+		return current, service.Errorf(v1alpha1.ReasonUnsupported, "the cluster's CRDs are older than the operator, and must be upgraded: "+
+			"kubectl apply --server-side -f manifests/crds. Until then Kubernetes refuses this object's status: %v", err)
+	case !apierrors.IsConflict(err) && tooLarge(obj):
+		return current, service.Errorf(v1alpha1.ReasonInvalidSpec, "with its status, the object is too large for Kubernetes to store; list fewer people, or shorter names")
+	default:
 		v.state.unsaved = obj
 	}
 	return current, v.wrote("storing the status", current, err)
+}
+
+// tooLarge explains a failure that has no status code of its own. etcd takes 1.5 MiB by default.
+func tooLarge(obj runtime.Object) bool {
+	encoded, err := json.Marshal(obj)
+	return err == nil && len(encoded) > 1<<20
 }
 
 func (v *visit[T]) addFinalizer(ctx context.Context) error {

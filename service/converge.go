@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -33,7 +34,7 @@ func (p *Pass) Converge(ctx context.Context, planner Planner) (Result, error) {
 	case p.Suspended:
 		return plan.Result, Errorf(v1alpha1.ReasonSuspended,
 			"suspended; it would %s. Remove spec.suspend to let it", describe(plan.Steps))
-	case strings.HasSuffix(p.Standing, mismatch(plan.Steps).Message) && !p.Memory.retryMismatch(p.Now):
+	case strings.HasSuffix(p.Standing, mismatch(plan.Steps).Message) && p.Memory.pausesMismatch(p.Now):
 		return plan.Result, mismatch(plan.Steps)
 	case fight.yields() && !slices.ContainsFunc(plan.Steps, func(s Step) bool { return !s.Repair }):
 	default:
@@ -41,6 +42,9 @@ func (p *Pass) Converge(ctx context.Context, planner Planner) (Result, error) {
 			return plan.Result, err
 		}
 		fight.repaired(p.Check, drift)
+	}
+	if p.Memory.InDoubt(p.Now) {
+		plan.RecheckBy(p.Memory.doubtUntil) // An earlier write may yet land on top of this one.
 	}
 	return plan.Result, cmp.Or(fight.conflict(), plan.Shortfall)
 }
@@ -68,27 +72,53 @@ func (p *Pass) plan(ctx context.Context, planner Planner) (Plan, error) {
 	return planner(ctx)
 }
 
-// apply takes the steps and plans again, until nothing is left. That is the read-back, and it
-// also lets one step lead to others, as a new team does to its members.
-func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
-	written := map[string]Verb{}
-	for raced := false; len(plan.Steps) > 0; {
-		steps := slices.DeleteFunc(slices.Clone(plan.Steps), func(s Step) bool {
-			// What was updated and then vanished is news, not a write that failed to take.
-			earlier, again := written[s.Subject]
-			return again && (s.Verb != Create || earlier != Update)
-		})
-		if len(steps) == 0 && plan.Steps[0].Confirmed {
-			return plan, ErrRetry
-		} else if len(steps) == 0 {
-			return plan, mismatch(plan.Steps)
-		}
+const (
+	// mostAttempts lets one hand edit, or one lost race, come between a write and its read-back.
+	mostAttempts = 2
+	// mostRounds ends a pass in which every repair is undone at once.
+	mostRounds = 10
+)
 
-		err := p.take(ctx, steps, written)
-		if kind := terdut.KindOf(err); (kind == terdut.NotFound || kind == terdut.Taken) && !raced {
-			raced = true // Someone was faster. The next plan knows better, or the refusal stands.
-		} else if err != nil {
-			return plan, err
+// attempts is how a step has fared in this pass.
+type attempts struct {
+	count int
+	// refusal is the answer to the last one, if it was refused.
+	refusal error
+}
+
+type stepKey struct {
+	verb    Verb
+	subject string
+}
+
+// apply takes the steps and plans again, until nothing is left. That is the read-back, and it
+// also lets one step lead to others, as a new team does to its members. A step that is refused
+// holds up no other; any other failure ends the pass.
+func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
+	tried := map[stepKey]attempts{}
+	for range mostRounds {
+		var refusal error
+		took := false
+		for _, step := range plan.Steps {
+			key := stepKey{step.Verb, step.Subject}
+			past := tried[key]
+			if past.count >= mostAttempts {
+				refusal = cmp.Or(refusal, past.refusal)
+				continue
+			}
+			if err := p.take(ctx, step, &past); err != nil {
+				return plan, err
+			}
+			tried[key], took = past, true
+		}
+		switch {
+		case len(plan.Steps) == 0:
+			return plan, nil
+		case refusal != nil && !took:
+			return plan, refusal
+		case !took:
+			p.Memory.mismatchUntil = p.Now.Add(mismatchPause)
+			return plan, mismatch(plan.Steps)
 		}
 
 		next, err := p.plan(ctx, planner)
@@ -97,27 +127,50 @@ func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 		}
 		plan = next
 	}
-	return plan, nil
+	return plan, ErrRetry
 }
 
-// take stops at the first failure, but a member or a shift that Terdut rejects holds up no other.
-func (p *Pass) take(ctx context.Context, steps []Step, written map[string]Verb) (rejection error) {
-	for _, step := range steps {
-		switch err := step.Do(ctx); {
-		case err == nil:
-			written[step.Subject] = step.Verb
-			p.Tell(step.event())
-		case terdut.KindOf(err) == terdut.Rejected:
-			rejection = cmp.Or(rejection, err)
-		default:
-			return err
+// take makes one attempt at a step, and returns only the errors that end the pass.
+func (p *Pass) take(ctx context.Context, step Step, past *attempts) error {
+	err := step.Do(ctx)
+	if err == nil {
+		p.Tell(step.event())
+		if past.refusal = nil; !step.Confirmed {
+			past.count++
 		}
+		return nil
 	}
-	return rejection
+
+	problem := Classify(err)
+	switch kind := terdut.KindOf(err); {
+	case kind == terdut.NotFound, kind == terdut.Taken:
+		// Someone may have been faster, in which case the next plan knows better.
+		if kind == terdut.Taken && step.Verb == Create {
+			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList
+		}
+		past.count, past.refusal = past.count+1, problem
+	case problem.Reason == v1alpha1.ReasonRejected, kind == terdut.Forbidden:
+		past.count, past.refusal = mostAttempts, problem
+	case problem.Reason == v1alpha1.ReasonServerMismatch && step.Confirmed:
+		past.count++
+	default:
+		if mayHaveApplied(err) && !errors.Is(err, p.Memory.doubtCause) {
+			p.Memory.Doubt(time.Now(), err)
+		}
+		return err
+	}
+	return nil
+}
+
+func mayHaveApplied(err error) bool {
+	failure, ok := errors.AsType[*terdut.Error](err)
+	return ok && failure.MayHaveApplied
 }
 
 func mismatch(left []Step) *Error {
-	return Errorf(v1alpha1.ReasonServerMismatch,
-		"what was written did not hold, and it would still %s. Change the spec to what Terdut keeps, or run `terdut-operator check`",
-		describe(left))
+	advice := "Change the spec to what Terdut keeps, or run `terdut-operator check`"
+	if left[0].Confirmed {
+		advice = "Exempt it from the admission policy that changes it"
+	}
+	return Errorf(v1alpha1.ReasonServerMismatch, "what was written did not hold, and it would still %s. %s", describe(left), advice)
 }

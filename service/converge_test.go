@@ -69,10 +69,15 @@ func TestAWriteThatDoesNotHoldIsNotRepeatedForAWhile(t *testing.T) {
 	d := newDial()
 	d.sticks = true
 	for range 10 {
-		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 1)
+		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 2)
 	}
 	d.sticks = false
-	d.expect(t, d.pass(2*time.Minute, false), v1alpha1.ReasonApplied, 2)
+	d.expect(t, d.pass(2*time.Minute, false), v1alpha1.ReasonApplied, 3)
+
+	// A later mismatch has its whole pause too.
+	d.value, d.sticks = "dim", true
+	d.expect(t, d.pass(time.Hour, false), v1alpha1.ReasonServerMismatch, 5)
+	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 5)
 }
 
 func TestTheSameDriftOnThreeChecksIsAnotherWriter(t *testing.T) {
@@ -122,6 +127,9 @@ func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 	}
 	p := &Pass{Memory: &Memory{}}
 	_, err := p.Converge(t.Context(), func(context.Context) (Plan, error) {
+		if len(done) > 0 {
+			return Plan{Steps: []Step{step("ada", rejection)}}, nil
+		}
 		return Plan{Steps: []Step{step("ada", rejection), step("eve", nil)}}, nil
 	})
 	if !errors.Is(err, rejection) || !slices.Equal(done, []string{"ada", "eve"}) {

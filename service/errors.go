@@ -50,7 +50,7 @@ func ClassOf(reason string) Class {
 	case v1alpha1.ReasonUnreachable, v1alpha1.ReasonUnauthorized, v1alpha1.ReasonServerError, v1alpha1.ReasonDeleteFailed:
 		return Failing
 	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonRejected, v1alpha1.ReasonConflict,
-		v1alpha1.ReasonServerMismatch, v1alpha1.ReasonUnsupported:
+		v1alpha1.ReasonServerMismatch, v1alpha1.ReasonUnsupported, v1alpha1.ReasonNotListed:
 		return Stalled
 	default:
 		return Waiting
@@ -79,15 +79,21 @@ func Classify(err error) *Error {
 	if !ok {
 		return &Error{Reason: v1alpha1.ReasonServerError, Message: err.Error(), Cause: err}
 	}
-	reason, advice := explain(failure.Kind)
+	reason, advice := explain(failure)
 	return &Error{Reason: reason, Message: fmt.Sprintf("%v; %s", failure, advice), NotBefore: failure.RetryAt, Cause: failure}
 }
 
-func explain(kind terdut.Kind) (reason, advice string) {
-	switch kind {
+// incompleteList is the cause to name when something exists in Terdut and is not in its list.
+const incompleteList = "Terdut may cut its lists short, or hide what the API key has no right to"
+
+func explain(failure *terdut.Error) (reason, advice string) {
+	switch failure.Kind {
 	case terdut.Unreachable:
 		return v1alpha1.ReasonUnreachable, "check the TerdutServer's endpoint and caPEM, and that Terdut is up"
 	case terdut.Unauthorized:
+		if failure.FromProxy {
+			return v1alpha1.ReasonUnauthorized, "a proxy in front of Terdut refused the request; let the operator through it"
+		}
 		return v1alpha1.ReasonUnauthorized, "check the API key in the TerdutServer's Secret"
 	case terdut.Forbidden:
 		return v1alpha1.ReasonUnauthorized, "give the TerdutServer a key with more rights"

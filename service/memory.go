@@ -23,32 +23,34 @@ type Memory struct {
 	doubtUntil    time.Time
 	doubtCause    error
 	createdAt     time.Time
-	mismatchSince time.Time
+	mismatchUntil time.Time
 	fight         fight
+	// deleted is what Terdut has said that it deleted, or does not have.
+	deleted []v1alpha1.Identity
 }
 
-// Doubt notes that a create may have been sent at this moment whose outcome nobody knows. Until
-// it has had its time, nothing is created, and nothing is taken to be gone.
+// Doubt notes that a write may have been sent at this moment whose outcome nobody knows. Until it
+// has had its time to land, nothing is created, and nothing is taken to be gone.
 func (m *Memory) Doubt(now time.Time, cause error) {
 	m.doubtUntil, m.doubtCause = now.Add(terdut.RequestTimeout), cause
 }
 
+// InDoubt says whether such a write may still land.
+func (m *Memory) InDoubt(now time.Time) bool { return now.Before(m.doubtUntil) }
+
 func (m *Memory) doubt(now time.Time) error {
-	if now.Before(m.doubtUntil) {
+	if m.InDoubt(now) {
 		return cmp.Or(m.doubtCause, ErrRetry)
 	}
 	return nil
 }
 
-func (m *Memory) retryMismatch(now time.Time) bool {
-	if m.mismatchSince.IsZero() {
-		m.mismatchSince = now
+// pausesMismatch starts the pause anew for a mismatch that an earlier process reported.
+func (m *Memory) pausesMismatch(now time.Time) bool {
+	if m.mismatchUntil.IsZero() {
+		m.mismatchUntil = now.Add(mismatchPause)
 	}
-	if now.Sub(m.mismatchSince) < mismatchPause {
-		return false
-	}
-	m.mismatchSince = now
-	return true
+	return now.Before(m.mismatchUntil)
 }
 
 // fight counts the drift checks in a row that found the same drift. It counts checks and not

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -29,6 +30,8 @@ type Pass struct {
 	Suspended bool
 	// Standing is the message of a ServerMismatch that was reported for this very spec.
 	Standing string
+	// SaveFirst has even an object's first create recorded before it is sent.
+	SaveFirst bool
 
 	// Status points into the object.
 	Status *v1alpha1.ManagedStatus
@@ -49,7 +52,7 @@ type Pass struct {
 func (p *Pass) Tell(event Event) {
 	for i, earlier := range p.Events {
 		if earlier.Reason == event.Reason {
-			if earlier.Message != event.Message {
+			if !strings.Contains(earlier.Message, event.Message) {
 				p.Events[i].Message += "; " + event.Message
 			}
 			return
@@ -85,14 +88,11 @@ func Read[V any](ctx context.Context, p *Pass, list *inventory.Shared[V]) (V, er
 }
 
 func (p *Pass) notBefore(check time.Time) time.Time {
-	if !p.Fresh {
-		return check
-	}
-	// A list from before a doubtful create had settled proves nothing about it.
+	// A list from before a doubtful write had settled proves nothing about it.
 	if settled := p.Memory.doubtUntil; settled.After(check) && !settled.After(p.Now) {
 		check = settled
 	}
-	if recent := time.Now().Add(-freshness); recent.After(check) {
+	if recent := time.Now().Add(-freshness); p.Fresh && recent.After(check) {
 		return recent
 	}
 	return check
@@ -122,9 +122,29 @@ func (p *Pass) confirmTeam(ctx context.Context) error {
 	if team, ok := teams.ByID(p.Team.ID); ok && (!pinned || Same(p.Team, teams.Identity(team))) {
 		return nil
 	}
+	if err := p.TeamUnlisted(ctx, teams, p.Team.ID); err != nil {
+		return err
+	}
 	return &Error{
 		Reason:  v1alpha1.ReasonTeamNotReady,
 		Message: fmt.Sprintf("team %d is gone from Terdut, or has become another team; see the TerdutTeam's conditions", p.Team.ID),
 		Cause:   errTeamGone,
+	}
+}
+
+// TeamUnlisted asks the team's own routes about an id that the list lacks. It returns an error
+// unless they, too, say that there is no such team.
+func (p *Pass) TeamUnlisted(ctx context.Context, teams *inventory.Index[terdut.Team], id int64) error {
+	if _, listed := teams.ByID(id); listed || id == 0 {
+		return nil
+	}
+	_, err := p.Inventory.Team(id).Switches.Get(ctx, p.notBefore(p.Check))
+	switch kind := terdut.KindOf(err); {
+	case kind == terdut.NotFound:
+		return nil
+	case err == nil, kind == terdut.Forbidden:
+		return Errorf(v1alpha1.ReasonNotListed, "team %d is not in Terdut's list of teams, and yet is not gone. %s; make the team visible to the key", id, incompleteList)
+	default:
+		return err
 	}
 }

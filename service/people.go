@@ -13,25 +13,37 @@ import (
 
 // Roll looks up the people of an object, and keeps note of those who cannot be paged.
 type Roll struct {
-	users    *inventory.Index[terdut.User]
+	users *inventory.Index[terdut.User]
+	// earlier is the usernames that the spec's names have meant before.
+	earlier  []string
 	missing  map[string]bool
 	inactive map[string]bool
 }
 
-// NewRoll starts a roll over a server's users.
-func NewRoll(users *inventory.Index[terdut.User]) *Roll {
-	return &Roll{users: users, missing: map[string]bool{}, inactive: map[string]bool{}}
+// NewRoll starts a roll over a server's users, given those whom the object has applied.
+func (p *Pass) NewRoll(users *inventory.Index[terdut.User], applied []string) *Roll {
+	return &Roll{users: users, earlier: slices.Concat(applied, p.Status.GoneUsers), missing: map[string]bool{}, inactive: map[string]bool{}}
 }
 
 // Call looks up a user that the spec names.
 func (r *Roll) Call(username v1alpha1.Name) (terdut.User, bool) {
-	named := r.users.Named(username.String())
+	named := r.users.Resolve(username.String(), r.earlier...)
 	if len(named) == 0 {
 		r.missing[username.String()] = true
 		return terdut.User{}, false
 	}
 	r.Include(named[0].ID)
 	return named[0], true
+}
+
+// Gone gives the missing users who had been found before, for status.goneUsers.
+func (r *Roll) Gone() (gone []string) {
+	for _, typed := range slices.Sorted(maps.Keys(r.missing)) {
+		if meant := inventory.Meant(typed, r.earlier); meant != "" {
+			gone = append(gone, meant)
+		}
+	}
+	return gone
 }
 
 // Include adds someone whom Terdut would page, though the spec may not name them.

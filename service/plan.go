@@ -32,15 +32,14 @@ const (
 // Step is one write.
 type Step struct {
 	Verb Verb
-	// Subject names what is written, such as `switch "prometheus"`. A subject that needs a
-	// second write in one pass did not take the first.
+	// Subject names what is written, such as `switch "prometheus"`.
 	Subject string
 	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
 	Detail string
 	// Repair says that the spec had been applied, and the server has drifted from it since.
 	Repair bool
-	// Confirmed says that the write's reply is its read-back. If the step is then needed again,
-	// somebody has undone it.
+	// Confirmed marks a write to Kubernetes, whose reply is its read-back. Do returns a
+	// ServerMismatch if that differs. If the step is needed again otherwise, somebody has undone it.
 	Confirmed bool
 	Do        func(context.Context) error
 }

@@ -53,6 +53,13 @@ type Result struct {
 	Recheck time.Time
 }
 
+// RecheckBy brings Recheck forward to the moment, unless that is zero or later.
+func (r *Result) RecheckBy(moment time.Time) {
+	if !moment.IsZero() && (r.Recheck.IsZero() || moment.Before(r.Recheck)) {
+		r.Recheck = moment
+	}
+}
+
 // Activity says whether a page, or a heartbeat, would arrive.
 type Activity struct {
 	// Reason is ReasonActive, ReasonInactive, or what keeps us from telling.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"sync"
+	"weak"
 )
 
 const (
@@ -56,11 +56,19 @@ func (c *Client) freeSlot() {
 	}
 }
 
-var (
-	largeInProcess = make(gate, 2)
-	// largeBuffers are reused, so that one endless reply after another leaves no garbage.
-	largeBuffers = sync.Pool{New: func() any { return new([maxReply + 1]byte) }}
-)
+type largeBuffer = [maxReply + 1]byte
+
+// largeBuffers lends the two buffers that the whole process has for large replies. They are reused,
+// so that one endless reply after another leaves no garbage, and are weak, so that idle ones are freed.
+var largeBuffers = newLargeBuffers()
+
+func newLargeBuffers() chan weak.Pointer[largeBuffer] {
+	idle := make(chan weak.Pointer[largeBuffer], 2)
+	for range cap(idle) {
+		idle <- weak.Pointer[largeBuffer]{}
+	}
+	return idle
+}
 
 // readBody reads a reply of up to maxReply bytes. To bound memory, the process reads two large
 // replies at a time. Only one may be this client's, so that a faulty server cannot hold up the rest.
@@ -69,14 +77,20 @@ func (c *Client) readBody(ctx context.Context, from io.Reader) (body []byte, too
 	if err != nil || len(body) < smallReply {
 		return body, false, err
 	}
-	for _, g := range []gate{c.large, largeInProcess} {
-		if err := g.enter(ctx); err != nil {
-			return nil, false, err
-		}
-		defer g.leave()
+	if err := c.large.enter(ctx); err != nil {
+		return nil, false, err
 	}
-	buffer := largeBuffers.Get().(*[maxReply + 1]byte)
-	defer largeBuffers.Put(buffer)
+	defer c.large.leave()
+	var buffer *largeBuffer
+	select {
+	case idle := <-largeBuffers:
+		if buffer = idle.Value(); buffer == nil {
+			buffer = new(largeBuffer)
+		}
+		defer func() { largeBuffers <- weak.Make(buffer) }()
+	case <-ctx.Done():
+		return nil, false, ctx.Err()
+	}
 
 	// io.ReadFull would not tell the end of a reply from a connection that broke.
 	size := copy(buffer[:], body)

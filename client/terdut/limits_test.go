@@ -71,8 +71,9 @@ func TestFewLargeRepliesAreReadAtOnce(t *testing.T) {
 	for servers, want := range map[int]int32{1: 1, 4: 2} {
 		synctest.Test(t, func(t *testing.T) {
 			// synctest can wait only on a channel that was made inside it.
-			defer func(outer gate) { largeInProcess = outer }(largeInProcess)
-			largeInProcess = make(gate, cap(largeInProcess))
+			outer := largeBuffers
+			defer func() { largeBuffers = outer }()
+			largeBuffers = newLargeBuffers()
 
 			end, results := stall{new(atomic.Int32), make(chan struct{})}, make(chan error)
 			for range servers {

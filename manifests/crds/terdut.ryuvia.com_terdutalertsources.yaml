@@ -86,6 +86,7 @@ spec:
                   release: monitoring.
                 maxProperties: 32
                 type: object
+                x-kubernetes-map-type: atomic
                 x-kubernetes-validations:
                 - message: 'the prefix terdut.ryuvia.com/ is the operator''s own;
                     use labels such as release: monitoring'
@@ -148,7 +149,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must not be blank; give a severity such as critical
-                      rule: self.matches('[^[:space:]]')
+                      rule: self == '' || self.matches('[^[:space:]]')
                   timeout:
                     default: 5m
                     description: How long the heartbeat may be silent; at least 3m,
@@ -158,17 +159,19 @@ spec:
                     x-kubernetes-validations:
                     - message: must be at least 3m, such as 5m, since the heartbeat
                         is sent once a minute
-                      rule: '!self.matches(''^([0-9]{1,5}([.][0-9]+)?[hms])+$'') ||
-                        duration(self) >= duration(''3m'')'
+                      rule: '!self.matches(''^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$'')
+                        || duration(self) >= duration(''3m'')'
                     - message: must be a duration with a unit, in whole seconds and
                         above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
                       rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
-                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms])+$') && timestamp(0)
-                        + duration(self) == timestamp(duration(self).getSeconds())))
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
                 type: object
+                x-kubernetes-map-type: atomic
               route:
-                description: Generates an AlertmanagerConfig that sends alerts to
-                  the team; {} sends all that it can see.
+                description: |-
+                  Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
+                  other than heartbeats and kube-prometheus's InfoInhibitor.
                 properties:
                   matchers:
                     description: An alert must meet all of these.
@@ -201,6 +204,7 @@ spec:
                     maxItems: 32
                     type: array
                 type: object
+                x-kubernetes-map-type: atomic
               secretName:
                 description: The Secret to create, with the webhook URL under the
                   key `url`; by default <metadata.name>-webhook.
@@ -313,6 +317,20 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
               integrationID:
                 description: The integration's id in Terdut.
                 format: int64
@@ -415,6 +433,31 @@ spec:
                 description: The Secret that holds the webhook URL.
                 maxLength: 253
                 type: string
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
             type: object
         required:
         - spec

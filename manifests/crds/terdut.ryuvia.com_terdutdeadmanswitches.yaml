@@ -93,7 +93,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must not be blank; give a name such as payments or ada
-                  rule: self.matches('[^[:space:]]')
+                  rule: size(self) == 0 || self.matches('[^[:space:]]')
               pauseUntil:
                 description: |-
                   The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
@@ -112,7 +112,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must not be blank; give a severity such as critical
-                  rule: self.matches('[^[:space:]]')
+                  rule: self == '' || self.matches('[^[:space:]]')
               suspend:
                 description: |-
                   Stops all writes to Terdut for this object. It is still compared with the server, and
@@ -149,8 +149,8 @@ spec:
                 - message: must be a duration with a unit, in whole seconds and above
                     zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
                   rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
-                    || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms])+$') && timestamp(0)
-                    + duration(self) == timestamp(duration(self).getSeconds())))
+                    || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                    && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
             required:
             - matcher
             - teamRef
@@ -224,6 +224,20 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
               lastApplied:
                 description: What the operator last applied.
                 properties:
@@ -317,6 +331,31 @@ spec:
                 description: The switch's id in Terdut.
                 format: int64
                 type: integer
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
             type: object
         required:
         - spec

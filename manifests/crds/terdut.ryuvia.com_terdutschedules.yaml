@@ -91,6 +91,7 @@ spec:
                 minimum: 1
                 type: integer
               overrides:
+                default: []
                 description: Days that go to someone else, whatever the rotation or
                   a swap says. A later one wins.
                 items:
@@ -113,11 +114,12 @@ spec:
                     username:
                       description: Who takes the days.
                       maxLength: 512
+                      minLength: 1
                       type: string
                       x-kubernetes-validations:
                       - message: must not be blank; give a name such as payments or
                           ada
-                        rule: self.matches('[^[:space:]]')
+                        rule: size(self) == 0 || self.matches('[^[:space:]]')
                   required:
                   - from
                   - to
@@ -141,6 +143,7 @@ spec:
                     minLength: 1
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               shiftDays:
                 default: 7
                 description: The days in a shift.
@@ -195,10 +198,11 @@ spec:
                   description: Name is the name of something in Terdut, in any script.
                     Space around it is dropped.
                   maxLength: 512
+                  minLength: 1
                   type: string
                   x-kubernetes-validations:
                   - message: must not be blank; give a name such as payments or ada
-                    rule: self.matches('[^[:space:]]')
+                    rule: size(self) == 0 || self.matches('[^[:space:]]')
                 maxItems: 100
                 type: array
                 x-kubernetes-validations:
@@ -291,11 +295,25 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
               filledUntil:
                 description: The last day of the unbroken run of filled days that
                   starts today, or on a later startDate.
                 maxLength: 10
                 type: string
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
               keptDays:
                 description: The days that were swapped by hand and are left so.
                 items:
@@ -348,6 +366,11 @@ spec:
                       type: object
                     maxItems: 4000
                     type: array
+                  provisionalDay:
+                    description: Today's date, while a substitute holds the day. It
+                      goes back as soon as its own person can take it.
+                    maxLength: 10
+                    type: string
                   shifts:
                     description: Who the plan gave each day to.
                     items:
@@ -446,6 +469,31 @@ spec:
                 - controllerName
                 - server
                 type: object
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
             type: object
         required:
         - spec

@@ -99,10 +99,11 @@ spec:
                   description: Name is the name of something in Terdut, in any script.
                     Space around it is dropped.
                   maxLength: 512
+                  minLength: 1
                   type: string
                   x-kubernetes-validations:
                   - message: must not be blank; give a name such as payments or ada
-                    rule: self.matches('[^[:space:]]')
+                    rule: size(self) == 0 || self.matches('[^[:space:]]')
                 maxItems: 256
                 type: array
                 x-kubernetes-validations:

@@ -128,7 +128,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must not be blank; give a name such as payments or ada
-                  rule: self.matches('[^[:space:]]')
+                  rule: size(self) == 0 || self.matches('[^[:space:]]')
             type: object
             x-kubernetes-validations:
             - fieldPath: .username
@@ -207,6 +207,20 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
               lastApplied:
                 description: What the operator last applied.
                 properties:
@@ -276,6 +290,31 @@ spec:
                 - controllerName
                 - server
                 type: object
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
               userID:
                 description: The user's id in Terdut.
                 format: int64

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -44,8 +45,8 @@ func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 	}
 
 	result, err := p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		plan, err := s.planWebhook(ctx, p, obj)
-		if err != nil || len(plan.Steps) > 0 || plan.Shortfall != nil {
+		plan, inPlace, err := s.planWebhook(ctx, p, obj)
+		if !inPlace {
 			return plan, err
 		}
 		return s.planWiring(ctx, p, obj, plan)
@@ -56,29 +57,47 @@ func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 	return result, err
 }
 
-func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Plan, error) {
+// planWebhook also says whether the URL is in its Secret, for routes to refer to.
+func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (plan service.Plan, inPlace bool, err error) {
 	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, p.Fresh)
 	if err != nil {
-		return service.Plan{}, err
+		return plan, false, err
 	}
 	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
 		if secret.Exists() && secret.Held.Name == ref.Name {
-			return service.Plan{}, service.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
+			return plan, false, service.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
 		}
 		given, err := s.secrets.Get(ctx, Parent(obj), ref.Name)
 		if err != nil {
-			return service.Plan{}, err
+			return plan, false, err
 		}
-		if given == nil || len(given.Data[ref.Key]) == 0 {
-			return service.Plan{Result: service.Result{Recheck: p.Now.Add(secretPoll)}, Shortfall: service.Errorf(v1alpha1.ReasonSecretNotFound,
-				"Secret %s/%s does not exist, or has no key %q; put the webhook URL there", obj.Namespace, ref.Name, ref.Key)}, nil
+		if unfit := checkGivenURL(obj, given); unfit != nil {
+			return service.Plan{Result: service.Result{Recheck: p.Now.Add(secretPoll)}, Shortfall: unfit}, false, nil //nolint:nilerr // A shortfall travels in the plan.
 		}
 	}
 	hook, err := readWebhook(ctx, p, obj, secret)
 	if err != nil {
-		return service.Plan{}, err
+		return plan, false, err
 	}
-	return hook.plan(), nil
+	plan, inPlace = hook.plan()
+	return plan, inPlace, nil
+}
+
+func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error {
+	ref := obj.Spec.ExistingURLSecretRef
+	if given == nil || len(given.Data[ref.Key]) == 0 {
+		return service.Errorf(v1alpha1.ReasonSecretNotFound,
+			"Secret %s/%s does not exist, or has no key %q; put the webhook URL there", obj.Namespace, ref.Name, ref.Key)
+	}
+	url := string(given.Data[ref.Key])
+	if obj.Spec.Route == nil && obj.Spec.Heartbeat == nil {
+		url = strings.TrimSpace(url) // A plain Alertmanager does so with its url_file.
+	}
+	if err := validateURL(url); err != nil {
+		return service.Invalid("spec.existingURLSecretRef", fmt.Errorf(
+			"the URL under %q in Secret %s/%s cannot be used: %w; store it with kubectl's --from-literal", ref.Key, obj.Namespace, ref.Name, err))
+	}
+	return nil
 }
 
 func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
@@ -87,18 +106,20 @@ func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1
 	if err != nil {
 		return plan, err
 	}
+	var steps []service.Step
 	if obj.Spec.Heartbeat == nil {
-		plan.Steps, plan.Shortfall = w.pruneHeartbeat()
+		steps, plan.Shortfall = w.pruneHeartbeat()
 	} else {
-		plan.Steps, plan.Shortfall = w.ensureHeartbeat(heartbeatOf(obj, p.ClusterName))
+		steps, plan.Shortfall = w.ensureHeartbeat(heartbeatOf(obj, p.ClusterName))
 	}
 	if obj.Spec.Route == nil {
-		plan.Steps = append(plan.Steps, w.route.Prune()...)
+		steps = append(steps, w.route.Prune()...)
 	} else {
-		plan.Steps = append(plan.Steps, w.route.Ensure(alertsRoute(obj))...)
+		steps = append(steps, w.route.Ensure(alertsRoute(obj))...)
 	}
-	for i := range plan.Steps {
-		plan.Steps[i].Repair = applied.Generation == obj.Generation
+	for _, step := range steps {
+		step.Repair = applied.Generation == obj.Generation
+		plan.Steps = append(plan.Steps, step)
 	}
 
 	if len(plan.Steps) == 0 && plan.Shortfall == nil {

@@ -9,6 +9,7 @@ import (
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -76,6 +77,18 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 		n.heartbeat = parent.ChildName("-heartbeat")
 	}
 	return n
+}
+
+// ChildKeys gives what child.Cluster.Changed is told of the source's children, and of other
+// sources' children that have a name which this one wants.
+func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
+	keys, n := []string{Parent(obj).Key()}, namesOf(obj)
+	for _, name := range []string{n.secret, n.route, n.heartbeat} {
+		if name != "" {
+			keys = append(keys, cache.NewObjectName(obj.Namespace, name).String())
+		}
+	}
+	return keys
 }
 
 // wiring is the children that carry alerts to the webhook and watch them arrive.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
 const (
@@ -69,7 +70,7 @@ func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
 		TeamRef:        spec.TeamRef,
 		Matcher:        cmp.Or(spec.Heartbeat.Matcher, strings.Join(terms, ",")),
 		Timeout:        spec.Heartbeat.Timeout,
-		Severity:       spec.Heartbeat.Severity,
+		Severity:       cmp.Or(spec.Heartbeat.Severity, deadman.DefaultSeverity),
 		PauseUntil:     spec.Heartbeat.PauseUntil,
 		Suspend:        spec.Suspend,
 		DeletionPolicy: spec.DeletionPolicy,

@@ -27,9 +27,13 @@ func (h heartbeat) route() *monitoringv1alpha1.AlertmanagerConfig {
 	})
 }
 
-// alertsRoute leaves out all heartbeats: another source's would open an incident here.
+// alertsRoute leaves out all heartbeats, since another source's would open an incident here, and
+// kube-prometheus's InfoInhibitor, which fires only to silence other alerts.
 func alertsRoute(obj *v1alpha1.TerdutAlertSource) *monitoringv1alpha1.AlertmanagerConfig {
-	matchers := []monitoringv1alpha1.Matcher{{Name: labelAlertName, Value: heartbeatAlert, MatchType: monitoringv1alpha1.MatchNotEqual}}
+	matchers := []monitoringv1alpha1.Matcher{
+		{Name: labelAlertName, Value: heartbeatAlert, MatchType: monitoringv1alpha1.MatchNotEqual},
+		{Name: labelAlertName, Value: "InfoInhibitor", MatchType: monitoringv1alpha1.MatchNotEqual},
+	}
 	for _, m := range obj.Spec.Route.Matchers {
 		matchers = append(matchers, monitoringv1alpha1.Matcher{
 			Name: m.Name, Value: m.Value, MatchType: cmp.Or(monitoringv1alpha1.MatchType(m.MatchType), monitoringv1alpha1.MatchEqual),

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -19,7 +22,8 @@ import (
 // shortestTimeout leaves room for one lost heartbeat and a reload.
 const shortestTimeout = 3 * time.Minute
 
-// validate finds what the schema cannot, before prometheus-operator drops a child for it in silence.
+// validate finds what the schema cannot. prometheus-operator would drop a child for it in silence,
+// or write a configuration that Alertmanager refuses, for every namespace.
 func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	for _, key := range slices.Sorted(maps.Keys(spec.ChildLabels)) {
 		if faults := validation.IsQualifiedName(key); len(faults) > 0 {
@@ -27,8 +31,8 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 		}
 	}
 	for i, matcher := range cmp.Or(spec.Route, &v1alpha1.Route{}).Matchers {
-		if _, err := regexp.Compile(matcher.Value); err != nil && strings.HasSuffix(matcher.MatchType, "~") {
-			return service.Invalid(fmt.Sprintf("spec.route.matchers[%d].value", i), err)
+		if err := validateMatcher(fmt.Sprintf("spec.route.matchers[%d]", i), matcher); err != nil {
+			return err
 		}
 	}
 	if spec.Heartbeat == nil {
@@ -43,3 +47,34 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	}
 	return nil
 }
+
+func validateMatcher(path string, matcher v1alpha1.RouteMatcher) error {
+	// prometheus-operator writes the name unquoted, where Alertmanager gives these a meaning.
+	const reserved = "{}!=~,\\\"'`"
+	if strings.ContainsAny(matcher.Name, reserved) || strings.ContainsFunc(matcher.Name, isInvisible) {
+		return service.Invalid(path+".name", fmt.Errorf("must be the name of a label, without spaces or any of %s", reserved))
+	}
+	if !strings.HasSuffix(matcher.MatchType, "~") {
+		return nil
+	}
+	// prometheus-operator compiles it as it is, and Alertmanager with anchors.
+	for _, expression := range []string{matcher.Value, "^(?:" + matcher.Value + ")$"} {
+		if _, err := regexp.Compile(expression); err != nil {
+			return service.Invalid(path+".value", err)
+		}
+	}
+	return nil
+}
+
+// validateURL checks a webhook URL that was made by hand. Its errors never show the URL.
+func validateURL(text string) error {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, isInvisible) {
+		return errors.New("it has a newline, a space or a byte-order mark, or is saved as UTF-16")
+	}
+	if parsed, err := url.Parse(text); err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return errors.New("it is not a URL that starts with http:// or https://")
+	}
+	return nil
+}
+
+func isInvisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }

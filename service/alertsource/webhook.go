@@ -1,7 +1,6 @@
 package alertsource
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,8 +28,9 @@ type webhook struct {
 	pass   *service.Pass
 	obj    *v1alpha1.TerdutAlertSource
 	secret child.Slot[*corev1.Secret]
-	list   *inventory.List[terdut.Integration]
-	name   string
+	thing  service.Thing[terdut.Integration]
+	// listed is nil if nothing of ours can be in Terdut.
+	listed *inventory.Index[terdut.Integration]
 
 	current  v1alpha1.Identity // the one whose key the Secret holds; zero if none
 	key      string
@@ -41,7 +41,8 @@ type webhook struct {
 
 func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, secret child.Slot[*corev1.Secret]) (*webhook, error) {
 	prefix := service.Qualify(p.ClusterName, obj.Namespace, obj.Name) + "-"
-	w := &webhook{pass: p, obj: obj, secret: secret, list: p.Lists().Integrations, name: fmt.Sprintf("%s%.*s", prefix, uidPart, obj.UID)}
+	name := fmt.Sprintf("%s%.*s", prefix, uidPart, obj.UID)
+	w := &webhook{pass: p, obj: obj, secret: secret, thing: service.Thing[terdut.Integration]{Pass: p, List: p.Lists().Integrations, Noun: "integration", Name: name}}
 	recorded, here := p.Recorded()
 	if !here || obj.Status.LastApplied == nil {
 		obj.Status.LastApplied = &v1alpha1.AppliedAlertSource{}
@@ -51,29 +52,39 @@ func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlert
 		return w, nil // The server may lack the integration routes, and nothing of ours is there.
 	}
 
-	integrations, err := service.Read(ctx, p, &w.list.Shared)
-	if err != nil {
+	var err error
+	if w.listed, err = service.Read(ctx, p, &w.thing.List.Shared); err != nil {
 		return nil, err
 	}
 	inSecret, key := readSecret(secret.Held)
-	// After a reset, a create whose key was lost can have the very id and name that the Secret has.
-	doubtful := inSecret.CreatedAt == "" && recorded.ID == 0 && recorded.Name != ""
+	creating := recorded.ID == 0 && recorded.Name != ""
+	trusted := func(seen v1alpha1.Identity) bool {
+		if inSecret.CreatedAt != "" && seen.CreatedAt != "" {
+			return true
+		}
+		// Without creation times, another integration can have the very id and name that the Secret
+		// has: one on another server, or after a reset one whose key was lost on its way here.
+		return !creating && string(secret.Held.Data[keyURL]) == p.Client.WebhookURL(key)
+	}
 
-	for _, integration := range integrations.All() {
-		seen := integrations.Identity(integration)
+	for _, integration := range w.listed.All() {
+		seen := w.listed.Identity(integration)
 		// Whoever can edit the Secret must not be able to point it at another source's integration.
-		related := strings.HasPrefix(seen.Name, prefix) && len(seen.Name) == len(w.name)
+		related := strings.HasPrefix(seen.Name, prefix) && len(seen.Name) == len(name)
 		named := related && service.Same(inSecret, seen)
 		retired := slices.IndexFunc(retiring, func(r v1alpha1.RetiringIntegration) bool { return service.Same(r.Identity, seen) })
+		// What was made after the present key, or by a create that never finished, was in no Secret.
+		// Any other may have been, as when the endpoint has led elsewhere for a while.
+		neverStored := !named && !service.Same(recorded, seen) && (creating || w.current.ID != 0)
 		switch {
-		case named && key != "" && !doubtful && obj.Spec.ExistingURLSecretRef == nil:
+		case named && key != "" && trusted(seen) && obj.Spec.ExistingURLSecretRef == nil:
 			w.current, w.key = seen, key
 		case retired >= 0:
 			w.replaced = append(w.replaced, retiring[retired])
-		case named, service.Same(recorded, seen):
-			w.replaced = append(w.replaced, v1alpha1.RetiringIntegration{Identity: seen, DeleteAt: w.afterReload()})
-		case seen.Name == w.name:
+		case seen.Name == name && neverStored:
 			w.strays = append(w.strays, seen)
+		case seen.Name == name, named, service.Same(recorded, seen):
+			w.replaced = append(w.replaced, v1alpha1.RetiringIntegration{Identity: seen, DeleteAt: w.afterReload()})
 		case related:
 			w.kin = append(w.kin, seen.Name)
 		}
@@ -85,42 +96,42 @@ func (w *webhook) afterReload() metav1.Time {
 	return metav1.NewTime(w.pass.Now.Add(reloadTime).Truncate(time.Second))
 }
 
-func (w *webhook) plan() service.Plan {
+// plan also says whether the Secret is as it should be.
+func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 	status := &w.obj.Status
 	status.IntegrationID = w.current.ID
-	var plan service.Plan
-	for _, stray := range w.strays {
-		plan.Steps = append(plan.Steps, w.deletion(stray))
-	}
+	plan.Steps = w.deletions(w.strays...)
 
+	var writes []service.Step
 	switch ref := w.obj.Spec.ExistingURLSecretRef; {
 	case ref != nil:
-		status.SecretName = ref.Name
-		plan.Steps = append(plan.Steps, w.secret.Prune()...)
+		status.SecretName, writes = ref.Name, w.secret.Prune()
 	case w.current.ID == 0:
 		plan.Steps = append(plan.Steps, w.creation())
-		return plan
+		return plan, false
 	default:
 		if _, here := w.pass.Recorded(); !here {
 			w.pass.Tell(service.Event{Reason: service.EventAdopted, Message: fmt.Sprintf("Adopted integration %q from its Secret", w.current.Name)})
 		}
+		w.thing.Listed(w.current)
 		status.SecretName = namesOf(w.obj).secret
 		for _, step := range w.secret.Ensure(webhookSecret(w.pass.Client, w.current, w.key)) {
 			step.Repair = status.LastApplied.Generation == w.obj.Generation
-			plan.Steps = append(plan.Steps, step)
+			writes = append(writes, step)
 		}
 	}
+	plan.Steps = append(plan.Steps, writes...)
 
 	w.pass.Record(w.current)
 	status.LastApplied.Retiring = w.replaced
 	for _, old := range w.replaced {
-		if !old.DeleteAt.After(w.pass.Now) {
-			plan.Steps = append(plan.Steps, w.deletion(old.Identity))
-		} else if plan.Recheck.IsZero() || old.DeleteAt.Time.Before(plan.Recheck) {
-			plan.Recheck = old.DeleteAt.Time
+		if old.DeleteAt.After(w.pass.Now) {
+			plan.RecheckBy(old.DeleteAt.Time)
+		} else {
+			plan.Steps = append(plan.Steps, w.deletions(old.Identity)...)
 		}
 	}
-	return plan
+	return plan, len(writes) == 0
 }
 
 // creation makes an integration and stores its key. If it stops halfway, the next plan finds a stray.
@@ -128,39 +139,31 @@ func (w *webhook) creation() service.Step {
 	p, applied := w.pass, w.obj.Status.LastApplied
 	recorded, _ := p.Recorded()
 	return service.Step{
-		Verb: service.Create, Subject: fmt.Sprintf("integration %q", w.name), Detail: "with its key in Secret " + namesOf(w.obj).secret,
+		Verb: service.Create, Subject: w.thing.Subject(), Detail: "with its key in Secret " + namesOf(w.obj).secret,
 		Repair: recorded.ID != 0,
 		Do: func(ctx context.Context) error {
 			// A namespace that is being deleted, or a quota, must not cost a key on every attempt.
 			if err := w.secret.Rehearse(ctx, webhookSecret(p.Client, v1alpha1.Identity{}, "rehearsal")); err != nil {
 				return err
 			}
-			applied.Retiring = w.replaced
-			p.Record(v1alpha1.Identity{Name: w.name})
-			if err := p.Save(ctx); err != nil {
-				return err
-			}
-
+			applied.Retiring, p.SaveFirst = w.replaced, true
 			var key string
-			created, err := service.Post(p, w.list, func() (created terdut.Integration, err error) {
-				created, key, err = p.Client.CreateIntegration(ctx, p.Team.ID, w.name)
+			identity, err := w.thing.Post(ctx, func(ctx context.Context) (created terdut.Integration, err error) {
+				created, key, err = p.Client.CreateIntegration(ctx, p.Team.ID, w.thing.Name)
 				return created, err
 			})
 			if err != nil || key == "" {
 				return err // Without a key, the read-back finds no Secret and reports it.
 			}
-			identity := w.list.Identity(created)
-			identity.Name = cmp.Or(identity.Name, w.name)
 			if err := w.secret.Write(ctx, webhookSecret(p.Client, identity, key)); err != nil {
 				return err
 			}
 
-			p.Record(identity)
 			for i := range applied.Retiring {
 				applied.Retiring[i].DeleteAt = w.afterReload()
 			}
 			w.warnOfKin()
-			return nil
+			return w.thing.Created(ctx, identity, recorded)
 		},
 	}
 }
@@ -184,22 +187,17 @@ func (w *webhook) removal() service.Plan {
 	if w.current.ID != 0 {
 		doomed = append(doomed, w.current)
 	}
+	if w.listed != nil {
+		doomed = w.thing.AndUnlisted(w.listed, doomed)
+	}
 	if len(doomed) == 0 {
 		return service.Plan{Steps: w.secret.Prune()}
 	}
-	var plan service.Plan
-	for _, integration := range doomed {
-		plan.Steps = append(plan.Steps, w.deletion(integration))
-	}
-	return plan
+	return service.Plan{Steps: w.deletions(doomed...)}
 }
 
-func (w *webhook) deletion(integration v1alpha1.Identity) service.Step {
-	return service.Step{
-		Verb: service.Delete, Subject: fmt.Sprintf("integration %q, id %d", integration.Name, integration.ID),
-		Do: func(ctx context.Context) error {
-			defer w.list.Invalidate()
-			return w.pass.Client.DeleteIntegration(ctx, w.pass.Team.ID, integration.ID)
-		},
-	}
+func (w *webhook) deletions(integrations ...v1alpha1.Identity) []service.Step {
+	return w.thing.Deletions(integrations, func(ctx context.Context, id int64) error {
+		return w.pass.Client.DeleteIntegration(ctx, w.pass.Team.ID, id)
+	})
 }

@@ -44,8 +44,9 @@ type Cluster struct {
 	HTTP   *http.Client
 	// Run runs a watch in the background for as long as the operator does.
 	Run func(cache.SharedInformer)
-	// Changed is told the Key of the parent whose child has changed.
-	Changed func(parentKey string)
+	// Changed is told the Key of the parent whose child has changed. When a child is deleted it is
+	// also told the child's namespace/name, which another parent may be waiting for.
+	Changed func(key string)
 }
 
 // Type describes a kind of child.
@@ -103,6 +104,7 @@ func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 		AddFunc:    changed,
 		UpdateFunc: func(before, after T) { changed(before); changed(after) },
 		DeleteFunc: func(deleted cache.DeletedObject[T]) {
+			cluster.Changed(deleted.GetKey())
 			if !isNil(deleted.OptionalObj) {
 				changed(deleted.OptionalObj)
 			}

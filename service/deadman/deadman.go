@@ -37,11 +37,10 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		}
 		held, found := thing.Find(switches)
 		status.SwitchID = held.ID
+		want := want.keeping(held.TimeoutSeconds)
 
-		// send fixes the pause before the write, so that a second attempt sends the same timeout.
 		send := func() terdut.SwitchSettings {
 			sent = true
-			status.LastApplied = want.withPause(status.LastApplied)
 			return want.SwitchSettings
 		}
 		if !found {

@@ -13,6 +13,9 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
+// DefaultSeverity is the schema's default, which an empty severity stands for too.
+const DefaultSeverity = "critical"
+
 const longestPause = 30 * 24 * time.Hour
 
 // desired is the switch that a spec asks for at one moment.
@@ -22,6 +25,8 @@ type desired struct {
 	storedMatcher string
 	pause         v1alpha1.AppliedPause
 	pauseEnd      time.Time
+	// pauseContinues says that the pause builds on one that the status shows.
+	pauseContinues bool
 }
 
 func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time) (desired, error) {
@@ -34,7 +39,7 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 		Name:           Name(obj, clusterName),
 		Matcher:        strings.TrimSpace(spec.Matcher),
 		TimeoutSeconds: int64(timeout / time.Second),
-		Severity:       cmp.Or(strings.ToLower(strings.TrimSpace(spec.Severity)), "critical"),
+		Severity:       cmp.Or(strings.ToLower(strings.TrimSpace(spec.Severity)), DefaultSeverity),
 	}}
 	if want.Matcher == "" {
 		return desired{}, service.Invalid("spec.matcher", service.ErrBlank)
@@ -44,16 +49,18 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 		want.storedMatcher = cmp.Or(last.StoredMatcher, want.Matcher)
 	}
 	if spec.PauseUntil != "" {
-		if err := want.lengthen(spec.PauseUntil, last.Pause, now); err != nil {
+		if err := want.lengthen(spec.PauseUntil, last, now); err != nil {
 			return desired{}, service.Invalid("spec.pauseUntil", err)
 		}
 	}
 	return want, nil
 }
 
-// lengthen adds to the timeout the time that was left when the pause was first applied.
-func (d *desired) lengthen(until v1alpha1.Timestamp, last v1alpha1.AppliedPause, now time.Time) error {
+// lengthen adds the pause to the timeout. Terdut counts from the last heartbeat, which may be as old
+// as the pause, so a running pause keeps the seconds that it has, and only its end moves.
+func (d *desired) lengthen(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
 	end, err := until.Parse()
+	end = end.Truncate(time.Second)
 	left := end.Sub(now)
 	switch {
 	case err != nil, left <= 0:
@@ -62,15 +69,33 @@ func (d *desired) lengthen(until v1alpha1.Timestamp, last v1alpha1.AppliedPause,
 		return errors.New("must be at most 30 days ahead")
 	}
 	d.pauseEnd = end
-	d.pause = v1alpha1.AppliedPause{Until: end.Format(time.RFC3339), Seconds: int64((left + time.Second - 1) / time.Second)}
-	if last.Until == d.pause.Until {
-		d.pause = last
+	d.pause = v1alpha1.AppliedPause{Until: end.Format(time.RFC3339), Seconds: end.Unix() - now.Unix()}
+
+	lastEnd, err := v1alpha1.Timestamp(last.Pause.Until).Parse()
+	lastTimeout := max(last.TimeoutSeconds-last.Pause.Seconds, d.TimeoutSeconds)
+	if d.pauseContinues = err == nil && now.Unix() < lastEnd.Unix()+lastTimeout; d.pauseContinues {
+		total := lastTimeout + last.Pause.Seconds + end.Unix() - lastEnd.Unix()
+		d.pause.Seconds = max(d.pause.Seconds, total-d.TimeoutSeconds)
 	}
 	d.TimeoutSeconds += d.pause.Seconds
 	return nil
 }
 
-func (d *desired) compare(held terdut.SwitchSettings) service.Differences {
+// keeping allows for a running pause that the status does not show, as after a restore. Its only
+// trace is a longer timeout in Terdut, which is kept if it could be this pause, and else added to.
+func (d desired) keeping(heldTimeout int64) desired {
+	excess := heldTimeout - (d.TimeoutSeconds - d.pause.Seconds)
+	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {
+		return d
+	}
+	if excess >= d.pause.Seconds {
+		excess -= d.pause.Seconds
+	}
+	d.TimeoutSeconds, d.pause.Seconds = d.TimeoutSeconds+excess, d.pause.Seconds+excess
+	return d
+}
+
+func (d desired) compare(held terdut.SwitchSettings) service.Differences {
 	var differences service.Differences
 	differences.Compare("name", held.Name, d.Name)
 	if held.Matcher != d.storedMatcher {
@@ -85,7 +110,7 @@ func (d *desired) compare(held terdut.SwitchSettings) service.Differences {
 
 // spellTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
 // message of a suspended switch stays the same.
-func (d *desired) spellTimeout() string {
+func (d desired) spellTimeout() string {
 	if d.pause.Until == "" {
 		return service.Seconds(d.TimeoutSeconds)
 	}
@@ -93,12 +118,12 @@ func (d *desired) spellTimeout() string {
 }
 
 // couldHaveMade says whether a create of this spec, now or earlier in its pause, gives this switch.
-func (d *desired) couldHaveMade(held terdut.SwitchSettings) bool {
+func (d desired) couldHaveMade(held terdut.SwitchSettings) bool {
 	return respells(held.Matcher, d.Matcher) && held.Severity == d.Severity &&
 		(held.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && held.TimeoutSeconds > d.TimeoutSeconds)
 }
 
-func (d *desired) applied() *v1alpha1.AppliedSwitch {
+func (d desired) applied() *v1alpha1.AppliedSwitch {
 	applied := &v1alpha1.AppliedSwitch{Matcher: d.Matcher, TimeoutSeconds: d.TimeoutSeconds, Severity: d.Severity, Pause: d.pause}
 	if d.storedMatcher != d.Matcher {
 		applied.StoredMatcher = d.storedMatcher
@@ -106,17 +131,11 @@ func (d *desired) applied() *v1alpha1.AppliedSwitch {
 	return applied
 }
 
-func (d *desired) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
+func (d desired) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
 	return status.LastApplied != nil && *status.LastApplied == *d.applied() && status.Remote.Name == d.Name
 }
 
-func (d *desired) withPause(last *v1alpha1.AppliedSwitch) *v1alpha1.AppliedSwitch {
-	applied := *cmp.Or(last, &v1alpha1.AppliedSwitch{})
-	applied.Pause = d.pause
-	return &applied
-}
-
-func (d *desired) pauseNote() string {
+func (d desired) pauseNote() string {
 	if d.pause.Until == "" {
 		return ""
 	}

@@ -2,6 +2,7 @@
 package escalation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 const subject = "the escalation ladder"
@@ -25,12 +27,13 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil {
 			return service.Plan{}, err
 		}
-		if !p.Occupy() {
+		if p.Moved() {
 			status.LastApplied = nil
-			if len(held.Levels) > 0 {
-				p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted " + subject})
-			}
 		}
+		if !p.Occupy() && len(held.Levels) > 0 {
+			p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted " + subject})
+		}
+		status.GoneUsers = roll.Gone()
 		plan := service.Plan{Shortfall: roll.Missing("the ladder in Terdut is left as it was")}
 		if plan.Activity = activity(ctx, p, want, roll); plan.Shortfall != nil {
 			return plan, nil //nolint:nilerr // A shortfall travels in the plan.
@@ -66,7 +69,7 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 			if err != nil {
 				return service.Plan{}, err
 			}
-			if !isWanted(held, obj.Spec, service.NewRoll(users)) {
+			if !isWanted(held, obj.Spec, newRoll(p, users, obj)) {
 				return service.Plan{}, nil
 			}
 		}
@@ -79,12 +82,16 @@ func read(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutEscalationRu
 	if err != nil {
 		return want, nil, held, err
 	}
-	roll = service.NewRoll(users)
+	roll = newRoll(p, users, obj)
 	if want, err = desire(obj.Spec, roll); err != nil {
 		return want, nil, held, err
 	}
 	held, err = service.Read(ctx, p, p.Lists().Escalation)
 	return want, roll, held, err
+}
+
+func newRoll(p *service.Pass, users *inventory.Index[terdut.User], obj *v1alpha1.TerdutEscalationRule) *service.Roll {
+	return p.NewRoll(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
 }
 
 // tookOver says whether the object has ever put a ladder of its own in place.

@@ -52,7 +52,7 @@ func New(client *terdut.Client, watcher Watcher) *Inventory {
 		watcher.UserChanged(user.Username)
 	})
 	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team) {
-		inv.forget(team.ID) // The id may now be another team's.
+		inv.invalidateTeam(team.ID) // The id may now be another team's.
 		watcher.TeamChanged(team.ID)
 	})
 	inv.Alerts = &Shared[Alerts]{fetch: inv.fetchAlerts}
@@ -98,10 +98,16 @@ func (inv *Inventory) invalidatePeople() {
 	}
 }
 
-func (inv *Inventory) forget(team int64) {
+// invalidateTeam keeps the team's lists in place, since a pass that is under way has to invalidate
+// the same ones that it reads back from.
+func (inv *Inventory) invalidateTeam(id int64) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	delete(inv.teams, team)
+	if team := inv.teams[id]; team != nil {
+		team.Switches.Invalidate()
+		team.Integrations.Invalidate()
+		team.invalidatePeople()
+	}
 }
 
 var (

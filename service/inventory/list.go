@@ -111,25 +111,50 @@ func (x *Index[T]) ByID(id int64) (T, bool) {
 	return item, ok
 }
 
-// Named gives the items of a name, lowest id first. A user is also found in another letter case,
-// where only one matches.
+// Named gives the items of exactly this name, lowest id first.
 func (x *Index[T]) Named(name string) []T {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	var exact, alike []T
-	key := x.shape.key(name)
-	for _, id := range x.byName[key] {
-		item := x.byID[id]
-		if _, spelled, _ := x.shape.identify(item); spelled == name {
-			exact = append(exact, item)
-		} else if x.shape.key(spelled) == key {
-			alike = append(alike, item)
-		}
+	return slices.DeleteFunc(x.alike(name), func(item T) bool {
+		_, spelled, _ := x.shape.identify(item)
+		return spelled != name
+	})
+}
+
+// Resolve is Named for a name that a person typed. A user is also found in another letter case,
+// where only one matches. But if the name once meant one of the earlier names, it means no other:
+// ada and Ada may be two people.
+func (x *Index[T]) Resolve(name string, earlier ...string) []T {
+	if exact := x.Named(name); len(exact) > 0 {
+		return exact
 	}
-	if len(exact) == 0 && len(alike) == 1 {
+	if meant := Meant(name, earlier); meant != "" && x.shape.ignoreCase {
+		return x.Named(meant)
+	}
+	if alike := x.alike(name); len(alike) == 1 {
 		return alike
 	}
-	return exact
+	return nil
+}
+
+// Meant gives the one among some usernames that a typed name stood for, or "".
+func Meant(typed string, usernames []string) (meant string) {
+	for _, username := range usernames {
+		if meant != typed && strings.EqualFold(username, typed) {
+			meant = username
+		}
+	}
+	return meant
+}
+
+func (x *Index[T]) alike(name string) (items []T) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	key := x.shape.key(name)
+	for _, id := range x.byName[key] {
+		if _, spelled, _ := x.shape.identify(x.byID[id]); x.shape.key(spelled) == key {
+			items = append(items, x.byID[id])
+		}
+	}
+	return items
 }
 
 // All gives every item, lowest id first.

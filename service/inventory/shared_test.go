@@ -61,7 +61,7 @@ func TestAListInFlightLearnsOfOurCreate(t *testing.T) {
 			time.Sleep(time.Second / 2)
 			list.Add(terdut.User{ID: 1, Username: "ada"})
 		}()
-		if len(get(t, list, time.Now()).Named("ada")) != 1 {
+		if len(get(t, list, time.Now()).Resolve("ada")) != 1 {
 			t.Error("the list lacks ada, who would be created again")
 		}
 	})
@@ -125,11 +125,20 @@ func TestAUserIsFoundInAnotherCaseOnlyIfThatIsUnambiguous(t *testing.T) {
 	index := newIndex(userShape, []terdut.User{{ID: 1, Username: "Ada"}, {ID: 2, Username: "Eve"}, {ID: 3, Username: "eve"}})
 	for name, want := range map[string][]int64{"ada": {1}, "Ada": {1}, "Eve": {2}, "eve": {3}, "EVE": nil, "bob": nil} {
 		var got []int64
-		for _, user := range index.Named(name) {
+		for _, user := range index.Resolve(name) {
 			got = append(got, user.ID)
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q found %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestARenameKeepsATeamsListsInPlace(t *testing.T) {
+	inv := New(nil, Watcher{TeamChanged: func(int64) {}})
+	before := inv.Team(7)
+	inv.Teams.Add(terdut.Team{ID: 7, Name: "renamed"})
+	if inv.Team(7) != before || before.Switches.staleBefore.IsZero() {
+		t.Error("a write under way would invalidate one list, and read back from another")
 	}
 }

@@ -13,6 +13,8 @@ type history struct {
 	users   []string
 	gave    calendar
 	pending map[turn]bool
+	// provisional says that today was given to a substitute.
+	provisional bool
 }
 
 type turn struct {
@@ -27,6 +29,7 @@ func newHistory(last *v1alpha1.AppliedSchedule, today day) history {
 	}
 	end := today + inventory.ScheduleDays
 	h.users, h.gave = last.Users, maps.Collect(eachDay(last.Shifts, today, end))
+	h.provisional = last.ProvisionalDay == today.String()
 	for d, user := range eachDay(last.Pending, today, end) {
 		h.pending[turn{d, user}] = true
 	}
@@ -43,6 +46,8 @@ type decision struct {
 	clear  calendar // days to leave with nobody
 	kept   calendar // swaps that stay
 	plan   calendar // what counts as the operator's own, once the writes are done
+	// provisionalDay is today's date while a substitute holds the day, or is to.
+	provisionalDay string
 }
 
 // decide is the whole policy of a schedule. It never looks at a day before today.
@@ -54,22 +59,26 @@ func decide(r rotation, held calendar, past history, today day) decision {
 	for d := today; d < today+inventory.ScheduleDays; d++ {
 		holder := held[d]
 		want, overridden := "", false
-		if d < today+r.horizonDays {
+		inHorizon := d < today+r.horizonDays
+		if inHorizon {
 			want, overridden = r.holder(d)
 		}
 		ours := past.owns(d, holder)
 		dropped := slices.Contains(past.users, holder) && !slices.Contains(r.users, holder)
 
+		if left := (ours || dropped) && !slices.Contains(r.users, holder); left && want == "" && inHorizon {
+			want, _ = r.turn(r.start) // Before the start, the first user stands in for someone who has left.
+		}
+
 		switch {
 		case holder == want:
-		case holder == "", overridden:
+		case holder == "", overridden, ours && d == today && past.provisional && want != "":
 			decided.assign[d] = want
-		case ours && (d == today || deserted):
-			want = holder // Nobody is relieved in the middle of a day.
+		case want == "" && !inHorizon && !deserted && (ours || dropped):
+			decided.clear[d] = holder
+		case ours && (d == today || want == ""):
+			want = holder // Nobody is relieved in the middle of a day, or without someone to take over.
 		case want == "":
-			if (ours || dropped) && d != today && !deserted {
-				decided.clear[d] = holder
-			}
 		case d != today && (ours || dropped || r.revertSwaps):
 			decided.assign[d] = want
 		default:
@@ -78,6 +87,12 @@ func decide(r rotation, held calendar, past history, today day) decision {
 		if want != "" {
 			decided.plan[d] = want
 		}
+	}
+
+	want, overridden := r.holder(today)
+	_, substitute := r.turn(today)
+	if substitute && !overridden && decided.plan[today] == want || past.provisional && past.owns(today, held[today]) && held[today] != want {
+		decided.provisionalDay = today.String()
 	}
 	return decided
 }

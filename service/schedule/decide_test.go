@@ -53,6 +53,8 @@ func TestThePolicy(t *testing.T) {
 		"a dropped user loses swaps too":   {ab(func(r *rotation) { r.users = []string{"a"} }), "aabbaa", "abbbab", "aaaaaa", "......"},
 		"a missing user's days pass on":    {ab(func(r *rotation) { r.users = []string{"a", "", "c"} }), "", "", "aacccc", "......"},
 		"with all missing nothing changes": {ab(func(r *rotation) { r.users = []string{"", ""} }), "aabbaa", "aabbaa", "aabbaa", "......"},
+		"a later start empties nothing":    {ab(func(r *rotation) { r.start += 4 }), "aabbaa", "aabbaa", "aabbaa", "......"},
+		"but relieves who has left":        {ab(func(r *rotation) { r.start, r.users = today+4, []string{"b"} }), "aabbaa", "aabbaa", "abbbbb", "......"},
 		"a shorter horizon clears our own": {ab(func(r *rotation) { r.horizonDays = 3 }), "aabbaa", "aabbxa", "aab.x.", "......"},
 		"an override beats today and swaps, and a later one wins": {
 			ab(func(r *rotation) { r.overrides = []override{{"c", today, today + 2}, {"d", today + 2, today + 3}} }),

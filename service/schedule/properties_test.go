@@ -39,8 +39,9 @@ func TestAnyRotationThroughAnyEditsSwapsAndDays(t *testing.T) {
 			for range 25 {
 				before := s.held()
 				s.server.ClearRequests()
+				provisional := s.obj.Status.LastApplied != nil && s.obj.Status.LastApplied.ProvisionalDay == s.date(0)
 				s.ensure()
-				s.checkDays(before)
+				s.checkDays(before, provisional)
 				if posts := s.count(http.MethodPost); posts > len(people) {
 					t.Fatalf("%d POSTs for %d people", posts, len(people))
 				}
@@ -164,7 +165,7 @@ func (s *story) held() map[string]holding {
 	return held
 }
 
-func (s *story) checkDays(before map[string]holding) {
+func (s *story) checkDays(before map[string]holding, provisional bool) {
 	after := s.held()
 	for ago := 1; ago < 100; ago++ {
 		if date := s.date(-ago); after[date] != before[date] {
@@ -176,7 +177,10 @@ func (s *story) checkDays(before map[string]holding) {
 		want, overridden := s.expected(date)
 		got, had := after[date].user, before[date].user
 		switch {
-		case !overridden && ahead == 0 && had != "":
+		case !overridden && ahead == 0 && provisional && got == want:
+		case want == "" && ahead > 0 && had != "" && !slices.Contains(s.obj.Spec.Users, had) && got != had:
+			want, _ = s.expected(string(s.obj.Spec.StartDate))
+		case !overridden && (ahead == 0 || want == "") && had != "":
 			want = had
 		case !overridden && got == had && got == s.swapped[date] && got != "" && (want == "" || s.obj.Spec.SwapPolicy == v1alpha1.SwapKeep):
 			want = got // Which swaps must stay is pinned by TestThePolicy.

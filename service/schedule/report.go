@@ -31,10 +31,22 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	if kept := len(decided.kept); kept > 0 {
 		result.Summary += fmt.Sprintf("; %d swapped day(s) kept", kept)
 	}
-	if status.OnCall == "" {
+
+	var empty []day
+	for d := v.today; d < v.today+r.horizonDays; d++ {
+		if v.held[d] == "" {
+			empty = append(empty, d)
+		}
+	}
+	if len(empty) == 0 {
+		result.Activity = v.roll.Activity()
+		return result
+	}
+	result.Summary += "; nobody is on call on " + spell(empty)
+	if empty[0] == v.today {
 		result.Activity = v.roll.Activity(service.NobodyToday)
 	} else {
-		result.Activity = v.roll.Activity()
+		result.Activity = v.roll.Activity("Nobody is on call on " + spell(empty))
 	}
 	return result
 }

@@ -84,13 +84,19 @@ func (r rotation) holder(d day) (user string, overridden bool) {
 			return o.user, true
 		}
 	}
+	user, _ = r.turn(d)
+	return user, false
+}
+
+// turn gives the person whom the rotation alone puts on a day, and whether for a missing user.
+func (r rotation) turn(d day) (user string, substitute bool) {
 	if d < r.start {
 		return "", false
 	}
 	turn := int((d - r.start) / r.shiftDays)
 	for i := range r.users {
 		if user := r.users[(turn+i)%len(r.users)]; user != "" {
-			return user, false
+			return user, i > 0
 		}
 	}
 	return "", false

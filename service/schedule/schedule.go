@@ -22,7 +22,7 @@ type Service struct{}
 func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
 	status := &obj.Status
 	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		v, err := read(ctx, p)
+		v, err := read(ctx, p, obj.Status.LastApplied)
 		if err != nil {
 			return service.Plan{}, err
 		}
@@ -30,22 +30,27 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil {
 			return service.Plan{}, err
 		}
-		if !p.Occupy() {
+		if p.Moved() {
 			status.LastApplied = nil
-			if len(v.held) > 0 {
-				p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted the schedule"})
-			}
 		}
+		if !p.Occupy() && len(v.held) > 0 {
+			p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted the schedule"})
+		}
+		status.GoneUsers = v.roll.Gone()
 
 		past := newHistory(status.LastApplied, v.today)
 		decided := decide(r, v.held, past, v.today)
 		plan := service.Plan{
 			Result:    v.report(status, r, decided),
-			Steps:     append(v.assignments(status, decided.assign, past), v.clearance(decided.clear)...),
+			Steps:     append(v.assignments(status, decided, past), v.clearance(decided.clear)...),
 			Shortfall: v.roll.Missing("their days go to the next person"),
 		}
 		if len(plan.Steps) == 0 {
-			status.LastApplied = &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts()}
+			applied := &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay}
+			if status.LastApplied != nil && p.Memory.InDoubt(p.Now) {
+				applied.Pending = status.LastApplied.Pending // Days that land late must not pass for swaps.
+			}
+			status.LastApplied = applied
 		}
 		return plan, nil
 	})
@@ -54,7 +59,7 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 // Delete clears the days after today that the object filled. Today's holder finishes the day.
 func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) error {
 	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		v, err := read(ctx, p)
+		v, err := read(ctx, p, obj.Status.LastApplied)
 		if err != nil {
 			return service.Plan{}, err
 		}
@@ -82,7 +87,7 @@ type view struct {
 	held    calendar
 }
 
-func read(ctx context.Context, p *service.Pass) (*view, error) {
+func read(ctx context.Context, p *service.Pass, last *v1alpha1.AppliedSchedule) (*view, error) {
 	v := &view{
 		pass: p, list: p.Lists().Schedule(p.Now), today: dayOf(p.Now),
 		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, held: calendar{},
@@ -95,7 +100,14 @@ func read(ctx context.Context, p *service.Pass) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.roll = service.NewRoll(users)
+	var applied []string
+	if last != nil {
+		applied = slices.Clone(last.Users)
+		for _, shift := range last.Shifts {
+			applied = append(applied, shift.Username)
+		}
+	}
+	v.roll = p.NewRoll(users, applied)
 	for _, entry := range entries {
 		if d, err := parseDay(v1alpha1.Date(entry.Date)); err == nil && d >= v.today {
 			user, _ := users.ByID(entry.UserID)
@@ -114,7 +126,8 @@ func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
 }
 
 // assignments makes one step for each user, starting with the one whose day comes first.
-func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calendar, past history) []service.Step {
+func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decision, past history) []service.Step {
+	assign := decided.assign
 	var users []string
 	daysOf := map[string][]day{}
 	for _, d := range assign.days() {
@@ -137,7 +150,7 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calenda
 			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
 			Do: func(ctx context.Context) error {
 				// Days that were written unrecorded would pass for swaps after the next edit.
-				notePending(status, assign, past)
+				v.notePending(status, decided, past)
 				if err := v.pass.Save(ctx); err != nil {
 					return err
 				}
@@ -149,14 +162,31 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, assign calenda
 	return steps
 }
 
-func notePending(status *v1alpha1.TerdutScheduleStatus, assign calendar, past history) {
-	news := maps.Clone(assign)
+// mostPending is three edits of the longest daily rotation. Older ones have long landed or failed.
+const mostPending = 3 * inventory.ScheduleDays
+
+func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decision, past history) {
+	status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSchedule{})
+	last := status.LastApplied
+	last.ProvisionalDay = decided.provisionalDay
+
+	news := maps.Clone(decided.assign)
 	maps.DeleteFunc(news, past.owns)
 	for d, user := range news {
 		past.pending[turn{d, user}] = true
 	}
-	status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSchedule{})
-	status.LastApplied.Pending = append(status.LastApplied.Pending, news.shifts()...)
+	if last.Pending = append(last.Pending, news.shifts()...); len(last.Pending) <= mostPending {
+		return
+	}
+	// What has landed stays ours, though its entry may be among those that go.
+	gave := calendar{}
+	maps.Copy(gave, past.gave)
+	for d, holder := range v.held {
+		if past.owns(d, holder) {
+			gave[d] = holder
+		}
+	}
+	last.Shifts, last.Pending = gave.shifts(), last.Pending[len(last.Pending)-mostPending:]
 }
 
 func (v *view) clearance(unwanted calendar) []service.Step {

@@ -28,31 +28,53 @@ func noMembers() *service.Activity {
 	return &service.Activity{Reason: v1alpha1.ReasonActive, Message: "No members are listed"}
 }
 
-func planMembers(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
-	applied := appliedRoles(obj)
+// members plans a team's members, through all the plans of one pass.
+type members struct {
+	pass *service.Pass
+	obj  *v1alpha1.TerdutTeam
+	// removed is the users of whom Terdut has said that they are no longer members.
+	removed map[int64]bool
+}
+
+func newMembers(p *service.Pass, obj *v1alpha1.TerdutTeam) members {
+	return members{pass: p, obj: obj, removed: map[int64]bool{}}
+}
+
+func (m members) plan(ctx context.Context) (service.Plan, error) {
+	p, obj, applied := m.pass, m.obj, appliedRoles(m.obj)
 	if len(obj.Spec.Members) == 0 && len(applied) == 0 {
+		p.Status.GoneUsers = nil
 		return service.Plan{Result: service.Result{Activity: noMembers()}}, nil
 	}
 	users, err := p.Users(ctx)
 	if err != nil {
 		return service.Plan{}, err
 	}
-	roll := service.NewRoll(users)
+	roll := p.NewRoll(users, slices.Sorted(maps.Keys(applied)))
 	wanted, err := wantedMembers(obj.Spec.Members, roll)
 	if err != nil {
 		return service.Plan{}, err
 	}
+	p.Status.GoneUsers = roll.Gone()
 	plan := service.Plan{Result: service.Result{Activity: roll.Activity()}, Shortfall: roll.Missing("the other members are applied")}
 
 	held, err := service.Read(ctx, p, p.Inventory.Team(obj.Status.TeamID).Members)
 	if err != nil {
 		return plan, err
 	}
-	changes, applied := diffMembers(wanted, held, applied, users.ByID)
-	record(obj, applied)
+	changes, ours := diffMembers(wanted, held, applied, users.Named)
 	for _, c := range changes {
-		plan.Steps = append(plan.Steps, memberStep(p, obj, c, applied[c.user.Username]))
+		// Someone who is to go and is not in the list may be hidden by it, or may yet be added by
+		// a write that is late. They are forgotten only on Terdut's word.
+		switch unlisted := c.want == "" && c.held == ""; {
+		case unlisted && p.Memory.InDoubt(p.Now):
+		case unlisted && m.removed[c.user.ID]:
+			delete(ours, c.user.Username)
+		default:
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username]))
+		}
 	}
+	record(obj, ours)
 	return plan, nil
 }
 
@@ -77,17 +99,18 @@ func wantedMembers(members []v1alpha1.Member, roll *service.Roll) ([]change, err
 
 // diffMembers gives the changes to make, and the members that the object now answers for.
 // Additions come first, so that a team never loses its last owner on the way to a new one.
-func diffMembers(wanted []change, held []terdut.Member, applied roles, userByID func(int64) (terdut.User, bool)) ([]change, roles) {
-	others := map[int64]terdut.Role{}
+func diffMembers(wanted []change, held []terdut.Member, applied roles, named func(string) []terdut.User) ([]change, roles) {
+	heldRoles := map[int64]terdut.Role{}
 	for _, member := range held {
-		others[member.UserID] = member.Role
+		heldRoles[member.UserID] = member.Role
 	}
 
+	dropped := maps.Clone(applied)
 	var changes []change
 	ours := roles{}
 	for _, c := range wanted {
-		c.held = others[c.user.ID]
-		delete(others, c.user.ID)
+		c.held = heldRoles[c.user.ID]
+		delete(dropped, c.user.Username)
 		if c.held == remoteRoles[c.want] {
 			ours[c.user.Username] = c.want
 			continue
@@ -99,24 +122,27 @@ func diffMembers(wanted []change, held []terdut.Member, applied roles, userByID 
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.want, a.want) }) // owners first
 
-	for _, id := range slices.Sorted(maps.Keys(others)) {
-		user, exists := userByID(id)
-		if role, listed := applied[user.Username]; exists && listed {
-			ours[user.Username] = role
-			changes = append(changes, change{user: user, held: others[id]})
+	for _, username := range slices.Sorted(maps.Keys(dropped)) {
+		if users := named(username); len(users) > 0 {
+			ours[username] = applied[username]
+			changes = append(changes, change{user: users[0], held: heldRoles[users[0].ID]})
+		} else if slices.ContainsFunc(held, func(member terdut.Member) bool { return member.Username == username }) {
+			ours[username] = applied[username] // The list of users is incomplete.
 		}
 	}
 	return changes, ours
 }
 
-func memberStep(p *service.Pass, obj *v1alpha1.TerdutTeam, c change, appliedRole v1alpha1.Role) service.Step {
-	team := obj.Status.TeamID
+func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
+	p, obj, team := m.pass, m.obj, m.obj.Status.TeamID
 	members := p.Inventory.Team(team).Members
 	subject := fmt.Sprintf("member %q", c.user.Username)
 	if c.want == "" {
 		return service.Step{Verb: service.Delete, Subject: subject, Do: func(ctx context.Context) error {
 			defer members.Invalidate()
-			return p.Client.RemoveMember(ctx, team, c.user.ID)
+			err := p.Client.RemoveMember(ctx, team, c.user.ID)
+			m.removed[c.user.ID] = err == nil || terdut.KindOf(err) == terdut.NotFound
+			return err
 		}}
 	}
 

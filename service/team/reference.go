@@ -30,6 +30,9 @@ func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (serv
 		return service.Plan{}, err
 	default:
 		held, found := teams.ByID(id)
+		if err := p.TeamUnlisted(ctx, teams, id); err != nil {
+			return service.Plan{}, err
+		}
 		if !found {
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonTeamNotFound,
 				"Terdut has no team with id %d; delete this object and apply it with the right spec.teamID", id)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -26,7 +27,7 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 	if obj.Spec.TeamID != 0 {
 		return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) { return refer(ctx, p, obj) })
 	}
-	thing := thingOf(p, obj)
+	thing, members := thingOf(p, obj), newMembers(p, obj)
 
 	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
 		teams, err := p.Teams(ctx)
@@ -35,6 +36,11 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		}
 		before, _ := p.Recorded()
 		held, found := thing.Find(teams)
+		if !found {
+			if err := p.TeamUnlisted(ctx, teams, before.ID); err != nil {
+				return service.Plan{}, err
+			}
+		}
 		obj.Status.TeamID = held.ID
 		if !found || !service.Same(before, p.Status.Remote.Identity) && before.CreatedAt != "" {
 			obj.Status.LastApplied = nil // The members of another team were never ours.
@@ -45,10 +51,10 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 			})}}, nil
 		}
 
+		plan, err := members.plan(ctx)
 		if held.Name != thing.Name {
-			return service.Plan{Steps: []service.Step{rename(thing, held)}}, nil
+			plan.Steps = slices.Insert(plan.Steps, 0, rename(thing, held))
 		}
-		plan, err := planMembers(ctx, p, obj)
 		plan.Summary = fmt.Sprintf("%s has id %d", thing.Subject(), held.ID)
 		return plan, err
 	})
@@ -65,7 +71,13 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil {
 			return service.Plan{}, err
 		}
-		return thingOf(p, obj).Removal(teams, exact, p.Client.DeleteTeam), nil
+		plan := thingOf(p, obj).Removal(teams, exact, p.Client.DeleteTeam)
+		// A team takes too much with it to be deleted unseen.
+		recorded, _ := p.Recorded()
+		if _, listed := teams.ByID(recorded.ID); !listed && len(plan.Steps) > 0 {
+			return service.Plan{}, p.TeamUnlisted(ctx, teams, recorded.ID)
+		}
+		return plan, nil
 	})
 }
 

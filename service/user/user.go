@@ -40,7 +40,7 @@ func (s Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terd
 		obj.Status.UserID = held.ID
 
 		switch {
-		case !found && len(users.Named(thing.Name)) > 0:
+		case !found && len(thing.Named(users)) > 0:
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
 				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", thing.Subject())
 		case !found:
@@ -77,8 +77,28 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil {
 			return service.Plan{}, err
 		}
-		return thingOf(p, obj).Removal(users, exact, p.Client.DeleteUser), nil
+		return thingOf(p, obj).Removal(users, exact, func(ctx context.Context, id int64) error {
+			if err := spareKeyOwner(ctx, p.Client, id); err != nil {
+				return err
+			}
+			return p.Client.DeleteUser(ctx, id)
+		}), nil
 	})
+}
+
+// spareKeyOwner refuses the one deletion that would revoke the operator's own key. An older
+// server cannot say whose key it is.
+func spareKeyOwner(ctx context.Context, client *terdut.Client, id int64) error {
+	owner, err := client.Me(ctx)
+	switch kind := terdut.KindOf(err); {
+	case kind == terdut.Absent, kind == terdut.NotFound, kind == terdut.Forbidden:
+		return nil
+	case err == nil && owner.ID == id:
+		return service.Errorf(v1alpha1.ReasonDeleteFailed, "user %q owns the operator's API key, which deleting the user would revoke. "+
+			"Give the TerdutServer another user's key, or set spec.deletionPolicy to Orphan", owner.Username)
+	default:
+		return err
+	}
 }
 
 func thingOf(p *service.Pass, obj *v1alpha1.TerdutUser) service.Thing[terdut.User] {

@@ -54,7 +54,7 @@ func (f *facts) integration(team, name string, secret client.ObjectKey) {
 // differences is "" when Terdut and the cluster are exactly as the model says.
 func (w *world) differences() string {
 	want := w.model()
-	seen := observation{onCall: want.onCall, secretOf: map[string]client.ObjectKey{}, usernames: map[int64]string{}, endpoint: w.terdut.url}
+	seen := observation{onCall: want.onCall, beforeStart: want.beforeStart, secretOf: map[string]client.ObjectKey{}, usernames: map[int64]string{}, endpoint: w.terdut.url}
 	for _, obj := range w.objects() {
 		seen.observeObject(obj)
 	}
@@ -80,9 +80,10 @@ type observation struct {
 	facts
 	endpoint string
 	// onCall is the model's. Today's holder is a fact only where the manifests have a say in it.
-	onCall    map[string]string
-	secretOf  map[string]client.ObjectKey // by the URL in it
-	usernames map[int64]string
+	onCall      map[string]string
+	beforeStart map[string]bool
+	secretOf    map[string]client.ObjectKey // by the URL in it
+	usernames   map[int64]string
 }
 
 func (o *observation) observeObject(obj client.Object) {
@@ -141,7 +142,7 @@ func (o *observation) observeSchedule(team string, shifts []standin.Shift) {
 	now := today().Format(time.DateOnly)
 	for _, shift := range shifts {
 		switch {
-		case shift.Date < now, shift.Date == now && o.onCall[team] == "":
+		case shift.Date < now, shift.Date == now && o.onCall[team] == "", o.beforeStart[team+shift.Date]:
 		case shift.Date == now && o.onCall[team] == anyone:
 			o.shift(team, shift.Date, anyone)
 		default:

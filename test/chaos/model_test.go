@@ -22,12 +22,14 @@ type model struct {
 	facts
 	// onCall says who must hold today in each team: a name, or anyone.
 	onCall map[string]string
+	// beforeStart is the days, by team and date, that keep whoever an earlier manifest gave them to.
+	beforeStart map[string]bool
 }
 
 const anyone = "anyone"
 
 func (w *world) model() *model {
-	m := &model{world: w, onCall: map[string]string{}}
+	m := &model{world: w, onCall: map[string]string{}, beforeStart: map[string]bool{}}
 	m.team(adoptedTeam) // It is orphaned, so it outlives its manifest.
 	for _, manifest := range manifestsOf[client.Object](w) {
 		m.expect(manifest)
@@ -129,6 +131,7 @@ func (m *model) expectSchedule(team string, obj *v1alpha1.TerdutSchedule) {
 		if holder != "" {
 			m.shift(team, date, holder)
 		}
+		m.beforeStart[team+date] = holder == ""
 		if ahead == 0 {
 			m.onCall[team] = holder
 		}

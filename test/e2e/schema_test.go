@@ -80,7 +80,7 @@ func TestTheSchemaRefusesWhatCanNeverWork(t *testing.T) {
 			{`timeout: 15 minutes`, "spec.timeout", aDuration},
 			{`timeout: null`, "spec.timeout", "Required"},
 			{`matcher: "\n"`, "spec.matcher", "such as alertname=Watchdog"},
-			{`severity: ""`, "spec.severity", "such as critical"},
+			{`severity: " "`, "spec.severity", "such as critical"},
 			{`name: ` + strings.Repeat("n", 513), "spec.name", "512"},
 			{`teamRef: {name: Payments Team}`, "spec.teamRef.name", "such as payments"},
 			{`pauseUntil: tomorrow`, "spec.pauseUntil", "such as 2027-01-10T06:00:00Z"},

@@ -99,8 +99,10 @@ func specAndStatus(t *testing.T, manifest []byte) string {
 // acrossKinds drops the kind from a path into a type that the kinds share, since none uses all of it.
 func acrossKinds(path string) string {
 	_, field, _ := strings.Cut(path, ".")
-	if strings.HasPrefix(field, "status.remote.") || strings.HasPrefix(field, "status.conditions") {
-		return field
+	for _, shared := range []string{"remote.", "conditions", "unlisted", "duplicates", "goneUsers"} {
+		if strings.HasPrefix(field, "status."+shared) {
+			return field
+		}
 	}
 	return path
 }

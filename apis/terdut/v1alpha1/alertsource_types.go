@@ -58,17 +58,21 @@ type TerdutAlertSourceSpec struct {
 
 	// Labels for the generated objects, so that Prometheus and Alertmanager select them, such as
 	// release: monitoring.
+	// +mapType=atomic
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.startsWith('terdut.ryuvia.com/'))",message="the prefix terdut.ryuvia.com/ is the operator's own; use labels such as release: monitoring"
 	// +optional
 	ChildLabels map[string]LabelValue `json:"childLabels,omitempty"`
 
-	// Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see.
+	// Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
+	// other than heartbeats and kube-prometheus's InfoInhibitor.
+	// +structType=atomic
 	// +optional
 	Route *Route `json:"route,omitempty"`
 
 	// Generates a PrometheusRule that always fires, an AlertmanagerConfig for it, and a
 	// TerdutDeadmanSwitch that watches it; {} takes the defaults.
+	// +structType=atomic
 	// +optional
 	Heartbeat *Heartbeat `json:"heartbeat,omitempty"`
 
@@ -120,7 +124,7 @@ type RouteMatcher struct {
 type Heartbeat struct {
 	// How long the heartbeat may be silent; at least 3m, since it is sent once a minute.
 	// +kubebuilder:default="5m"
-	// +kubebuilder:validation:XValidation:rule="!self.matches('^([0-9]{1,5}([.][0-9]+)?[hms])+$') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 
@@ -133,7 +137,7 @@ type Heartbeat struct {
 	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
 	// +kubebuilder:default=critical
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
+	// +kubebuilder:validation:XValidation:rule="self == '' || self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
 	// +optional
 	Severity string `json:"severity,omitempty"`
 

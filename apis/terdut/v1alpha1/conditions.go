@@ -53,6 +53,8 @@ const (
 	ReasonConflict       = "Conflict"
 	ReasonServerMismatch = "ServerMismatch"
 	ReasonUnsupported    = "Unsupported"
+	// ReasonNotListed is something that exists in Terdut, though Terdut's list leaves it out.
+	ReasonNotListed = "NotListed"
 )
 
 // The reasons of the Active condition. While it is Unknown, its reason says what is in the way.

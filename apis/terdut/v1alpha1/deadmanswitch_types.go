@@ -59,7 +59,7 @@ type TerdutDeadmanSwitchSpec struct {
 	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
 	// +kubebuilder:default=critical
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
+	// +kubebuilder:validation:XValidation:rule="self == '' || self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
 	// +optional
 	Severity string `json:"severity,omitempty"`
 

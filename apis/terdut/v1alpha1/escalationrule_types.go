@@ -89,6 +89,7 @@ type Target struct {
 	Type TargetType `json:"type"`
 
 	// The user to page, when type is User.
+	// +kubebuilder:validation:MinLength=1
 	// +optional
 	Username Name `json:"username,omitempty"`
 }

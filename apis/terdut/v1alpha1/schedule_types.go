@@ -50,11 +50,13 @@ type TerdutScheduleSpec struct {
 
 	// The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
 	// with neither teamNames nor teamIDs. Immutable.
+	// +structType=atomic
 	// +optional
 	ServerRef *ServerReference `json:"serverRef,omitempty"`
 
 	// The people who take shifts, in turn. Someone may stand here twice.
 	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs someone to be on call, such as [ada, grace]"
 	Users []Name `json:"users"`
 
@@ -76,6 +78,7 @@ type TerdutScheduleSpec struct {
 	HorizonDays int64 `json:"horizonDays,omitempty"`
 
 	// Days that go to someone else, whatever the rotation or a swap says. A later one wins.
+	// +default=[]
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
 	Overrides []Override `json:"overrides,omitempty"`
@@ -101,6 +104,7 @@ type TerdutScheduleSpec struct {
 // +kubebuilder:validation:XValidation:rule="self.from.substring(0, 10) <= self.to.substring(0, 10)",message="from must not be after to, as in {from: 2027-01-10, to: 2027-01-12}"
 type Override struct {
 	// Who takes the days.
+	// +kubebuilder:validation:MinLength=1
 	Username Name `json:"username"`
 
 	// The first day.
@@ -187,4 +191,9 @@ type AppliedSchedule struct {
 	// +kubebuilder:validation:MaxItems=4000
 	// +optional
 	Pending []Shift `json:"pending,omitempty"`
+
+	// Today's date, while a substitute holds the day. It goes back as soon as its own person can take it.
+	// +kubebuilder:validation:MaxLength=10
+	// +optional
+	ProvisionalDay string `json:"provisionalDay,omitempty"`
 }

@@ -48,6 +48,7 @@ type TerdutServerBindingSpec struct {
 
 	// The team names that a TerdutTeam here may take; `*` stands for any text, as in pay-*.
 	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must name a team, such as [payments]; leave it out to allow any team"
 	// +optional
 	TeamNames []Name `json:"teamNames,omitzero"`

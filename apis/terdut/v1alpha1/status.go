@@ -24,6 +24,23 @@ type ManagedStatus struct {
 	// Where in Terdut this object was applied. Deletion acts on it.
 	// +optional
 	Remote *Remote `json:"remote,omitempty"`
+
+	// What Terdut made for this object and then left out of its list. Nothing is created again while
+	// remote is among these, and deleting the object deletes them all.
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Unlisted []Identity `json:"unlisted,omitempty"`
+
+	// How many others of the same name Terdut has. They are left alone.
+	// +optional
+	Duplicates int64 `json:"duplicates,omitempty"`
+
+	// Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+	// name differs only in letter case takes their place.
+	// +kubebuilder:validation:MaxItems=10000
+	// +kubebuilder:validation:items:MaxLength=4096
+	// +optional
+	GoneUsers []string `json:"goneUsers,omitempty"`
 }
 
 // Remote is the place and the identity of something in Terdut.

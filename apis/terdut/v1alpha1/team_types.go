@@ -89,6 +89,7 @@ type TerdutTeamSpec struct {
 // Member is a user's place in a team.
 type Member struct {
 	// A user on the server, whether or not a TerdutUser made it.
+	// +kubebuilder:validation:MinLength=1
 	Username Name `json:"username"`
 
 	// The user's role in the team.

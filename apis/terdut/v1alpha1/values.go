@@ -14,7 +14,7 @@ import (
 
 // Name is the name of something in Terdut, in any script. Space around it is dropped.
 // +kubebuilder:validation:MaxLength=512
-// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give a name such as payments or ada"
+// +kubebuilder:validation:XValidation:rule="size(self) == 0 || self.matches('[^[:space:]]')",message="must not be blank; give a name such as payments or ada"
 type Name string
 
 // String gives the name as it is sent to Terdut.
@@ -22,7 +22,7 @@ func (n Name) String() string { return strings.TrimSpace(string(n)) }
 
 // Duration is a whole number of seconds, from 1s to 3650d, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w.
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$') || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms])+$') && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))",message="must be a duration with a unit, in whole seconds and above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w"
+// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$') || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$') && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))",message="must be a duration with a unit, in whole seconds and above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w"
 type Duration string
 
 const longestDuration = 3650 * 24 * time.Hour

@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -235,6 +235,16 @@ func (in *ManagedStatus) DeepCopyInto(out *ManagedStatus) {
 		in, out := &in.Remote, &out.Remote
 		*out = new(Remote)
 		**out = **in
+	}
+	if in.Unlisted != nil {
+		in, out := &in.Unlisted, &out.Unlisted
+		*out = make([]Identity, len(*in))
+		copy(*out, *in)
+	}
+	if in.GoneUsers != nil {
+		in, out := &in.GoneUsers, &out.GoneUsers
+		*out = make([]string, len(*in))
+		copy(*out, *in)
 	}
 }
 

@@ -200,3 +200,33 @@ spec:
 status:
   observedGeneration: 1
   secretName: hook
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: stored-with-a-substitute}
+spec:
+  teamRef: {name: stored}
+  users: [ada, grace]
+  startDate: "2027-01-04"
+  shiftDays: 7
+  horizonDays: 60
+  swapPolicy: Keep
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  goneUsers: [ada]
+  lastApplied: {users: [grace], provisionalDay: "2027-01-04"}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutDeadmanSwitch
+metadata: {name: stored-unlisted}
+spec:
+  teamRef: {name: stored}
+  matcher: alertname=Watchdog
+  timeout: 60000ms
+  severity: critical
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  unlisted: [{id: 51, name: prometheus, createdAt: "2027-01-04T09:00:01Z"}]
+  duplicates: 1

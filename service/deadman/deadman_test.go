@@ -1,0 +1,163 @@
+package deadman
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+const (
+	applied = v1alpha1.ReasonApplied
+	post    = "POST /api/teams/1/deadman/switches"
+	put     = "PUT /api/teams/1/deadman/switches/1"
+	remove  = "DELETE /api/teams/1/deadman/switches/"
+)
+
+type fixture struct {
+	*servicetest.Fixture[*v1alpha1.TerdutDeadmanSwitch]
+}
+
+func newFixture(t *testing.T) fixture {
+	obj := watchdog()
+	return fixture{servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus)}
+}
+
+func (f fixture) pauseFor(d time.Duration) {
+	f.Object.Spec.PauseUntil = v1alpha1.Timestamp(f.Now.Add(d).Format(time.RFC3339Nano))
+}
+
+func (f fixture) edit(change func(*standin.Team)) {
+	f.Terdut.Edit(func(s *standin.State) { change(s.Team("payments")) })
+}
+
+func TestARunningPauseIsQuietUntilItsEndWhateverHappensToTheObject(t *testing.T) {
+	for name, c := range map[string]struct {
+		happen func(fixture)
+		writes []string
+		left   time.Duration
+	}{
+		"nothing":           {func(fixture) {}, nil, time.Hour},
+		"an extension":      {func(f fixture) { f.pauseFor(3 * time.Hour) }, []string{put}, 3 * time.Hour},
+		"a shortening":      {func(f fixture) { f.pauseFor(time.Minute) }, []string{put}, time.Minute},
+		"a shorter timeout": {func(f fixture) { f.Object.Spec.Timeout = "1m" }, nil, time.Hour},
+		"a restore":         {func(f fixture) { f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{} }, nil, time.Hour},
+		"a restore with a long extension": {func(f fixture) {
+			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
+			f.pauseFor(5 * time.Hour)
+		}, []string{put}, 5 * time.Hour},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.pauseFor(4 * time.Hour)
+			f.Ensure(applied, post)
+			f.edit(func(team *standin.Team) { team.Switches[0].LastHeartbeat = f.Now.Add(-10 * time.Minute) })
+
+			f.Wait(3 * time.Hour)
+			c.happen(f)
+			f.Ensure(applied, c.writes...)
+			f.Wait(c.left - time.Second)
+			f.Ensure(applied)
+			servicetest.Equal(t, "the incidents", f.Terdut.Snapshot().Incidents, nil)
+
+			f.Wait(time.Second)
+			f.Ensure(applied, put)
+			servicetest.Equal(t, "the incidents after the pause", len(f.Terdut.Snapshot().Incidents), 1)
+		})
+	}
+}
+
+func TestAPauseIsShownOnlyOnceReadBackAndIsNotSentTwice(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.pauseFor(time.Hour)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Ensure(v1alpha1.ReasonRejected, put)
+	servicetest.Equal(t, "the pause shown", f.Object.Status.LastApplied.Pause, v1alpha1.AppliedPause{})
+
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Drop: true})
+	f.Ensure(v1alpha1.ReasonUnreachable, put)
+	f.Wait(time.Minute)
+	f.Ensure(applied)
+	servicetest.Equal(t, "the seconds of the pause", f.Object.Status.LastApplied.Pause.Seconds, 3600)
+}
+
+func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
+	f := newFixture(t)
+	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Ensure(applied, post)
+	f.Ensure(v1alpha1.ReasonNotListed, post)
+	f.Restart()
+	f.Wait(time.Hour)
+	f.Ensure(v1alpha1.ReasonNotListed)
+	servicetest.Says(t, f.Message, "cut its lists short")
+	f.Delete(applied, remove+"3", remove+"2")
+}
+
+func TestASwitchThatIsNotListedIsDeletedByItsID(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.edit(func(team *standin.Team) { team.Switches = nil })
+	f.Delete(applied, remove+"1")
+}
+
+func TestATeamThatTheKeyCannotSeeIsNotGone(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.edit(func(team *standin.Team) { team.Hidden = true })
+	f.Delete(v1alpha1.ReasonNotListed)
+	f.Terdut.Reset()
+	f.Delete(applied)
+}
+
+func TestACreateThatLandsAfterItsRetryIsWarnedOfOnce(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Ensure(v1alpha1.ReasonServerError, post)
+	f.Ensure(v1alpha1.ReasonServerError)
+	f.Wait(2 * terdut.RequestTimeout)
+	f.Ensure(applied, post)
+
+	f.edit(func(team *standin.Team) {
+		team.Switches = append(team.Switches, standin.Switch{Name: team.Switches[0].Name})
+	})
+	f.Ensure(applied)
+	servicetest.Equal(t, "the events", f.Events, []string{
+		`Duplicate: Terdut has 2 of switch "monitoring/prometheus"; the one with id 1 is managed, and the others are left alone`,
+	})
+	f.Restart()
+	f.Ensure(applied)
+	servicetest.Equal(t, "the events after a restart", f.Events, nil)
+}
+
+func TestACreateWhoseReplyIsLostIsFoundByTheNameThatItWasSentWith(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Drop: true})
+	f.Ensure(v1alpha1.ReasonUnreachable, post)
+	f.Object.Spec.Name = "renamed"
+	f.Ensure(applied, put)
+}
+
+func TestAnObjectWithNoRecordDeletesOnlyAnExactMatch(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.Object.Status, f.Object.Spec.Timeout = v1alpha1.TerdutDeadmanSwitchStatus{}, "1m"
+	f.Delete(applied)
+	f.Object.Spec = watchdog().Spec
+	f.Delete(applied, remove+"1")
+}
+
+func TestAHandEditBeforeTheReadBackIsRepaired(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.Object.Spec.Timeout = "1m"
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Hook: func() {
+		f.edit(func(team *standin.Team) { team.Switches[0].Severity = "info" })
+	}})
+	f.Ensure(applied, put, put)
+}

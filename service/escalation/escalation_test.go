@@ -1,0 +1,67 @@
+package escalation
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+const (
+	applied = v1alpha1.ReasonApplied
+	put     = "PUT /api/teams/1/escalation"
+)
+
+func newFixture(t *testing.T) *servicetest.Fixture[*v1alpha1.TerdutEscalationRule] {
+	obj := &v1alpha1.TerdutEscalationRule{Spec: v1alpha1.TerdutEscalationRuleSpec{Levels: []v1alpha1.Level{
+		{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetUser, Username: "ada"}, {Type: v1alpha1.TargetOnCall}}},
+	}}}
+	return servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus)
+}
+
+func TestAMissingUserLeavesTheLadderAndNoOtherLetterCaseStandsIn(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, put)
+	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Ensure(v1alpha1.ReasonMissingUsers)
+	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Missing users: [ada], Nobody is on call today")
+}
+
+func TestADeletionWaitsForALadderThatLandsLate(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Ensure(v1alpha1.ReasonServerError, put)
+	f.Object.Spec.RepeatCount = 3
+	f.Delete(v1alpha1.ReasonServerError)
+
+	f.Terdut.Edit(func(s *standin.State) {
+		s.Team("payments").Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: 1}, {Kind: "oncall"}}}}
+	})
+	f.Wait(2 * terdut.RequestTimeout)
+	f.Delete(applied, put)
+}
+
+func TestALadderThatWasNeverOursOutlivesTheObject(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Edit(func(s *standin.State) {
+		s.Team("payments").Escalation.Levels = []standin.Level{{TimeoutSeconds: 60, Targets: []standin.Target{{Kind: "oncall"}}}}
+	})
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Ensure(v1alpha1.ReasonRejected, put)
+	f.Delete(applied)
+	f.Ensure(applied, put)
+	f.Delete(applied, put)
+}
+
+func TestTheOrderOfTargetsMeansNothingAndATopicIsNeverShown(t *testing.T) {
+	onCall, ada := terdut.Target{Kind: terdut.TargetOnCall}, terdut.Target{Kind: terdut.TargetUser, UserID: 1}
+	ladder := func(topic string, targets ...terdut.Target) terdut.Escalation {
+		return terdut.Escalation{FallbackTopic: topic, Levels: []terdut.Level{{TimeoutSeconds: 300, Targets: targets}}}
+	}
+	servicetest.Equal(t, "another order", compare(ladder("a", onCall, ada, ada), ladder("a", ada, onCall)).String(), "")
+	servicetest.Equal(t, "another ladder", compare(ladder("a", onCall), ladder("b", ada, onCall)).String(),
+		`fallbackTopic: another in Terdut; levels[0].targets: "oncall" in Terdut, "oncall, user 1" wanted`)
+}

@@ -1,0 +1,134 @@
+package schedule
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+const (
+	applied = v1alpha1.ReasonApplied
+	post    = "POST /api/teams/1/schedule"
+)
+
+type fixture struct {
+	*servicetest.Fixture[*v1alpha1.TerdutSchedule]
+}
+
+// newFixture has six days of two-day shifts, from today.
+func newFixture(t *testing.T, users ...v1alpha1.Name) fixture {
+	obj := &v1alpha1.TerdutSchedule{Spec: v1alpha1.TerdutScheduleSpec{Users: users, ShiftDays: 2, HorizonDays: 6}}
+	f := fixture{servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus)}
+	// Far enough from midnight for the few seconds that the tests let pass.
+	if f.Now.UTC().Hour() == 23 {
+		f.Wait(-time.Hour)
+	}
+	obj.Spec.StartDate = f.date(0)
+	return f
+}
+
+func (f fixture) date(ahead day) v1alpha1.Date { return v1alpha1.Date((dayOf(f.Now) + ahead).String()) }
+
+// expectDays takes the first letter of each day's holder, and a dot for nobody.
+func (f fixture) expectDays(want string) {
+	f.Helper()
+	state, got := f.Terdut.Snapshot(), []byte("......")
+	for _, shift := range state.Team("payments").Schedule {
+		d, _ := parseDay(v1alpha1.Date(shift.Date))
+		holder := slices.IndexFunc(state.Users, func(u standin.User) bool { return u.ID == shift.UserID })
+		got[d-dayOf(f.Now)] = state.Users[holder].Username[0]
+	}
+	servicetest.Equal(f, "the days", string(got), want)
+}
+
+func TestALaterStartEmptiesNoDayAndAnEmptyOneIsNamed(t *testing.T) {
+	f := newFixture(t, "ada", "grace")
+	f.Ensure(applied, post, post)
+	f.Object.Spec.StartDate = f.date(4)
+	f.Ensure(applied)
+	f.expectDays("aaggaa")
+	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+
+	f.Terdut.Edit(func(s *standin.State) { s.Teams[0].Schedule = slices.Delete(s.Teams[0].Schedule, 2, 3) })
+	f.Ensure(applied)
+	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Nobody is on call on "+string(f.date(2)))
+
+	f.Object.Spec.Users, f.Object.Spec.StartDate = []v1alpha1.Name{"linus", "grace", "ada"}, f.date(0)
+	f.Ensure(applied, post, post)
+	f.expectDays("alggaa")
+}
+
+func TestASubstituteGivesTodayBack(t *testing.T) {
+	for name, arrive := range map[string]func(fixture){
+		"the user is made": func(f fixture) {
+			f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users, standin.User{Username: "lnius"}) })
+		},
+		"the name is corrected": func(f fixture) { f.Object.Spec.Users[0] = "linus" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "lnius", "grace")
+			f.Ensure(v1alpha1.ReasonMissingUsers, post)
+			arrive(f)
+			f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusBadRequest})
+			f.Ensure(v1alpha1.ReasonRejected, post)
+			f.Restart()
+			f.Ensure(applied, post)
+			f.expectDays("llggll")
+
+			slices.Reverse(f.Object.Spec.Users)
+			f.Ensure(applied, post, post)
+			f.expectDays("lgllgg")
+		})
+	}
+}
+
+func TestNobodyOfAnotherLetterCaseTakesAUsersDays(t *testing.T) {
+	f := newFixture(t, "ada", "grace")
+	f.Ensure(applied, post, post)
+	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Ensure(v1alpha1.ReasonMissingUsers, post)
+	f.Ensure(v1alpha1.ReasonMissingUsers)
+	f.expectDays("gggggg")
+}
+
+func TestDaysThatLandLateAreNoSwaps(t *testing.T) {
+	f := newFixture(t, "ada")
+	f.Ensure(applied, post)
+	f.Object.Spec.Users = []v1alpha1.Name{"ada", "grace"}
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Ensure(v1alpha1.ReasonServerError, post)
+	f.Object.Spec.Users = []v1alpha1.Name{"ada"}
+	f.Ensure(applied)
+
+	f.Terdut.Edit(func(s *standin.State) { s.Teams[0].Schedule[2].UserID = s.User("grace").ID })
+	f.Wait(2 * terdut.RequestTimeout)
+	f.Ensure(applied, post)
+	f.expectDays("aaaaaa")
+}
+
+func TestManyEditsThatFailLeaveAHistoryThatFits(t *testing.T) {
+	f := newFixture(t, "ada")
+	f.Object.Spec.ShiftDays, f.Object.Spec.HorizonDays = 1, 366
+	var people []v1alpha1.Name
+	f.Terdut.Edit(func(s *standin.State) {
+		for _, letter := range "bcdefhijkmnop" {
+			people, s.Users = append(people, v1alpha1.Name(letter)), append(s.Users, standin.User{Username: string(letter)})
+		}
+	})
+	comeBack := f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusInternalServerError})
+	for i := range people {
+		f.Object.Spec.Users = slices.Concat(people[i:], people[:i])
+		f.Ensure(v1alpha1.ReasonServerError, post)
+	}
+	if pending := len(f.Object.Status.LastApplied.Pending); pending > 4000 {
+		t.Errorf("%d pending shifts are more than the schema takes", pending)
+	}
+	comeBack()
+	f.Ensure(applied, slices.Repeat([]string{post}, len(people))...)
+}
