@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net"
 	"time"
@@ -8,6 +9,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 // Config is what the flags of `terdut-operator run` say.
@@ -43,4 +46,12 @@ func (c Config) Validate() error {
 		return fmt.Errorf("--listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", c.Listen)
 	}
 	return nil
+}
+
+// leaseName gives each controller name its own Lease.
+func (c Config) leaseName() string {
+	if c.ControllerName == v1alpha1.DefaultControllerName {
+		return "terdut-operator"
+	}
+	return fmt.Sprintf("terdut-operator-%.5x", sha256.Sum256([]byte(c.ControllerName)))
 }

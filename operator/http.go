@@ -5,24 +5,26 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// serve answers probes and scrapes until life ends. Neither probe looks at Terdut: a restart
+// serve answers probes and scrapes until ctx ends. Neither probe looks at Terdut: a restart
 // would not bring a server back, and a standby is ready too.
-func (o *operator) serve(life context.Context) error {
-	listener, err := new(net.ListenConfig).Listen(life, "tcp", o.Listen)
+func serve(ctx context.Context, config Config, metrics prometheus.Gatherer, synced *atomic.Bool) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w\nChoose another address with --listen, such as 127.0.0.1:8081", err)
 	}
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(o.metrics.registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !o.synced.Load() {
+		if !synced.Load() {
 			http.Error(w, "still reading the cluster's objects", http.StatusServiceUnavailable)
 			return
 		}
@@ -30,10 +32,10 @@ func (o *operator) serve(life context.Context) error {
 	})
 
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
-	context.AfterFunc(life, func() { _ = server.Close() })
+	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() {
-		if err := server.Serve(listener); life.Err() == nil {
-			o.Log.WithError(err).Error("Stopped serving metrics and probes")
+		if err := server.Serve(listener); ctx.Err() == nil {
+			config.Log.WithError(err).Error("Stopped serving metrics and probes")
 		}
 	}()
 	return nil

@@ -3,80 +3,102 @@ package operator
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/operator/connection"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// managed is the lifecycle of the kinds that write to Terdut. It settles where an object may act
-// and whether it is the owner there, and leaves the rest to the kind's service. Its deletion is in
-// release.go.
-type managed[T object[T]] struct {
+// probeDelay lets one probe of a server answer the failures of many objects.
+const probeDelay = time.Second
+
+// managed is the lifecycle of the kinds that write to Terdut. It settles where an object may act and
+// whether it is the owner there, and leaves the rest to the kind's service. finalize.go has its deletion.
+type managed[T controller.Object[T]] struct {
+	graph   *refs.Graph
+	pool    *connection.Pool
 	service service.Service[T]
-	// dependents, if set, gives the objects that a deletion has to wait for.
-	dependents func(T) []outline
-	// inherit, if set, copies the history of an object that hands over to another.
+	// inherit, if set, copies the record of what was applied to the object's successor.
 	inherit func(to, from T)
 	// orphan, if set, is called in place of the service's Delete when Terdut is left as it is.
 	orphan func(context.Context, T) error
 }
 
-func (m managed[T]) Ensure(ctx context.Context, v *visit[T]) (service.Result, error) {
-	c, obj := v.c, v.outline()
-	at, err := c.authorize(obj)
+func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (service.Result, error) {
+	obj := req.Refs()
+	to, err := m.graph.Authorize(obj)
 	if err != nil {
 		return service.Result{}, err
 	}
-	target, err := c.resolve(obj, at)
+	target, err := m.target(obj, to)
 	if err != nil {
 		return service.Result{}, err
 	}
-	if err := c.stake(v, at); err != nil {
+	if err := m.graph.Acquire(obj, to); err != nil {
 		return service.Result{}, err
 	}
-
-	pass := v.pass(target)
-	result, err := m.service.Ensure(ctx, pass, v.obj)
-	v.absorb(pass, err)
+	result, err := m.service.Ensure(ctx, m.scope(req, target), req.Object)
+	m.probeIfFailing(target.Server, err)
 	return result, err
 }
 
-// pass gives the service its view of this visit.
-func (v *visit[T]) pass(target service.Target) *service.Pass {
-	c, obj := v.c, v.outline()
-	v.check = c.pace.check(v.now, target.Server, cmp.Or(target.Team.ID, obj.ownTeamID))
-
-	ready := obj.ready()
-	pass := &service.Pass{
-		Target:      target,
-		Now:         v.now,
-		Check:       v.check,
-		ServerCheck: c.pace.check(v.now, target.Server, 0),
-		Fresh:       !obj.observed() || service.ClassOf(ready.Reason) == service.Failing,
-		Suspended:   obj.suspend,
-		SaveFirst:   savesFirst(obj),
-		Status:      obj.managed,
-		Memory:      &v.state.memory,
-		Save:        v.save,
-		Held: func(thing v1alpha1.Identity) bool {
-			return c.heldByAnother(obj, target.Server, target.Team.ID, thing)
-		},
+// target gives the place in Terdut of an authorised object, once its server and its team are ready for it.
+func (m managed[T]) target(obj refs.Object, to refs.Resolved) (service.Target, error) {
+	isNew := obj.Remote() == nil && !obj.Deleting()
+	if isNew && to.Server.DeletionTimestamp != nil {
+		return service.Target{}, service.Errorf(v1alpha1.ReasonServerNotReady, "TerdutServer %q is being deleted, and takes nothing new", to.Server.Name)
 	}
-	if obj.observed() && ready.Reason == v1alpha1.ReasonServerMismatch {
-		pass.Standing = ready.Message
+	target, err := m.pool.Target(to.Server, obj.Deleting())
+	target.ControllerName, target.Team = refs.ControllerName(to.Server), to.TeamIdentity()
+	switch {
+	case err != nil, to.Team == nil:
+		return target, err
+	case target.Team.ID == 0:
+		return target, service.Errorf(v1alpha1.ReasonTeamNotReady, "%s has no id in Terdut yet; see its conditions", m.graph.Team(to.Team))
+	case isNew && to.Team.DeletionTimestamp != nil:
+		return target, service.Errorf(v1alpha1.ReasonTeamNotReady, "%s is being deleted, and takes nothing new", m.graph.Team(to.Team))
 	}
-	return pass
+	return target, nil
 }
 
-// absorb takes back what the service has to tell, and has the server probed if it seems to be at fault.
-func (v *visit[T]) absorb(pass *service.Pass, err error) {
-	v.events = append(v.events, pass.Events...)
+func (m managed[T]) scope(req *controller.Request[T], target service.Target) service.Scope {
+	obj := req.Refs()
+	ready := obj.Ready()
+	input := service.Input{
+		Target: target, Now: req.Now, Suspended: obj.Suspend, SaveBeforeCreate: savesBeforeCreate(obj),
+		StartFresh: !obj.Observed() || service.ClassOf(ready.Reason) == service.Failing,
+	}
+	input.DriftCheck, input.ServerDriftCheck = req.JoinDriftCheck(target.Server, cmp.Or(target.Team.ID, obj.OwnTeamID))
+	if obj.Observed() && ready.Reason == v1alpha1.ReasonServerMismatch {
+		input.ReportedMismatch = ready.Message
+	}
+	return service.Scope{Input: input, Events: &req.Events, State: service.State{
+		Status: obj.Managed, Memory: req.Memory(), Save: req.SaveStatus,
+		OwnedByOther: func(resource v1alpha1.Identity) bool {
+			return m.graph.OwnedByOther(obj, target.Server, target.Team.ID, resource)
+		},
+	}}
+}
+
+// savesBeforeCreate says whether the object records a create before it sends it, so that an empty
+// status.remote proves that it sent none. That costs a write, so it is done only for an object that
+// needs a person's help: such an object may never be able to look in Terdut for what it created.
+func savesBeforeCreate(obj refs.Object) bool {
+	reason := obj.Ready().Reason
+	return reason == v1alpha1.ReasonUnauthorized || service.ClassOf(reason) == service.Stalled
+}
+
+// probeIfFailing has the server probed soon, if the error suggests that it is down. A server that
+// answers with Retry-After is up, and has said when to come back.
+func (m managed[T]) probeIfFailing(server string, err error) {
 	if terdut.KindOf(err) == 0 {
 		return
 	}
-	// A server that asks for a pause is up, and has said when to come back.
-	if problem := service.Classify(err); problem.Class() == service.Failing && problem.NotBefore.IsZero() {
-		v.c.suspect(pass.Server)
+	if problem := service.Classify(err); problem.Class() == service.Failing && problem.NotBefore.IsZero() && m.pool.RequestProbe(server) {
+		m.graph.EnqueueAfter(refs.KindServer, server, probeDelay)
 	}
 }

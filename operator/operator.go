@@ -1,85 +1,108 @@
-// Package operator is the Kubernetes side of terdut-operator: a kooper controller for each kind,
-// and what they share. Read handler.go first, then kinds.go. It decides nothing about Terdut,
-// which is the work of the packages in service.
+// Package operator is the Kubernetes side of terdut-operator. It wires the packages below it together,
+// and has one file for each kind. Read handler.go first, then managed.go and deadmanswitch.go. It
+// decides whether an object may write to Terdut or delete there; what to write is up to service.
 //
-// This package is the binary's own: it is no API, and may change in any release.
+// Only Run and Config are offered to other programs. The packages below this one may change in any release.
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"sync/atomic"
-	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/sirupsen/logrus"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/record"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned"
+	"github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/scheme"
+	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/k8s/informers"
+	terdutinformers "github.com/terdut-operator/terdut-operator/client/k8s/informers/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/connection"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/election"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// Together with the lease's retry period, these keep a hand-over on SIGTERM within 5 seconds.
-const (
-	drainTime = 2 * time.Second
-	saveTime  = 500 * time.Millisecond
-)
+// wiring is the parts from which each kind's file builds its controller.
+type wiring struct {
+	api       typed.TerdutV1alpha1Interface
+	informers terdutinformers.Interface
+	manager   *controller.Manager
+	graph     *refs.Graph
+	pool      *connection.Pool
+	secrets   secretCache
+	requests  requestMetrics
+	children  child.Cluster
 
-type operator struct {
-	Config
-	http      *http.Client
-	clientset versioned.Interface
-	core      corev1client.CoreV1Interface
-
-	// The caches that references are resolved in.
-	secrets  cache.TypedSharedIndexInformer[*corev1.Secret]
-	servers  *controller[*v1alpha1.TerdutServer]
-	bindings *controller[*v1alpha1.TerdutServerBinding]
-	teams    *controller[*v1alpha1.TerdutTeam]
-	users    *controller[*v1alpha1.TerdutUser]
-	kinds    []anyKind
-
-	connections *connections
-	pace        pace
-	events      *events
-	metrics     *metrics
-	synced      atomic.Bool
-	// passes is read-locked by each pass, so that shutdown can wait for them and start no more.
-	passes sync.RWMutex
+	// register adds to these.
+	kinds  []string
+	caches []cache.SharedInformer
 }
 
-// Run keeps Terdut in line with the cluster until ctx ends, and then lets the passes in flight
-// finish. It returns an error if it cannot start, or if it loses its lease.
+// Run keeps Terdut in line with the cluster until ctx ends. Reconciles that are then under way get
+// 2 s to finish. It returns an error if it cannot start, or if it loses its lease.
 func Run(ctx context.Context, config Config) error {
-	// The caches, and the endpoints that a probe asks, outlive ctx by the time of the drain.
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	// The caches and the HTTP endpoints outlive ctx, until the reconciles have drained.
+	processCtx, exit := context.WithCancel(context.WithoutCancel(ctx))
+	defer exit()
 
-	o, err := newOperator(life, config)
+	config.Cluster = rest.CopyConfig(config.Cluster)
+	config.Cluster.QPS = -1 // The workers bound the load, and the API server has its own fairness.
+	httpClient, err := rest.HTTPClientFor(config.Cluster)
+	if err != nil {
+		return fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+	clientset, clientsetErr := versioned.NewForConfigAndClient(config.Cluster, httpClient)
+	core, coreErr := corev1client.NewForConfigAndClient(config.Cluster, httpClient)
+	leases, leasesErr := coordinationv1.NewForConfigAndClient(config.Cluster, httpClient)
+	if err := cmp.Or(clientsetErr, coreErr, leasesErr); err != nil {
+		return err
+	}
+	registry := prometheus.NewRegistry()
+	w, err := wire(processCtx, config, httpClient, clientset, core, registry)
 	if err != nil {
 		return err
 	}
-	if err := o.checkCluster(ctx); err != nil {
+	var synced atomic.Bool
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		stateCollector{graph: w.graph, kinds: w.kinds, controllerName: config.ControllerName, synced: &synced})
+
+	if err := checkCluster(ctx, clientset.Discovery().RESTClient(), config.Cluster.Host, w.kinds); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	if err := o.serve(life); err != nil {
+	if err := serve(processCtx, config, registry, &synced); err != nil {
 		return err
 	}
-	if err := o.syncCaches(ctx, life); err != nil {
+	if err := syncCaches(ctx, processCtx, w.caches); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	o.synced.Store(true)
+	synced.Store(true)
 
-	if o.LeaderElect {
-		return o.elect(ctx, o.lead)
+	lead := func(ctx, leaderCtx context.Context) error {
+		config.Log.WithFields(logrus.Fields{"controller": config.ControllerName, "namespace": config.Namespace}).Info("Started")
+		defer config.Log.Info("Stopped")
+		return w.manager.Run(ctx, leaderCtx)
 	}
-	return o.lead(ctx, life)
+	if !config.LeaderElect {
+		return lead(ctx, processCtx)
+	}
+	return election.Run(ctx, election.Config{Client: leases, Namespace: config.Namespace, Name: config.leaseName(), Log: config.Log}, lead)
 }
 
 func unlessStopped(ctx context.Context, err error) error {
@@ -89,59 +112,53 @@ func unlessStopped(ctx context.Context, err error) error {
 	return err
 }
 
-func newOperator(life context.Context, config Config) (*operator, error) {
-	if err := config.Validate(); err != nil {
-		return nil, err
-	}
-	config.Cluster = rest.CopyConfig(config.Cluster)
-	config.Cluster.QPS = -1 // The workers bound the load, and the API server has its own fairness.
+// wire builds the controllers. It sends nothing yet.
+func wire(processCtx context.Context, config Config, httpClient *http.Client, clientset versioned.Interface,
+	core corev1client.CoreV1Interface, registry prometheus.Registerer,
+) (*wiring, error) {
+	events := record.NewBroadcaster(record.WithContext(processCtx))
+	events.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
+	graph := &refs.Graph{}
+	secrets, err := newSecretCache(core.RESTClient(), config.Namespace, func(name string) { graph.Enqueue(refs.BySecret(name)) })
+	requests := newRequestMetrics(registry, config.Log)
 
-	o := &operator{Config: config, connections: newConnections(), pace: pace{epoch: time.Now(), interval: config.ResyncInterval}}
-	var err error
-	if o.http, err = rest.HTTPClientFor(o.Cluster); err != nil {
-		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	w := &wiring{
+		api: clientset.TerdutV1alpha1(), informers: informers.NewSharedInformerFactory(clientset, 0).Terdut().V1alpha1(),
+		graph: graph, secrets: secrets, requests: requests, caches: []cache.SharedInformer{secrets.informer},
+		manager: controller.NewManager(controller.Options{
+			ControllerName: config.ControllerName, ResyncInterval: config.ResyncInterval, Workers: config.Workers, Log: config.Log,
+			Graph: graph, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
+		}),
+		pool: connection.NewPool(connection.Config{
+			Namespace: config.Namespace, Secret: secrets.value, Observe: requests.observe,
+			ListLifetime: 3*config.ResyncInterval + controller.ReconcileTimeout,
+			Watcher: inventory.Watcher{
+				UserChanged: func(username string) { graph.Enqueue(refs.ByUser(username)) },
+				TeamChanged: func(id int64) { graph.EnqueueKind(refs.KindTeam, refs.ByID(id)) },
+			},
+		}),
+		children: child.Cluster{
+			Config: config.Cluster, HTTP: httpClient,
+			Run:     func(informer cache.SharedInformer) { go informer.RunWithContext(processCtx) },
+			Changed: func(key string) { graph.Enqueue(refs.ByChild(key)) },
+		},
 	}
-	if o.clientset, err = versioned.NewForConfigAndClient(o.Cluster, o.http); err != nil {
-		return nil, err
-	}
-	if o.core, err = corev1client.NewForConfigAndClient(o.Cluster, o.http); err != nil {
-		return nil, err
-	}
-	o.events = newEvents(life, o.core)
-	o.metrics = newMetrics(o)
-	return o, errors.Join(o.watchSecrets(), o.registerKinds(life))
+	return w, errors.Join(err, w.addServers(), w.addBindings(), w.addTeams(), w.addUsers(),
+		w.addSwitches(), w.addEscalationRules(), w.addSchedules(), w.addAlertSources())
 }
 
-// term is the time in which this instance may write.
-type term struct {
-	// work ends requests to Terdut. save ends a little later, so that a request which was cut
-	// short still leaves its trace in the status.
-	work, save context.Context //nolint:containedctx // kooper hands its handlers no context that ends.
-}
-
-// lead runs the controllers until stop ends, and drains them. Once right ends, they write no more.
-func (o *operator) lead(stop, right context.Context) error {
-	save, endSaves := context.WithCancel(right)
-	defer endSaves()
-	work, endWork := context.WithCancel(save)
-	defer endWork()
-
-	o.metrics.leader.Set(1)
-	defer o.metrics.leader.Set(0)
-	o.Log.WithFields(logrus.Fields{"controller": o.ControllerName, "namespace": o.Namespace}).Info("Started")
-
-	controllers, running := errgroup.WithContext(stop)
-	running, halt := context.WithCancel(running)
-	defer halt()
-	context.AfterFunc(right, halt)
-	for _, kind := range o.kinds {
-		controllers.Go(func() error { return unlessStopped(running, kind.run(running, term{work: work, save: save})) })
-	}
-	err := controllers.Wait()
-
-	defer time.AfterFunc(drainTime, endWork).Stop()
-	defer time.AfterFunc(drainTime+saveTime, endSaves).Stop()
-	o.passes.Lock() // Never unlocked: the term is over.
-	o.Log.Info("Stopped")
+// register gives a kind a controller, which calls the lifecycle through the handler.
+func register[T controller.Object[T]](w *wiring, l lifecycle[T], kind controller.Kind[T]) error {
+	kind.Reconciler = handler[T]{l}
+	c, err := controller.New(w.manager, kind)
+	w.kinds, w.caches = append(w.kinds, c.Name), append(w.caches, kind.Informer)
 	return err
+}
+
+func namespaced[T any, Client controller.Writer[T]](client func(namespace string) Client) func(string) controller.Writer[T] {
+	return func(namespace string) controller.Writer[T] { return client(namespace) }
+}
+
+func clusterScoped[T any](client controller.Writer[T]) func(string) controller.Writer[T] {
+	return func(string) controller.Writer[T] { return client }
 }

@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -18,46 +19,38 @@ import (
 const discoveryTimeout = 10 * time.Second
 
 // checkCluster turns the mistakes of a first run into advice, where an informer would retry for ever.
-func (o *operator) checkCluster(ctx context.Context) error {
+func checkCluster(ctx context.Context, discovery rest.Interface, host string, kinds []string) error {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 
 	var served metav1.APIResourceList
-	err := o.clientset.Discovery().RESTClient().Get().AbsPath("/apis", v1alpha1.SchemeGroupVersion.String()).Do(ctx).Into(&served)
+	err := discovery.Get().AbsPath("/apis", v1alpha1.SchemeGroupVersion.String()).Do(ctx).Into(&served)
 	switch {
 	case apierrors.IsUnauthorized(err), apierrors.IsForbidden(err):
-		return fmt.Errorf("the cluster at %s does not accept these credentials: %w\nCheck that `kubectl get namespaces` works with the same kubeconfig and context", o.Cluster.Host, err)
+		return fmt.Errorf("the cluster at %s does not accept these credentials: %w\nCheck that `kubectl get namespaces` works with the same kubeconfig and context", host, err)
 	case err != nil && !apierrors.IsNotFound(err):
-		return fmt.Errorf("cannot reach the cluster at %s: %w\nCheck that `kubectl cluster-info` works, or choose another with --kubeconfig or --context", o.Cluster.Host, err)
+		return fmt.Errorf("cannot reach the cluster at %s: %w\nCheck that `kubectl cluster-info` works, or choose another with --kubeconfig or --context", host, err)
 	}
 
 	var missing []string
-	for _, kind := range o.kinds {
-		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.kindName() }) {
-			missing = append(missing, kind.kindName())
+	for _, kind := range kinds {
+		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind }) {
+			missing = append(missing, kind)
 		}
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("the cluster at %s lacks the CRDs for %s\nInstall them from the project's repository with: kubectl apply -f manifests/crds",
-			o.Cluster.Host, strings.Join(missing, ", "))
+			host, strings.Join(missing, ", "))
 	}
 	return nil
 }
 
 // syncCaches fills every cache before any handler starts, so that no reference is reported
 // missing only because its kind has not been listed yet.
-func (o *operator) syncCaches(ctx, life context.Context) error {
+func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInformer) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 
-	informers := []cache.SharedInformer{o.secrets}
-	for _, kind := range o.kinds {
-		informer, err := kind.watch()
-		if err != nil {
-			return err
-		}
-		informers = append(informers, informer)
-	}
 	var checks []cache.DoneChecker
 	for _, informer := range informers {
 		err := errors.Join(
@@ -72,7 +65,7 @@ func (o *operator) syncCaches(ctx, life context.Context) error {
 		if err != nil {
 			return err
 		}
-		go informer.RunWithContext(life)
+		go informer.RunWithContext(processCtx)
 		checks = append(checks, informer.HasSyncedChecker())
 	}
 	if !cache.WaitFor(ctx, "", checks...) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,49 +11,45 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// Converge brings the server in line with a plan, and returns no error only when the server was
+// Converge brings Terdut in line with a planner's plan. It returns no error only when Terdut was
 // read back and agrees.
-func (p *Pass) Converge(ctx context.Context, planner Planner) (Result, error) {
-	plan, err := p.plan(ctx, planner)
-	if !p.Fresh && (err != nil || len(plan.Steps) > 0) {
-		// An old list can show that all is well, but nothing is done or reported on its word.
-		p.Fresh = true
-		plan, err = p.plan(ctx, planner)
+func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
+	plan, err := s.plan(ctx, planner, s.StartFresh)
+	if !s.StartFresh && (err != nil || len(plan.Steps) > 0) {
+		// An old list may show that all is well, but a write or a fault needs a fresh one.
+		plan, err = s.plan(ctx, planner, true)
 	}
 	if err != nil {
 		return plan.Result, err
 	}
 
-	drift := describe(slices.DeleteFunc(slices.Clone(plan.Steps), func(s Step) bool { return !s.Repair }))
-	fight := &p.Memory.fight
-	fight.observe(p.Check, drift)
-
+	repairs, drift := repairsIn(plan.Steps), &s.Memory.drift
+	drift.observe(s.DriftCheck, repairs)
 	switch {
 	case len(plan.Steps) == 0:
-	case p.Suspended:
+	case s.Suspended:
 		return plan.Result, Errorf(v1alpha1.ReasonSuspended,
 			"suspended; it would %s. Remove spec.suspend to let it", describe(plan.Steps))
-	case strings.HasSuffix(p.Standing, mismatch(plan.Steps).Message) && p.Memory.pausesMismatch(p.Now):
+	case sameMismatch(s.ReportedMismatch, plan.Steps) && s.Memory.pausesMismatch(s.Now):
 		return plan.Result, mismatch(plan.Steps)
-	case fight.yields() && !slices.ContainsFunc(plan.Steps, func(s Step) bool { return !s.Repair }):
+	case drift.yields() && len(repairs) == len(plan.Steps):
 	default:
-		if plan, err = p.apply(ctx, planner, plan); err != nil {
+		if plan, err = s.apply(ctx, planner, plan); err != nil {
 			return plan.Result, err
 		}
-		fight.repaired(p.Check, drift)
+		drift.repaired(s.DriftCheck, repairs)
 	}
-	if p.Memory.InDoubt(p.Now) {
-		plan.RecheckBy(p.Memory.doubtUntil) // An earlier write may yet land on top of this one.
+	if s.Memory.WritePending(s.Now) {
+		plan.RequeueBy(s.Memory.pendingUntil) // An earlier write may yet land on top of this one.
 	}
-	return plan.Result, cmp.Or(fight.conflict(), plan.Shortfall)
+	return plan.Result, cmp.Or(drift.conflict(), plan.NotReady)
 }
 
 // Remove carries out a plan of deletion, and returns nil only when a list shows that nothing is left.
-func (p *Pass) Remove(ctx context.Context, planner Planner) error {
-	p.Fresh = true
-	plan, err := p.plan(ctx, planner)
+func (s Scope) Remove(ctx context.Context, planner Planner) error {
+	plan, err := s.plan(ctx, planner, true)
 	if err == nil {
-		plan, err = p.apply(ctx, planner, plan)
+		plan, err = s.apply(ctx, planner, plan)
 	}
 	switch {
 	case errors.Is(err, errTeamGone):
@@ -62,14 +57,15 @@ func (p *Pass) Remove(ctx context.Context, planner Planner) error {
 	case err != nil:
 		return err
 	}
-	return cmp.Or(plan.Shortfall, p.Memory.doubt(p.Now))
+	return cmp.Or(plan.NotReady, s.Memory.pendingError(s.Now))
 }
 
-func (p *Pass) plan(ctx context.Context, planner Planner) (Plan, error) {
-	if err := p.confirmTeam(ctx); err != nil {
+func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, error) {
+	reader := &Reader{Fresh: fresh, scope: s}
+	if err := reader.confirmTeam(ctx); err != nil {
 		return Plan{}, err
 	}
-	return planner(ctx)
+	return planner(ctx, reader)
 }
 
 const (
@@ -86,27 +82,22 @@ type attempts struct {
 	refusal error
 }
 
-type stepKey struct {
-	verb    Verb
-	subject string
-}
-
 // apply takes the steps and plans again, until nothing is left. That is the read-back, and it
 // also lets one step lead to others, as a new team does to its members. A step that is refused
 // holds up no other; any other failure ends the pass.
-func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
-	tried := map[stepKey]attempts{}
+func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
+	tried := map[string]attempts{}
 	for range mostRounds {
 		var refusal error
 		took := false
 		for _, step := range plan.Steps {
-			key := stepKey{step.Verb, step.Subject}
+			key := string(step.Verb) + " " + step.Key
 			past := tried[key]
 			if past.count >= mostAttempts {
 				refusal = cmp.Or(refusal, past.refusal)
 				continue
 			}
-			if err := p.take(ctx, step, &past); err != nil {
+			if err := s.take(ctx, step, &past); err != nil {
 				return plan, err
 			}
 			tried[key], took = past, true
@@ -117,11 +108,11 @@ func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 		case refusal != nil && !took:
 			return plan, refusal
 		case !took:
-			p.Memory.mismatchUntil = p.Now.Add(mismatchPause)
+			s.Memory.mismatchUntil = s.Now.Add(mismatchPause)
 			return plan, mismatch(plan.Steps)
 		}
 
-		next, err := p.plan(ctx, planner)
+		next, err := s.plan(ctx, planner, true)
 		if err != nil {
 			return plan, err
 		}
@@ -131,10 +122,10 @@ func (p *Pass) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 }
 
 // take makes one attempt at a step, and returns only the errors that end the pass.
-func (p *Pass) take(ctx context.Context, step Step, past *attempts) error {
+func (s Scope) take(ctx context.Context, step Step, past *attempts) error {
 	err := step.Do(ctx)
 	if err == nil {
-		p.Tell(step.event())
+		s.Events.add(step.event())
 		if past.refusal = nil; !step.Confirmed {
 			past.count++
 		}
@@ -154,8 +145,8 @@ func (p *Pass) take(ctx context.Context, step Step, past *attempts) error {
 	case problem.Reason == v1alpha1.ReasonServerMismatch && step.Confirmed:
 		past.count++
 	default:
-		if mayHaveApplied(err) && !errors.Is(err, p.Memory.doubtCause) {
-			p.Memory.Doubt(time.Now(), err)
+		if mayHaveApplied(err) && !errors.Is(err, s.Memory.pendingCause) {
+			s.Memory.MarkWritePending(time.Now(), err)
 		}
 		return err
 	}
@@ -165,6 +156,12 @@ func (p *Pass) take(ctx context.Context, step Step, past *attempts) error {
 func mayHaveApplied(err error) bool {
 	failure, ok := errors.AsType[*terdut.Error](err)
 	return ok && failure.MayHaveApplied
+}
+
+// sameMismatch says whether a Ready message reports that these very steps did not hold. This is the
+// one decision that rests on a message's text, since no other record of a mismatch outlives a restart.
+func sameMismatch(reported string, steps []Step) bool {
+	return strings.HasSuffix(reported, mismatch(steps).Message)
 }
 
 func mismatch(left []Step) *Error {

@@ -20,16 +20,19 @@ type dial struct {
 
 	memory   Memory
 	now      time.Time
-	standing string
+	reported string
 }
 
 func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)} }
 
-// pass runs one pass, the given time after the last, and gives its reason.
-func (d *dial) pass(after time.Duration, suspended bool) string {
+// reconcile runs one reconcile, the given time after the last, and gives its reason.
+func (d *dial) reconcile(after time.Duration, suspended bool) string {
 	d.now = d.now.Add(after)
-	p := &Pass{Now: d.now, Check: d.now.Truncate(time.Minute), Memory: &d.memory, Standing: d.standing, Suspended: suspended}
-	_, err := p.Converge(context.Background(), func(context.Context) (Plan, error) {
+	scope := Scope{
+		Input: Input{Now: d.now, DriftCheck: d.now.Truncate(time.Minute), ReportedMismatch: d.reported, Suspended: suspended},
+		State: State{Memory: &d.memory}, Events: &EventRecorder{},
+	}
+	_, err := scope.Converge(context.Background(), func(context.Context, *Reader) (Plan, error) {
 		if d.value == "on" {
 			return Plan{}, nil
 		}
@@ -40,11 +43,11 @@ func (d *dial) pass(after time.Duration, suspended bool) string {
 			return d.refusal
 		}}}}, nil
 	})
-	if d.standing = ""; err == nil {
+	if d.reported = ""; err == nil {
 		return v1alpha1.ReasonApplied
 	}
 	if problem := Classify(err); problem.Reason == v1alpha1.ReasonServerMismatch {
-		d.standing = problem.Message
+		d.reported = problem.Message
 	}
 	return Classify(err).Reason
 }
@@ -59,38 +62,38 @@ func (d *dial) expect(t *testing.T, got, reason string, writes int) {
 func TestSuspendedReadsButNeverWrites(t *testing.T) {
 	d := newDial()
 	for range 5 {
-		d.expect(t, d.pass(time.Minute, true), v1alpha1.ReasonSuspended, 0)
+		d.expect(t, d.reconcile(time.Minute, true), v1alpha1.ReasonSuspended, 0)
 	}
 	d.value = "on"
-	d.expect(t, d.pass(time.Minute, true), v1alpha1.ReasonApplied, 0)
+	d.expect(t, d.reconcile(time.Minute, true), v1alpha1.ReasonApplied, 0)
 }
 
 func TestAWriteThatDoesNotHoldIsNotRepeatedForAWhile(t *testing.T) {
 	d := newDial()
 	d.sticks = true
 	for range 10 {
-		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 2)
+		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonServerMismatch, 2)
 	}
 	d.sticks = false
-	d.expect(t, d.pass(2*time.Minute, false), v1alpha1.ReasonApplied, 3)
+	d.expect(t, d.reconcile(2*time.Minute, false), v1alpha1.ReasonApplied, 3)
 
 	// A later mismatch has its whole pause too.
 	d.value, d.sticks = "dim", true
-	d.expect(t, d.pass(time.Hour, false), v1alpha1.ReasonServerMismatch, 5)
-	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerMismatch, 5)
+	d.expect(t, d.reconcile(time.Hour, false), v1alpha1.ReasonServerMismatch, 5)
+	d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonServerMismatch, 5)
 }
 
 func TestTheSameDriftOnThreeChecksIsAnotherWriter(t *testing.T) {
 	d := newDial()
-	undone := func() string { d.value = "off"; return d.pass(time.Minute, false) }
+	undone := func() string { d.value = "off"; return d.reconcile(time.Minute, false) }
 	d.expect(t, undone(), v1alpha1.ReasonApplied, 1)
-	d.expect(t, d.pass(time.Second, false), v1alpha1.ReasonApplied, 1) // A wake-up between checks ends no run.
+	d.expect(t, d.reconcile(time.Second, false), v1alpha1.ReasonApplied, 1) // A wake-up between checks ends no run.
 	d.expect(t, undone(), v1alpha1.ReasonApplied, 2)
-	for range fightRetry {
+	for range conflictRetry {
 		d.expect(t, undone(), v1alpha1.ReasonConflict, 2)
 	}
 	d.expect(t, undone(), v1alpha1.ReasonConflict, 3)
-	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, 3) // The other writer has gone.
+	d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonApplied, 3) // The other writer has gone.
 }
 
 func TestDriftThatVariesOrPausesIsAlwaysRepaired(t *testing.T) {
@@ -100,33 +103,33 @@ func TestDriftThatVariesOrPausesIsAlwaysRepaired(t *testing.T) {
 		if d.value = value; value != "on" {
 			writes++
 		}
-		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, writes)
+		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonApplied, writes)
 	}
 }
 
 func TestDriftThatCouldNotBeRepairedIsNoOtherWriter(t *testing.T) {
 	d := newDial()
-	d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonApplied, 1)
+	d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonApplied, 1)
 	d.value, d.refusal = "off", &terdut.Error{Kind: terdut.Failed}
 	for writes := 2; writes < 8; writes++ {
-		d.expect(t, d.pass(time.Minute, false), v1alpha1.ReasonServerError, writes)
+		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonServerError, writes)
 	}
 }
 
 func TestALostRaceIsPlannedAgainOnlyOnce(t *testing.T) {
 	d := newDial()
 	d.refusal = &terdut.Error{Kind: terdut.Taken}
-	d.expect(t, d.pass(0, false), v1alpha1.ReasonRejected, 2)
+	d.expect(t, d.reconcile(0, false), v1alpha1.ReasonRejected, 2)
 }
 
 func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 	rejection := &terdut.Error{Kind: terdut.Rejected}
 	var done []string
 	step := func(subject string, err error) Step {
-		return Step{Verb: Update, Subject: subject, Do: func(context.Context) error { done = append(done, subject); return err }}
+		return Step{Verb: Update, Key: subject, Subject: subject, Do: func(context.Context) error { done = append(done, subject); return err }}
 	}
-	p := &Pass{Memory: &Memory{}}
-	_, err := p.Converge(t.Context(), func(context.Context) (Plan, error) {
+	scope := Scope{State: State{Memory: &Memory{}}, Events: &EventRecorder{}}
+	_, err := scope.Converge(t.Context(), func(context.Context, *Reader) (Plan, error) {
 		if len(done) > 0 {
 			return Plan{Steps: []Step{step("ada", rejection)}}, nil
 		}
@@ -137,13 +140,13 @@ func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestNothingIsGoneWhileACreateIsInDoubt(t *testing.T) {
+func TestNothingIsGoneWhileAWriteIsPending(t *testing.T) {
 	lost, now := errors.New("no reply"), time.Now()
 	var memory Memory
-	memory.Doubt(now, lost)
+	memory.MarkWritePending(now, lost)
 	for after, want := range map[time.Duration]error{terdut.RequestTimeout - 1: lost, terdut.RequestTimeout: nil} {
-		p := &Pass{Now: now.Add(after), Memory: &memory}
-		if err := p.Remove(t.Context(), func(context.Context) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
+		scope := Scope{Input: Input{Now: now.Add(after)}, State: State{Memory: &memory}}
+		if err := scope.Remove(t.Context(), func(context.Context, *Reader) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
 			t.Errorf("after %s: got %v, want %v", after, err, want)
 		}
 	}

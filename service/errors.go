@@ -13,6 +13,10 @@ import (
 // The object is tried again shortly.
 var ErrRetry = errors.New("to be tried again")
 
+// ErrUnprobed is ErrRetry for an object whose server has not been probed yet. Reporting that in a
+// condition would rewrite every status on every start.
+var ErrUnprobed = fmt.Errorf("%w: the server has not been probed yet", ErrRetry)
+
 // Class says what will get an object out of an error.
 type Class string
 

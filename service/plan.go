@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// Planner reads what the server holds and says what is to be done about it. It writes nothing,
-// and is called again after the steps to see whether they took.
-type Planner func(context.Context) (Plan, error)
+// Planner reads what Terdut holds and says what is to be done about it. It sends no write, though it
+// may change the status and record events. It is called again after the steps, to see whether they held.
+type Planner func(context.Context, *Reader) (Plan, error)
 
 // Plan is the way from what the server holds to what the spec wants.
 type Plan struct {
 	Result
 	// Steps is empty when there is nothing that can be done.
 	Steps []Step
-	// Shortfall is why the object is not ready even then, such as missing users.
-	Shortfall error
+	// NotReady is why the object is not ready even then, such as missing users.
+	NotReady error
 }
 
 // Verb is the kind of a step.
@@ -32,6 +32,8 @@ const (
 // Step is one write.
 type Step struct {
 	Verb Verb
+	// Key tells what is written from all else that the same object writes, such as "member/7".
+	Key string
 	// Subject names what is written, such as `switch "prometheus"`.
 	Subject string
 	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
@@ -81,9 +83,9 @@ func Enumerate(items []string) string {
 type Differences []string
 
 // Compare notes the field if its two values differ. An empty value is an absent one.
-func (d *Differences) Compare(field, held, wanted string) {
-	if held != wanted {
-		*d = append(*d, fmt.Sprintf("%s: %s in Terdut, %s wanted", field, quoted(held), quoted(wanted)))
+func (d *Differences) Compare(field, observed, desired string) {
+	if observed != desired {
+		*d = append(*d, fmt.Sprintf("%s: %s in Terdut, %s wanted", field, quoted(observed), quoted(desired)))
 	}
 }
 

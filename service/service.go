@@ -18,9 +18,9 @@ import (
 // Service keeps one kind in line with Terdut. It may change the object's status, which is saved
 // even after an error, and nothing else of it.
 type Service[T any] interface {
-	Ensure(ctx context.Context, p *Pass, obj T) (Result, error)
+	Ensure(ctx context.Context, scope Scope, obj T) (Result, error)
 	// Delete returns nil only when what the object stood for is known to be gone.
-	Delete(ctx context.Context, p *Pass, obj T) error
+	Delete(ctx context.Context, scope Scope, obj T) error
 }
 
 // Target is the place in Terdut that an object has been allowed to act on.
@@ -49,14 +49,14 @@ type Result struct {
 	Summary string
 	// Activity is nil when the kind has none, or the pass did not get far enough to tell.
 	Activity *Activity
-	// Recheck, if set, is a moment at which the wanted state changes by itself.
-	Recheck time.Time
+	// RequeueAt, if set, is a moment at which the wanted state changes by itself.
+	RequeueAt time.Time
 }
 
-// RecheckBy brings Recheck forward to the moment, unless that is zero or later.
-func (r *Result) RecheckBy(moment time.Time) {
-	if !moment.IsZero() && (r.Recheck.IsZero() || moment.Before(r.Recheck)) {
-		r.Recheck = moment
+// RequeueBy brings RequeueAt forward to the moment, unless that is zero or later.
+func (r *Result) RequeueBy(moment time.Time) {
+	if !moment.IsZero() && (r.RequeueAt.IsZero() || moment.Before(r.RequeueAt)) {
+		r.RequeueAt = moment
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/terdut-operator/terdut-operator/internal/check"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/check"
 )
 
 // errDiffers is the one failure of check that comes with a report.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/internal/export"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/export"
 )
 
 func newExportCommand() *cobra.Command {

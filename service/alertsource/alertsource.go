@@ -34,9 +34,9 @@ type Service struct {
 }
 
 // Ensure puts in place the webhook first, and then what leads to it.
-func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
-	if p.Suspended {
-		if err := s.letOutlive(ctx, obj, p.Fresh, suspend); err != nil {
+func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
+	if scope.Suspended {
+		if err := s.letOutlive(ctx, obj, scope.StartFresh, suspend); err != nil {
 			return service.Result{}, err
 		}
 	}
@@ -44,27 +44,27 @@ func (s *Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 		return service.Result{}, err
 	}
 
-	result, err := p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		plan, inPlace, err := s.planWebhook(ctx, p, obj)
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		plan, inPlace, err := s.planWebhook(ctx, scope, reader, obj)
 		if !inPlace {
 			return plan, err
 		}
-		return s.planWiring(ctx, p, obj, plan)
+		return s.planWiring(ctx, scope, reader, obj, plan)
 	})
 	if obj.Spec.Heartbeat != nil {
-		result.Activity = heartbeatOf(obj, p.ClusterName).activity(ctx, p)
+		result.Activity = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope)
 	}
 	return result, err
 }
 
 // planWebhook also says whether the URL is in its Secret, for routes to refer to.
-func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) (plan service.Plan, inPlace bool, err error) {
-	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, p.Fresh)
+func (s *Service) planWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource) (plan service.Plan, inPlace bool, err error) {
+	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, reader.Fresh)
 	if err != nil {
 		return plan, false, err
 	}
 	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
-		if secret.Exists() && secret.Held.Name == ref.Name {
+		if secret.Exists() && secret.Current.Name == ref.Name {
 			return plan, false, service.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
 		}
 		given, err := s.secrets.Get(ctx, Parent(obj), ref.Name)
@@ -72,10 +72,10 @@ func (s *Service) planWebhook(ctx context.Context, p *service.Pass, obj *v1alpha
 			return plan, false, err
 		}
 		if unfit := checkGivenURL(obj, given); unfit != nil {
-			return service.Plan{Result: service.Result{Recheck: p.Now.Add(secretPoll)}, Shortfall: unfit}, false, nil //nolint:nilerr // A shortfall travels in the plan.
+			return service.Plan{Result: service.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: unfit}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 	}
-	hook, err := readWebhook(ctx, p, obj, secret)
+	hook, err := readWebhook(ctx, scope, reader, obj, secret)
 	if err != nil {
 		return plan, false, err
 	}
@@ -100,17 +100,17 @@ func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error 
 	return nil
 }
 
-func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
+func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
 	applied := obj.Status.LastApplied
-	w, err := s.findWiring(ctx, Parent(obj), namesOf(obj), p.Fresh)
+	w, err := s.findWiring(ctx, Parent(obj), namesOf(obj), reader.Fresh)
 	if err != nil {
 		return plan, err
 	}
 	var steps []service.Step
 	if obj.Spec.Heartbeat == nil {
-		steps, plan.Shortfall = w.pruneHeartbeat()
+		steps, plan.NotReady = w.pruneHeartbeat()
 	} else {
-		steps, plan.Shortfall = w.ensureHeartbeat(heartbeatOf(obj, p.ClusterName))
+		steps, plan.NotReady = w.ensureHeartbeat(heartbeatOf(obj, scope.ClusterName))
 	}
 	if obj.Spec.Route == nil {
 		steps = append(steps, w.route.Prune()...)
@@ -122,10 +122,10 @@ func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1
 		plan.Steps = append(plan.Steps, step)
 	}
 
-	if len(plan.Steps) == 0 && plan.Shortfall == nil {
+	if len(plan.Steps) == 0 && plan.NotReady == nil {
 		applied.Generation = obj.Generation
 	}
-	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", p.Team.ID, obj.Status.SecretName)
+	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", scope.Team.ID, obj.Status.SecretName)
 	// A bare `heartbeat:` is null, which the API server drops without a word.
 	if obj.Spec.Route == nil {
 		plan.Summary += "; no route for alerts"
@@ -137,21 +137,21 @@ func (s *Service) planWiring(ctx context.Context, p *service.Pass, obj *v1alpha1
 }
 
 // Delete takes the wiring down first, and then the webhook that it led to.
-func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource) error {
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
+func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) error {
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
 		if err != nil {
 			return service.Plan{}, err
 		}
 		steps, waiting := w.pruneHeartbeat()
 		if steps = append(steps, w.route.Prune()...); len(steps) > 0 || waiting != nil {
-			return service.Plan{Steps: steps, Shortfall: waiting}, nil //nolint:nilerr // A shortfall travels in the plan.
+			return service.Plan{Steps: steps, NotReady: waiting}, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		hook, err := readWebhook(ctx, p, obj, secret)
+		hook, err := readWebhook(ctx, scope, reader, obj, secret)
 		if err != nil {
 			return service.Plan{}, err
 		}
@@ -161,7 +161,9 @@ func (s *Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Ter
 
 // Orphan lets the generated objects outlive the source, so that alerts keep flowing.
 func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	return s.letOutlive(ctx, obj, true, func(held *v1alpha1.TerdutDeadmanSwitch) { held.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan })
+	return s.letOutlive(ctx, obj, true, func(deadman *v1alpha1.TerdutDeadmanSwitch) {
+		deadman.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
+	})
 }
 
 // letOutlive takes the owner references off the children, and edits the switch in the same write.
@@ -177,26 +179,26 @@ func (s *Service) letOutlive(ctx context.Context, obj *v1alpha1.TerdutAlertSourc
 
 // suspend keeps a source from writing to Terdut through its switch. One that is already being
 // deleted is let finish: suspended, it would be orphaned without its heartbeat, and fire.
-func suspend(held *v1alpha1.TerdutDeadmanSwitch) {
-	if held.DeletionTimestamp == nil {
-		held.Spec.Suspend = true
+func suspend(deadman *v1alpha1.TerdutDeadmanSwitch) {
+	if deadman.DeletionTimestamp == nil {
+		deadman.Spec.Suspend = true
 	}
 }
 
-// inEarnest makes deleting the object delete the switch: left without its heartbeat, it would fire.
-func inEarnest(held *v1alpha1.TerdutDeadmanSwitch) {
-	held.Spec.Suspend, held.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
+// setDeletePolicy makes deleting the object delete the switch: left without its heartbeat, it would fire.
+func setDeletePolicy(deadman *v1alpha1.TerdutDeadmanSwitch) {
+	deadman.Spec.Suspend, deadman.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
 }
 
 // unready says why a generated switch keeps its source from being ready, if it does.
-func unready(held *v1alpha1.TerdutDeadmanSwitch) error {
-	if held == nil {
+func unready(deadman *v1alpha1.TerdutDeadmanSwitch) error {
+	if deadman == nil {
 		return nil
 	}
-	ready := meta.FindStatusCondition(held.Status.Conditions, v1alpha1.ConditionReady)
+	ready := meta.FindStatusCondition(deadman.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil, held.Status.ObservedGeneration != held.Generation, held.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
-		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", held.Name)
+	case ready == nil, deadman.Status.ObservedGeneration != deadman.Generation, deadman.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
+		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", deadman.Name)
 	case ready.Status == metav1.ConditionTrue:
 		return nil
 	default:

@@ -93,27 +93,27 @@ func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 
 // wiring is the children that carry alerts to the webhook and watch them arrive.
 type wiring struct {
-	route, beatRoute child.Slot[*monitoringv1alpha1.AlertmanagerConfig]
-	rule             child.Slot[*monitoringv1.PrometheusRule]
-	deadman          child.Slot[*v1alpha1.TerdutDeadmanSwitch]
+	route, beatRoute child.Owned[*monitoringv1alpha1.AlertmanagerConfig]
+	rule             child.Owned[*monitoringv1.PrometheusRule]
+	deadman          child.Owned[*v1alpha1.TerdutDeadmanSwitch]
 }
 
 // ensureHeartbeat makes the switch before the rule, and pruneHeartbeat removes it after, since a
 // heartbeat that no switch expects would open an incident.
 func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting error) {
 	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), w.beatRoute.Ensure(beat.route()))
-	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Held.Status.SwitchID != 0 {
+	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
 		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}
-	return steps, unready(w.deadman.Held)
+	return steps, unready(w.deadman.Current)
 }
 
 func (w wiring) pruneHeartbeat() (steps []service.Step, waiting error) {
 	steps = slices.Concat(w.rule.Prune(), w.beatRoute.Prune())
 	if w.rule.Exists() {
-		return steps, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Held.Name)
+		return steps, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
 	}
-	return append(steps, w.deadman.Prune(inEarnest)...), unready(w.deadman.Held)
+	return append(steps, w.deadman.Prune(setDeletePolicy)...), unready(w.deadman.Current)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
-	"strings"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -61,14 +59,10 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 // deadmanSwitch inherits the deletion policy, so that it is orphaned with its source when the
 // whole namespace goes.
 func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
-	var terms []string
-	for _, name := range slices.Sorted(maps.Keys(h.labels)) {
-		terms = append(terms, name+"="+h.labels[name])
-	}
 	spec := h.source.Spec
 	return &v1alpha1.TerdutDeadmanSwitch{Spec: v1alpha1.TerdutDeadmanSwitchSpec{
 		TeamRef:        spec.TeamRef,
-		Matcher:        cmp.Or(spec.Heartbeat.Matcher, strings.Join(terms, ",")),
+		Matcher:        cmp.Or(spec.Heartbeat.Matcher, h.labels.String()),
 		Timeout:        spec.Heartbeat.Timeout,
 		Severity:       cmp.Or(spec.Heartbeat.Severity, deadman.DefaultSeverity),
 		PauseUntil:     spec.Heartbeat.PauseUntil,
@@ -78,8 +72,8 @@ func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
 }
 
 // activity says whether Terdut has had this heartbeat within the timeout.
-func (h heartbeat) activity(ctx context.Context, p *service.Pass) *service.Activity {
-	alerts, err := p.Inventory.Alerts.Get(ctx, p.ServerCheck)
+func (h heartbeat) activity(ctx context.Context, scope service.Scope) *service.Activity {
+	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.ServerDriftCheck)
 	if err != nil {
 		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell whether the heartbeat arrives: " + err.Error()}
 	}

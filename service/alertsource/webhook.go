@@ -25,10 +25,10 @@ const (
 
 // webhook is a source's Secret, and the team's integrations sorted by what they are to the source.
 type webhook struct {
-	pass   *service.Pass
-	obj    *v1alpha1.TerdutAlertSource
-	secret child.Slot[*corev1.Secret]
-	thing  service.Thing[terdut.Integration]
+	scope    service.Scope
+	obj      *v1alpha1.TerdutAlertSource
+	secret   child.Owned[*corev1.Secret]
+	resource service.ExternalResource[terdut.Integration]
 	// listed is nil if nothing of ours can be in Terdut.
 	listed *inventory.Index[terdut.Integration]
 
@@ -39,11 +39,12 @@ type webhook struct {
 	kin      []string                       // named like ours, for another UID
 }
 
-func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlertSource, secret child.Slot[*corev1.Secret]) (*webhook, error) {
-	prefix := service.Qualify(p.ClusterName, obj.Namespace, obj.Name) + "-"
+func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource, secret child.Owned[*corev1.Secret]) (*webhook, error) {
+	prefix := service.Qualify(scope.ClusterName, obj.Namespace, obj.Name) + "-"
 	name := fmt.Sprintf("%s%.*s", prefix, uidPart, obj.UID)
-	w := &webhook{pass: p, obj: obj, secret: secret, thing: service.Thing[terdut.Integration]{Pass: p, List: p.Lists().Integrations, Noun: "integration", Name: name}}
-	recorded, here := p.Recorded()
+	scope.SaveBeforeCreate = true // A key that is lost in a crash must be known to be lost.
+	w := &webhook{scope: scope, obj: obj, secret: secret, resource: service.ExternalResource[terdut.Integration]{Scope: scope, List: scope.Lists().Integrations, Noun: "integration", Name: name}}
+	recorded, here := scope.Recorded()
 	if !here || obj.Status.LastApplied == nil {
 		obj.Status.LastApplied = &v1alpha1.AppliedAlertSource{}
 	}
@@ -53,10 +54,10 @@ func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlert
 	}
 
 	var err error
-	if w.listed, err = service.Read(ctx, p, &w.thing.List.Shared); err != nil {
+	if w.listed, err = service.Read(ctx, reader, &w.resource.List.Shared); err != nil {
 		return nil, err
 	}
-	inSecret, key := readSecret(secret.Held)
+	inSecret, key := readSecret(secret.Current)
 	creating := recorded.ID == 0 && recorded.Name != ""
 	trusted := func(seen v1alpha1.Identity) bool {
 		if inSecret.CreatedAt != "" && seen.CreatedAt != "" {
@@ -64,7 +65,7 @@ func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlert
 		}
 		// Without creation times, another integration can have the very id and name that the Secret
 		// has: one on another server, or after a reset one whose key was lost on its way here.
-		return !creating && string(secret.Held.Data[keyURL]) == p.Client.WebhookURL(key)
+		return !creating && string(secret.Current.Data[keyURL]) == scope.Client.WebhookURL(key)
 	}
 
 	for _, integration := range w.listed.All() {
@@ -93,7 +94,7 @@ func readWebhook(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutAlert
 }
 
 func (w *webhook) afterReload() metav1.Time {
-	return metav1.NewTime(w.pass.Now.Add(reloadTime).Truncate(time.Second))
+	return metav1.NewTime(w.scope.Now.Add(reloadTime).Truncate(time.Second))
 }
 
 // plan also says whether the Secret is as it should be.
@@ -110,23 +111,23 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 		plan.Steps = append(plan.Steps, w.creation())
 		return plan, false
 	default:
-		if _, here := w.pass.Recorded(); !here {
-			w.pass.Tell(service.Event{Reason: service.EventAdopted, Message: fmt.Sprintf("Adopted integration %q from its Secret", w.current.Name)})
+		if _, here := w.scope.Recorded(); !here {
+			w.scope.Events.Event(service.EventAdopted, fmt.Sprintf("Adopted integration %q from its Secret", w.current.Name))
 		}
-		w.thing.Listed(w.current)
+		w.resource.Listed(w.current)
 		status.SecretName = namesOf(w.obj).secret
-		for _, step := range w.secret.Ensure(webhookSecret(w.pass.Client, w.current, w.key)) {
+		for _, step := range w.secret.Ensure(webhookSecret(w.scope.Client, w.current, w.key)) {
 			step.Repair = status.LastApplied.Generation == w.obj.Generation
 			writes = append(writes, step)
 		}
 	}
 	plan.Steps = append(plan.Steps, writes...)
 
-	w.pass.Record(w.current)
+	w.scope.Record(w.current)
 	status.LastApplied.Retiring = w.replaced
 	for _, old := range w.replaced {
-		if old.DeleteAt.After(w.pass.Now) {
-			plan.RecheckBy(old.DeleteAt.Time)
+		if old.DeleteAt.After(w.scope.Now) {
+			plan.RequeueBy(old.DeleteAt.Time)
 		} else {
 			plan.Steps = append(plan.Steps, w.deletions(old.Identity)...)
 		}
@@ -136,26 +137,26 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 
 // creation makes an integration and stores its key. If it stops halfway, the next plan finds a stray.
 func (w *webhook) creation() service.Step {
-	p, applied := w.pass, w.obj.Status.LastApplied
-	recorded, _ := p.Recorded()
+	scope, applied := w.scope, w.obj.Status.LastApplied
+	recorded, _ := scope.Recorded()
 	return service.Step{
-		Verb: service.Create, Subject: w.thing.Subject(), Detail: "with its key in Secret " + namesOf(w.obj).secret,
+		Verb: service.Create, Key: w.resource.Noun, Subject: w.resource.Subject(), Detail: "with its key in Secret " + namesOf(w.obj).secret,
 		Repair: recorded.ID != 0,
 		Do: func(ctx context.Context) error {
 			// A namespace that is being deleted, or a quota, must not cost a key on every attempt.
-			if err := w.secret.Rehearse(ctx, webhookSecret(p.Client, v1alpha1.Identity{}, "rehearsal")); err != nil {
+			if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, v1alpha1.Identity{}, "dry-run")); err != nil {
 				return err
 			}
-			applied.Retiring, p.SaveFirst = w.replaced, true
+			applied.Retiring = w.replaced
 			var key string
-			identity, err := w.thing.Post(ctx, func(ctx context.Context) (created terdut.Integration, err error) {
-				created, key, err = p.Client.CreateIntegration(ctx, p.Team.ID, w.thing.Name)
+			identity, err := w.resource.Post(ctx, func(ctx context.Context) (created terdut.Integration, err error) {
+				created, key, err = scope.Client.CreateIntegration(ctx, scope.Team.ID, w.resource.Name)
 				return created, err
 			})
 			if err != nil || key == "" {
 				return err // Without a key, the read-back finds no Secret and reports it.
 			}
-			if err := w.secret.Write(ctx, webhookSecret(p.Client, identity, key)); err != nil {
+			if err := w.secret.Write(ctx, webhookSecret(scope.Client, identity, key)); err != nil {
 				return err
 			}
 
@@ -163,7 +164,7 @@ func (w *webhook) creation() service.Step {
 				applied.Retiring[i].DeleteAt = w.afterReload()
 			}
 			w.warnOfKin()
-			return w.thing.Created(ctx, identity, recorded)
+			return w.resource.Created(ctx, identity, recorded)
 		},
 	}
 }
@@ -172,9 +173,9 @@ func (w *webhook) creation() service.Step {
 // cluster's, whose alerts would stop if it were deleted.
 func (w *webhook) warnOfKin() {
 	if len(w.kin) > 0 {
-		w.pass.Tell(service.Event{Reason: service.EventDuplicate, Warning: true, Message: fmt.Sprintf(
+		w.scope.Events.Warning(service.EventDuplicate, fmt.Sprintf(
 			"The team also has integration %s, made for another object of this name; delete it in Terdut unless another cluster uses it",
-			service.Enumerate(w.kin))})
+			service.Enumerate(w.kin)))
 	}
 }
 
@@ -188,7 +189,7 @@ func (w *webhook) removal() service.Plan {
 		doomed = append(doomed, w.current)
 	}
 	if w.listed != nil {
-		doomed = w.thing.AndUnlisted(w.listed, doomed)
+		doomed = w.resource.AndUnlisted(w.listed, doomed)
 	}
 	if len(doomed) == 0 {
 		return service.Plan{Steps: w.secret.Prune()}
@@ -197,7 +198,7 @@ func (w *webhook) removal() service.Plan {
 }
 
 func (w *webhook) deletions(integrations ...v1alpha1.Identity) []service.Step {
-	return w.thing.Deletions(integrations, func(ctx context.Context, id int64) error {
-		return w.pass.Client.DeleteIntegration(ctx, w.pass.Team.ID, id)
+	return w.resource.Deletions(integrations, func(ctx context.Context, id int64) error {
+		return w.scope.Client.DeleteIntegration(ctx, w.scope.Team.ID, id)
 	})
 }

@@ -21,84 +21,86 @@ func Name(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string) string {
 }
 
 // Ensure creates, adopts or corrects the switch.
-func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutDeadmanSwitch) (service.Result, error) {
-	want, err := desire(obj, p.ClusterName, p.Now)
+func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutDeadmanSwitch) (service.Result, error) {
+	desired, err := desire(obj, scope.ClusterName, scope.Now)
 	if err != nil {
 		return service.Result{}, err
 	}
 	status := &obj.Status
 	sent := false
 
-	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		plan := service.Plan{Result: service.Result{Recheck: want.pauseEnd}}
-		thing, switches, err := read(ctx, p, obj)
+	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		plan := service.Plan{Result: service.Result{RequeueAt: desired.pauseEnd}}
+		resource, switches, err := read(ctx, scope, reader, obj)
 		if err != nil {
 			return plan, err
 		}
-		held, found := thing.Find(switches)
-		status.SwitchID = held.ID
-		want := want.keeping(held.TimeoutSeconds)
+		observed, found := resource.Find(switches)
+		status.SwitchID = observed.ID
+		desired := desired.keeping(observed.TimeoutSeconds)
 
 		send := func() terdut.SwitchSettings {
 			sent = true
-			return want.SwitchSettings
+			return desired.SwitchSettings
 		}
 		if !found {
-			plan.Steps = []service.Step{thing.Creation(func(ctx context.Context) (terdut.Switch, error) {
-				return p.Client.CreateSwitch(ctx, p.Team.ID, send())
+			plan.Steps = []service.Step{resource.Creation(func(ctx context.Context) (terdut.Switch, error) {
+				return scope.Client.CreateSwitch(ctx, scope.Team.ID, send())
 			})}
 			return plan, nil
 		}
 
-		if sent && respells(held.Matcher, want.Matcher) {
-			want.storedMatcher = held.Matcher
+		if sent && respells(observed.Matcher, desired.Matcher) {
+			desired.storedMatcher = observed.Matcher
 		}
-		if differences := want.compare(held.SwitchSettings); len(differences) > 0 {
+		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
 			plan.Steps = []service.Step{{
-				Verb: service.Update, Subject: thing.Subject(), Detail: differences.String(),
-				Repair: want.isApplied(status),
+				Verb: service.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
+				Repair: desired.isApplied(status),
 				Do: func(ctx context.Context) error {
-					defer thing.List.Invalidate()
-					return p.Client.UpdateSwitch(ctx, p.Team.ID, held.ID, send())
+					defer resource.List.Invalidate()
+					return scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, send())
 				},
 			}}
 			return plan, nil
 		}
 
-		status.LastApplied = want.applied()
-		plan.Summary = fmt.Sprintf("%s is in team %d%s", thing.Subject(), p.Team.ID, want.pauseNote())
+		status.LastApplied = desired.applied()
+		plan.Summary = fmt.Sprintf("%s is in team %d%s", resource.Subject(), scope.Team.ID, desired.pauseNote())
 		return plan, nil
 	})
 }
 
 // Delete removes the switch.
-func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutDeadmanSwitch) error {
-	want, invalid := desire(obj, p.ClusterName, p.Now)
-	exact := func(held terdut.Switch) bool { return invalid == nil && want.couldHaveMade(held.SwitchSettings) }
+func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutDeadmanSwitch) error {
+	desired, invalid := desire(obj, scope.ClusterName, scope.Now)
+	exact := func(observed terdut.Switch) bool {
+		return invalid == nil && desired.couldHaveMade(observed.SwitchSettings)
+	}
 
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		thing, switches, err := read(ctx, p, obj)
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		resource, switches, err := read(ctx, scope, reader, obj)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		return thing.Removal(switches, exact, func(ctx context.Context, id int64) error {
-			return p.Client.DeleteSwitch(ctx, p.Team.ID, id)
+		return resource.Removal(switches, exact, func(ctx context.Context, id int64) error {
+			return scope.Client.DeleteSwitch(ctx, scope.Team.ID, id)
 		}), nil
 	})
 }
 
-func read(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutDeadmanSwitch) (service.Thing[terdut.Switch], *inventory.Index[terdut.Switch], error) {
-	thing := service.Thing[terdut.Switch]{Pass: p, List: p.Lists().Switches, Noun: "switch", Name: Name(obj, p.ClusterName)}
-	switches, err := service.Read(ctx, p, &thing.List.Shared)
+func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutDeadmanSwitch) (service.ExternalResource[terdut.Switch], *inventory.Index[terdut.Switch], error) {
+	resource := service.ExternalResource[terdut.Switch]{Scope: scope, List: scope.Lists().Switches, Noun: "switch", Name: Name(obj, scope.ClusterName)}
+	switches, err := service.Read(ctx, reader, &resource.List.Shared)
 	if err != nil {
-		return thing, nil, err
+		return resource, nil, err
 	}
 	// Terdut's own operator leaves a bare id, and may have let the server choose the name.
 	if obj.Status.Remote == nil && obj.Status.LastApplied == nil {
-		held, ok := switches.ByID(obj.Status.SwitchID)
-		if ok && respells(held.Matcher, obj.Spec.Matcher) && !p.Held(switches.Identity(held)) {
-			thing.Adopt(held)
+		observed, ok := switches.ByID(obj.Status.SwitchID)
+		if ok && respells(observed.Matcher, obj.Spec.Matcher) && !scope.OwnedByOther(switches.Identity(observed)) {
+			resource.Adopt(observed)
 		}
 	}
-	return thing, switches, nil
+	return resource, switches, nil
 }

@@ -19,7 +19,7 @@ const DefaultSeverity = "critical"
 const longestPause = 30 * 24 * time.Hour
 
 // desired is the switch that a spec asks for at one moment.
-type desired struct {
+type desiredSwitch struct {
 	terdut.SwitchSettings
 	// storedMatcher is how the server is known to spell the matcher.
 	storedMatcher string
@@ -29,36 +29,36 @@ type desired struct {
 	pauseContinues bool
 }
 
-func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time) (desired, error) {
+func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time) (desiredSwitch, error) {
 	spec, last := obj.Spec, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedSwitch{})
 	timeout, err := spec.Timeout.Parse()
 	if err != nil {
-		return desired{}, service.Invalid("spec.timeout", err)
+		return desiredSwitch{}, service.Invalid("spec.timeout", err)
 	}
-	want := desired{SwitchSettings: terdut.SwitchSettings{
+	desired := desiredSwitch{SwitchSettings: terdut.SwitchSettings{
 		Name:           Name(obj, clusterName),
 		Matcher:        strings.TrimSpace(spec.Matcher),
 		TimeoutSeconds: int64(timeout / time.Second),
 		Severity:       cmp.Or(strings.ToLower(strings.TrimSpace(spec.Severity)), DefaultSeverity),
 	}}
-	if want.Matcher == "" {
-		return desired{}, service.Invalid("spec.matcher", service.ErrBlank)
+	if desired.Matcher == "" {
+		return desiredSwitch{}, service.Invalid("spec.matcher", service.ErrBlank)
 	}
-	want.storedMatcher = want.Matcher
-	if last.Matcher == want.Matcher {
-		want.storedMatcher = cmp.Or(last.StoredMatcher, want.Matcher)
+	desired.storedMatcher = desired.Matcher
+	if last.Matcher == desired.Matcher {
+		desired.storedMatcher = cmp.Or(last.StoredMatcher, desired.Matcher)
 	}
 	if spec.PauseUntil != "" {
-		if err := want.lengthen(spec.PauseUntil, last, now); err != nil {
-			return desired{}, service.Invalid("spec.pauseUntil", err)
+		if err := desired.lengthen(spec.PauseUntil, last, now); err != nil {
+			return desiredSwitch{}, service.Invalid("spec.pauseUntil", err)
 		}
 	}
-	return want, nil
+	return desired, nil
 }
 
 // lengthen adds the pause to the timeout. Terdut counts from the last heartbeat, which may be as old
 // as the pause, so a running pause keeps the seconds that it has, and only its end moves.
-func (d *desired) lengthen(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
+func (d *desiredSwitch) lengthen(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
 	end, err := until.Parse()
 	end = end.Truncate(time.Second)
 	left := end.Sub(now)
@@ -83,8 +83,8 @@ func (d *desired) lengthen(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitc
 
 // keeping allows for a running pause that the status does not show, as after a restore. Its only
 // trace is a longer timeout in Terdut, which is kept if it could be this pause, and else added to.
-func (d desired) keeping(heldTimeout int64) desired {
-	excess := heldTimeout - (d.TimeoutSeconds - d.pause.Seconds)
+func (d desiredSwitch) keeping(observedTimeout int64) desiredSwitch {
+	excess := observedTimeout - (d.TimeoutSeconds - d.pause.Seconds)
 	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {
 		return d
 	}
@@ -95,22 +95,22 @@ func (d desired) keeping(heldTimeout int64) desired {
 	return d
 }
 
-func (d desired) compare(held terdut.SwitchSettings) service.Differences {
+func (d desiredSwitch) compare(observed terdut.SwitchSettings) service.Differences {
 	var differences service.Differences
-	differences.Compare("name", held.Name, d.Name)
-	if held.Matcher != d.storedMatcher {
-		differences.Compare("matcher", held.Matcher, d.Matcher)
+	differences.Compare("name", observed.Name, d.Name)
+	if observed.Matcher != d.storedMatcher {
+		differences.Compare("matcher", observed.Matcher, d.Matcher)
 	}
-	if held.TimeoutSeconds != d.TimeoutSeconds {
-		differences.Compare("timeout", service.Seconds(held.TimeoutSeconds), d.spellTimeout())
+	if observed.TimeoutSeconds != d.TimeoutSeconds {
+		differences.Compare("timeout", service.Seconds(observed.TimeoutSeconds), d.spellTimeout())
 	}
-	differences.Compare("severity", held.Severity, d.Severity)
+	differences.Compare("severity", observed.Severity, d.Severity)
 	return differences
 }
 
 // spellTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
 // message of a suspended switch stays the same.
-func (d desired) spellTimeout() string {
+func (d desiredSwitch) spellTimeout() string {
 	if d.pause.Until == "" {
 		return service.Seconds(d.TimeoutSeconds)
 	}
@@ -118,12 +118,12 @@ func (d desired) spellTimeout() string {
 }
 
 // couldHaveMade says whether a create of this spec, now or earlier in its pause, gives this switch.
-func (d desired) couldHaveMade(held terdut.SwitchSettings) bool {
-	return respells(held.Matcher, d.Matcher) && held.Severity == d.Severity &&
-		(held.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && held.TimeoutSeconds > d.TimeoutSeconds)
+func (d desiredSwitch) couldHaveMade(observed terdut.SwitchSettings) bool {
+	return respells(observed.Matcher, d.Matcher) && observed.Severity == d.Severity &&
+		(observed.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && observed.TimeoutSeconds > d.TimeoutSeconds)
 }
 
-func (d desired) applied() *v1alpha1.AppliedSwitch {
+func (d desiredSwitch) applied() *v1alpha1.AppliedSwitch {
 	applied := &v1alpha1.AppliedSwitch{Matcher: d.Matcher, TimeoutSeconds: d.TimeoutSeconds, Severity: d.Severity, Pause: d.pause}
 	if d.storedMatcher != d.Matcher {
 		applied.StoredMatcher = d.storedMatcher
@@ -131,11 +131,11 @@ func (d desired) applied() *v1alpha1.AppliedSwitch {
 	return applied
 }
 
-func (d desired) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
+func (d desiredSwitch) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
 	return status.LastApplied != nil && *status.LastApplied == *d.applied() && status.Remote.Name == d.Name
 }
 
-func (d desired) pauseNote() string {
+func (d desiredSwitch) pauseNote() string {
 	if d.pause.Until == "" {
 		return ""
 	}

@@ -20,35 +20,35 @@ const subject = "the escalation ladder"
 type Service struct{}
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
-func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutEscalationRule) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutEscalationRule) (service.Result, error) {
 	status := &obj.Status
-	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		want, roll, held, err := read(ctx, p, obj)
+	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		desired, resolver, observed, err := read(ctx, scope, reader, obj)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		if p.Moved() {
+		if scope.Moved() {
 			status.LastApplied = nil
 		}
-		if !p.Occupy() && len(held.Levels) > 0 {
-			p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted " + subject})
+		if !scope.Occupy() && len(observed.Levels) > 0 {
+			scope.Events.Event(service.EventAdopted, "Adopted "+subject)
 		}
-		status.GoneUsers = roll.Gone()
-		plan := service.Plan{Shortfall: roll.Missing("the ladder in Terdut is left as it was")}
-		if plan.Activity = activity(ctx, p, want, roll); plan.Shortfall != nil {
-			return plan, nil //nolint:nilerr // A shortfall travels in the plan.
+		status.GoneUsers = resolver.Gone()
+		plan := service.Plan{NotReady: resolver.Missing("the ladder in Terdut is left as it was")}
+		if plan.Activity = activity(ctx, scope, reader, desired, resolver); plan.NotReady != nil {
+			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 
-		differences := compare(held, want.Escalation)
+		differences := compare(observed, desired.Escalation)
 		if len(differences) == 0 {
-			status.LastApplied = want.applied()
-			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", p.Team.ID, len(want.Levels))
+			status.LastApplied = desired.applied()
+			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
-		step := store(p, status, service.Update, want.Escalation)
+		step := store(scope, status, service.Update, desired.Escalation)
 		step.Detail = differences.String()
-		step.Repair = tookOver(status, held) && status.LastApplied.Digest == digest(want.Escalation)
-		if len(held.Levels) == 0 {
+		step.Repair = tookOver(status, observed) && status.LastApplied.Digest == digest(desired.Escalation)
+		if len(observed.Levels) == 0 {
 			step.Verb, step.Detail = service.Create, ""
 		}
 		plan.Steps = []service.Step{step}
@@ -58,83 +58,83 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 
 // Delete stores an empty ladder, since Terdut cannot delete one. A ladder that this object never
 // applied, and that is not what it wants either, is someone else's work and stays.
-func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutEscalationRule) error {
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		held, err := service.Read(ctx, p, p.Lists().Escalation)
-		if err != nil || len(compare(held, terdut.Escalation{})) == 0 {
+func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutEscalationRule) error {
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		observed, err := service.Read(ctx, reader, scope.Lists().Escalation)
+		if err != nil || len(compare(observed, terdut.Escalation{})) == 0 {
 			return service.Plan{}, err
 		}
-		if _, here := p.Recorded(); !here || !tookOver(&obj.Status, held) {
-			users, err := p.Users(ctx)
+		if _, here := scope.Recorded(); !here || !tookOver(&obj.Status, observed) {
+			users, err := reader.Users(ctx)
 			if err != nil {
 				return service.Plan{}, err
 			}
-			if !isWanted(held, obj.Spec, newRoll(p, users, obj)) {
+			if !isWanted(observed, obj.Spec, newResolver(scope, users, obj)) {
 				return service.Plan{}, nil
 			}
 		}
-		return service.Plan{Steps: []service.Step{store(p, &obj.Status, service.Delete, terdut.Escalation{})}}, nil
+		return service.Plan{Steps: []service.Step{store(scope, &obj.Status, service.Delete, terdut.Escalation{})}}, nil
 	})
 }
 
-func read(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutEscalationRule) (want desired, roll *service.Roll, held terdut.Escalation, err error) {
-	users, err := p.Users(ctx)
+func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutEscalationRule) (desired desiredLadder, resolver *service.UserResolver, observed terdut.Escalation, err error) {
+	users, err := reader.Users(ctx)
 	if err != nil {
-		return want, nil, held, err
+		return desired, nil, observed, err
 	}
-	roll = newRoll(p, users, obj)
-	if want, err = desire(obj.Spec, roll); err != nil {
-		return want, nil, held, err
+	resolver = newResolver(scope, users, obj)
+	if desired, err = desire(obj.Spec, resolver); err != nil {
+		return desired, nil, observed, err
 	}
-	held, err = service.Read(ctx, p, p.Lists().Escalation)
-	return want, roll, held, err
+	observed, err = service.Read(ctx, reader, scope.Lists().Escalation)
+	return desired, resolver, observed, err
 }
 
-func newRoll(p *service.Pass, users *inventory.Index[terdut.User], obj *v1alpha1.TerdutEscalationRule) *service.Roll {
-	return p.NewRoll(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
+func newResolver(scope service.Scope, users *inventory.Index[terdut.User], obj *v1alpha1.TerdutEscalationRule) *service.UserResolver {
+	return scope.NewUserResolver(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
 }
 
 // tookOver says whether the object has ever put a ladder of its own in place.
-func tookOver(status *v1alpha1.TerdutEscalationRuleStatus, held terdut.Escalation) bool {
+func tookOver(status *v1alpha1.TerdutEscalationRuleStatus, observed terdut.Escalation) bool {
 	last := status.LastApplied
-	if last != nil && last.Digest == "" && last.Pending == digest(held) {
+	if last != nil && last.Digest == "" && last.Pending == digest(observed) {
 		last.Digest = last.Pending // The write took, though its read-back was cut short.
 	}
 	return last != nil && last.Digest != ""
 }
 
-func store(p *service.Pass, status *v1alpha1.TerdutEscalationRuleStatus, verb service.Verb, ladder terdut.Escalation) service.Step {
-	return service.Step{Verb: verb, Subject: subject, Do: func(ctx context.Context) error {
+func store(scope service.Scope, status *v1alpha1.TerdutEscalationRuleStatus, verb service.Verb, ladder terdut.Escalation) service.Step {
+	return service.Step{Verb: verb, Key: "ladder", Subject: subject, Do: func(ctx context.Context) error {
 		// A first ladder that was written unrecorded would pass for a hand-made one after the next edit.
 		if last := status.LastApplied; verb != service.Delete && (last == nil || last.Digest == "") {
 			status.LastApplied = &v1alpha1.AppliedEscalation{Pending: digest(ladder)}
 		}
-		if err := p.Save(ctx); err != nil {
+		if err := scope.Save(ctx); err != nil {
 			return err
 		}
-		defer p.Lists().Escalation.Invalidate()
-		return p.Client.SetEscalation(ctx, p.Team.ID, ladder)
+		defer scope.Lists().Escalation.Invalidate()
+		return scope.Client.SetEscalation(ctx, scope.Team.ID, ladder)
 	}}
 }
 
 // activity covers the named users and, if a level pages whoever is on call, today's holder.
 // A schedule that cannot be read is no reason to leave the ladder unapplied.
-func activity(ctx context.Context, p *service.Pass, want desired, roll *service.Roll) *service.Activity {
-	if !want.pagesOnCall {
-		return roll.Activity()
+func activity(ctx context.Context, scope service.Scope, reader *service.Reader, desired desiredLadder, resolver *service.UserResolver) *service.Activity {
+	if !desired.pagesOnCall {
+		return resolver.Activity()
 	}
-	days, err := service.Read(ctx, p, p.Lists().Schedule(p.Now))
+	days, err := service.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
 	if err != nil {
-		if known := roll.Activity(); known.Reason == v1alpha1.ReasonInactive {
+		if known := resolver.Activity(); known.Reason == v1alpha1.ReasonInactive {
 			return known
 		}
 		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell who is on call: " + err.Error()}
 	}
-	today := p.Now.UTC().Format(time.DateOnly)
+	today := scope.Now.UTC().Format(time.DateOnly)
 	i := slices.IndexFunc(days, func(day terdut.ScheduleEntry) bool { return day.Date == today })
 	if i < 0 {
-		return roll.Activity(service.NobodyToday)
+		return resolver.Activity(service.NobodyToday)
 	}
-	roll.Include(days[i].UserID)
-	return roll.Activity()
+	resolver.Include(days[i].UserID)
+	return resolver.Activity()
 }

@@ -1,6 +1,7 @@
 package escalation
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -16,36 +17,36 @@ import (
 )
 
 // desired is the ladder that a spec asks for, less any missing users.
-type desired struct {
+type desiredLadder struct {
 	terdut.Escalation
 	usernames   []string
 	pagesOnCall bool
 }
 
-func desire(spec v1alpha1.TerdutEscalationRuleSpec, roll *service.Roll) (desired, error) {
-	want := desired{Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
+func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) (desiredLadder, error) {
+	desired := desiredLadder{Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
 	if len(spec.Levels) == 0 {
-		return want, service.Invalid("spec.levels", errors.New("needs a level"))
+		return desired, service.Invalid("spec.levels", errors.New("needs a level"))
 	}
 	if spec.RepeatCount < 0 {
-		return want, service.Invalid("spec.repeatCount", errors.New("must not be negative"))
+		return desired, service.Invalid("spec.repeatCount", errors.New("must not be negative"))
 	}
 	for i, level := range spec.Levels {
 		path := fmt.Sprintf("spec.levels[%d]", i)
 		timeout, err := level.Timeout.Parse()
 		if err != nil {
-			return want, service.Invalid(path+".timeout", err)
+			return desired, service.Invalid(path+".timeout", err)
 		}
-		targets, err := want.resolve(path+".targets", level.Targets, roll)
+		targets, err := desired.resolve(path+".targets", level.Targets, resolver)
 		if err != nil {
-			return want, err
+			return desired, err
 		}
-		want.Levels = append(want.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targets})
+		desired.Levels = append(desired.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targets})
 	}
-	return want, nil
+	return desired, nil
 }
 
-func (d *desired) resolve(path string, targets []v1alpha1.Target, roll *service.Roll) ([]terdut.Target, error) {
+func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *service.UserResolver) ([]terdut.Target, error) {
 	if len(targets) == 0 {
 		return nil, service.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
 	}
@@ -56,7 +57,7 @@ func (d *desired) resolve(path string, targets []v1alpha1.Target, roll *service.
 			d.pagesOnCall = true
 			resolved = append(resolved, terdut.Target{Kind: terdut.TargetOnCall})
 		case target.Type == v1alpha1.TargetUser && named:
-			if user, exists := roll.Call(target.Username); exists {
+			if user, exists := resolver.Lookup(target.Username); exists {
 				d.usernames = append(d.usernames, user.Username)
 				resolved = append(resolved, terdut.Target{Kind: terdut.TargetUser, UserID: user.ID})
 			}
@@ -67,31 +68,33 @@ func (d *desired) resolve(path string, targets []v1alpha1.Target, roll *service.
 	return asSet(resolved), nil
 }
 
-func (d *desired) applied() *v1alpha1.AppliedEscalation {
+func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
 	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: slices.Compact(slices.Sorted(slices.Values(d.usernames)))}
 }
 
-func isWanted(held terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, roll *service.Roll) bool {
-	want, invalid := desire(spec, roll)
-	return invalid == nil && roll.Missing("") == nil && len(compare(held, want.Escalation)) == 0
+func isWanted(observed terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) bool {
+	desired, invalid := desire(spec, resolver)
+	return invalid == nil && resolver.Missing("") == nil && len(compare(observed, desired.Escalation)) == 0
 }
 
 // compare minds the order of levels, but not that of a level's targets, who are paged at once.
-func compare(held, want terdut.Escalation) service.Differences {
+func compare(observed, desired terdut.Escalation) service.Differences {
 	var differences service.Differences
-	differences.Compare("repeatCount", strconv.FormatInt(held.RepeatCount, 10), strconv.FormatInt(want.RepeatCount, 10))
-	switch held.FallbackTopic { // Whoever knows a topic can read its pages, so none is shown.
-	case want.FallbackTopic:
+	differences.Compare("repeatCount", strconv.FormatInt(observed.RepeatCount, 10), strconv.FormatInt(desired.RepeatCount, 10))
+	switch observed.FallbackTopic { // Whoever knows a topic can read its pages, so none is shown.
+	case desired.FallbackTopic:
 	case "":
 		differences = append(differences, "fallbackTopic: absent in Terdut")
 	default:
 		differences = append(differences, "fallbackTopic: another in Terdut")
 	}
-	differences.Compare("levels", strconv.Itoa(len(held.Levels)), strconv.Itoa(len(want.Levels)))
-	for i := range min(len(held.Levels), len(want.Levels)) {
-		has, wants := held.Levels[i], want.Levels[i]
+	differences.Compare("levels", strconv.Itoa(len(observed.Levels)), strconv.Itoa(len(desired.Levels)))
+	for i := range min(len(observed.Levels), len(desired.Levels)) {
+		has, wants := observed.Levels[i], desired.Levels[i]
 		differences.Compare(fmt.Sprintf("levels[%d].timeout", i), service.Seconds(has.TimeoutSeconds), service.Seconds(wants.TimeoutSeconds))
-		differences.Compare(fmt.Sprintf("levels[%d].targets", i), spell(has.Targets), spell(wants.Targets))
+		if !slices.Equal(asSet(has.Targets), asSet(wants.Targets)) {
+			differences.Compare(fmt.Sprintf("levels[%d].targets", i), spell(has.Targets), spell(wants.Targets))
+		}
 	}
 	return differences
 }
@@ -114,10 +117,18 @@ func spell(targets []terdut.Target) string {
 	return strings.Join(words, ", ")
 }
 
+// digest is stored in the status, so the text that it hashes must never change.
 func digest(ladder terdut.Escalation) string {
 	text := fmt.Appendf(nil, "%d %q", ladder.RepeatCount, ladder.FallbackTopic)
 	for _, level := range ladder.Levels {
-		text = fmt.Appendf(text, "; %d %s", level.TimeoutSeconds, spell(level.Targets))
+		text = fmt.Appendf(text, "; %d ", level.TimeoutSeconds)
+		for _, target := range asSet(level.Targets) {
+			if text = append(text, target.Kind...); target.Kind == terdut.TargetUser {
+				text = fmt.Appendf(text, " %d", target.UserID)
+			}
+			text = append(text, ", "...)
+		}
+		text = bytes.TrimSuffix(text, []byte(", "))
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }

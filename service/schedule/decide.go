@@ -51,47 +51,47 @@ type decision struct {
 }
 
 // decide is the whole policy of a schedule. It never looks at a day before today.
-func decide(r rotation, held calendar, past history, today day) decision {
+func decide(r rotation, observed calendar, past history, today day) decision {
 	decided := decision{assign: calendar{}, clear: calendar{}, kept: calendar{}, plan: calendar{}}
 	// With nobody to give them to, taking the days away would only lose pages.
 	deserted := len(r.present()) == 0
 
 	for d := today; d < today+inventory.ScheduleDays; d++ {
-		holder := held[d]
-		want, overridden := "", false
+		holder := observed[d]
+		desired, overridden := "", false
 		inHorizon := d < today+r.horizonDays
 		if inHorizon {
-			want, overridden = r.holder(d)
+			desired, overridden = r.holder(d)
 		}
 		ours := past.owns(d, holder)
 		dropped := slices.Contains(past.users, holder) && !slices.Contains(r.users, holder)
 
-		if left := (ours || dropped) && !slices.Contains(r.users, holder); left && want == "" && inHorizon {
-			want, _ = r.turn(r.start) // Before the start, the first user stands in for someone who has left.
+		if left := (ours || dropped) && !slices.Contains(r.users, holder); left && desired == "" && inHorizon {
+			desired, _ = r.turn(r.start) // Before the start, the first user stands in for someone who has left.
 		}
 
 		switch {
-		case holder == want:
-		case holder == "", overridden, ours && d == today && past.provisional && want != "":
-			decided.assign[d] = want
-		case want == "" && !inHorizon && !deserted && (ours || dropped):
+		case holder == desired:
+		case holder == "", overridden, ours && d == today && past.provisional && desired != "":
+			decided.assign[d] = desired
+		case desired == "" && !inHorizon && !deserted && (ours || dropped):
 			decided.clear[d] = holder
-		case ours && (d == today || want == ""):
-			want = holder // Nobody is relieved in the middle of a day, or without someone to take over.
-		case want == "":
+		case ours && (d == today || desired == ""):
+			desired = holder // Nobody is relieved in the middle of a day, or without someone to take over.
+		case desired == "":
 		case d != today && (ours || dropped || r.revertSwaps):
-			decided.assign[d] = want
+			decided.assign[d] = desired
 		default:
 			decided.kept[d] = holder
 		}
-		if want != "" {
-			decided.plan[d] = want
+		if desired != "" {
+			decided.plan[d] = desired
 		}
 	}
 
-	want, overridden := r.holder(today)
+	desired, overridden := r.holder(today)
 	_, substitute := r.turn(today)
-	if substitute && !overridden && decided.plan[today] == want || past.provisional && past.owns(today, held[today]) && held[today] != want {
+	if substitute && !overridden && decided.plan[today] == desired || past.provisional && past.owns(today, observed[today]) && observed[today] != desired {
 		decided.provisionalDay = today.String()
 	}
 	return decided

@@ -135,12 +135,13 @@ func (s *story) byHand(date string, user v1alpha1.Name) {
 }
 
 func (s *story) ensure() {
-	pass := &service.Pass{
-		Target: service.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})},
-		Now:    s.now, Fresh: true, Status: &s.obj.Status.ManagedStatus, Memory: &service.Memory{},
-		Save: func(context.Context) error { return nil },
+	target := service.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})}
+	scope := service.Scope{
+		Input:  service.Input{Target: target, Now: s.now, StartFresh: true},
+		State:  service.State{Status: &s.obj.Status.ManagedStatus, Memory: &service.Memory{}, Save: func(context.Context) error { return nil }},
+		Events: &service.EventRecorder{},
 	}
-	if _, err := (schedule.Service{}).Ensure(s.Context(), pass, &s.obj); err != nil && service.Classify(err).Reason != v1alpha1.ReasonMissingUsers {
+	if _, err := (schedule.Service{}).Ensure(s.Context(), scope, &s.obj); err != nil && service.Classify(err).Reason != v1alpha1.ReasonMissingUsers {
 		s.Fatal(err)
 	}
 }

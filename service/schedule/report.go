@@ -9,22 +9,22 @@ import (
 
 // report says who really holds the days, which swaps make more than the spec can tell.
 func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) service.Result {
-	status.OnCall, status.Next, status.NextFrom = v.held[v.today], "", ""
-	for _, d := range v.held.days() {
-		if status.Next == "" && v.held[d] != status.OnCall {
-			status.Next, status.NextFrom = v.held[d], d.String()
+	status.OnCall, status.Next, status.NextFrom = v.observed[v.today], "", ""
+	for _, d := range v.observed.days() {
+		if status.Next == "" && v.observed[d] != status.OnCall {
+			status.Next, status.NextFrom = v.observed[d], d.String()
 		}
 		if d < v.today+r.horizonDays {
-			v.roll.Include(v.entries[d].UserID)
+			v.resolver.Include(v.entries[d].UserID)
 		}
 	}
 	status.FilledUntil = ""
-	for d := max(v.today, r.start); v.held[d] != ""; d++ {
+	for d := max(v.today, r.start); v.observed[d] != ""; d++ {
 		status.FilledUntil = d.String()
 	}
 	status.KeptDays = decided.kept.shifts()
 
-	result := service.Result{Summary: "the schedule is filled until " + status.FilledUntil, Recheck: (v.today + 1).start()}
+	result := service.Result{Summary: "the schedule is filled until " + status.FilledUntil, RequeueAt: (v.today + 1).start()}
 	if status.FilledUntil == "" {
 		result.Summary = "the rotation starts on " + r.start.String() + ", beyond the horizon"
 	}
@@ -34,19 +34,19 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 
 	var empty []day
 	for d := v.today; d < v.today+r.horizonDays; d++ {
-		if v.held[d] == "" {
+		if v.observed[d] == "" {
 			empty = append(empty, d)
 		}
 	}
 	if len(empty) == 0 {
-		result.Activity = v.roll.Activity()
+		result.Activity = v.resolver.Activity()
 		return result
 	}
 	result.Summary += "; nobody is on call on " + spell(empty)
 	if empty[0] == v.today {
-		result.Activity = v.roll.Activity(service.NobodyToday)
+		result.Activity = v.resolver.Activity(service.NobodyToday)
 	} else {
-		result.Activity = v.roll.Activity("Nobody is on call on " + spell(empty))
+		result.Activity = v.resolver.Activity("Nobody is on call on " + spell(empty))
 	}
 	return result
 }

@@ -19,10 +19,10 @@ import (
 type Service struct{}
 
 // Ensure fills the days from today to the horizon.
-func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
 	status := &obj.Status
-	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		v, err := read(ctx, p, obj.Status.LastApplied)
+	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		v, err := read(ctx, scope, reader, obj.Status.LastApplied)
 		if err != nil {
 			return service.Plan{}, err
 		}
@@ -30,24 +30,24 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 		if err != nil {
 			return service.Plan{}, err
 		}
-		if p.Moved() {
+		if scope.Moved() {
 			status.LastApplied = nil
 		}
-		if !p.Occupy() && len(v.held) > 0 {
-			p.Tell(service.Event{Reason: service.EventAdopted, Message: "Adopted the schedule"})
+		if !scope.Occupy() && len(v.observed) > 0 {
+			scope.Events.Event(service.EventAdopted, "Adopted the schedule")
 		}
-		status.GoneUsers = v.roll.Gone()
+		status.GoneUsers = v.resolver.Gone()
 
 		past := newHistory(status.LastApplied, v.today)
-		decided := decide(r, v.held, past, v.today)
+		decided := decide(r, v.observed, past, v.today)
 		plan := service.Plan{
-			Result:    v.report(status, r, decided),
-			Steps:     append(v.assignments(status, decided, past), v.clearance(decided.clear)...),
-			Shortfall: v.roll.Missing("their days go to the next person"),
+			Result:   v.report(status, r, decided),
+			Steps:    append(v.assignments(status, decided, past), v.clearance(decided.clear)...),
+			NotReady: v.resolver.Missing("their days go to the next person"),
 		}
 		if len(plan.Steps) == 0 {
 			applied := &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay}
-			if status.LastApplied != nil && p.Memory.InDoubt(p.Now) {
+			if status.LastApplied != nil && scope.Memory.WritePending(scope.Now) {
 				applied.Pending = status.LastApplied.Pending // Days that land late must not pass for swaps.
 			}
 			status.LastApplied = applied
@@ -57,20 +57,20 @@ func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 }
 
 // Delete clears the days after today that the object filled. Today's holder finishes the day.
-func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutSchedule) error {
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		v, err := read(ctx, p, obj.Status.LastApplied)
+func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutSchedule) error {
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		v, err := read(ctx, scope, reader, obj.Status.LastApplied)
 		if err != nil {
 			return service.Plan{}, err
 		}
 		past := newHistory(obj.Status.LastApplied, v.today)
-		if _, here := p.Recorded(); !here {
+		if _, here := scope.Recorded(); !here {
 			past = history{}
 			if r, invalid := v.rotation(obj.Spec); invalid == nil {
 				past.gave = decide(r, nil, history{}, v.today).plan
 			}
 		}
-		ours := maps.Clone(v.held)
+		ours := maps.Clone(v.observed)
 		maps.DeleteFunc(ours, func(d day, holder string) bool { return d <= v.today || !past.owns(d, holder) })
 		return service.Plan{Steps: v.clearance(ours)}, nil
 	})
@@ -78,25 +78,25 @@ func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.Terdut
 
 // view is a schedule as the server holds it, from today on.
 type view struct {
-	pass    *service.Pass
-	list    *inventory.Shared[[]terdut.ScheduleEntry]
-	today   day
-	roll    *service.Roll
-	userIDs map[string]int64
-	entries map[day]terdut.ScheduleEntry
-	held    calendar
+	scope    service.Scope
+	list     *inventory.Shared[[]terdut.ScheduleEntry]
+	today    day
+	resolver *service.UserResolver
+	userIDs  map[string]int64
+	entries  map[day]terdut.ScheduleEntry
+	observed calendar
 }
 
-func read(ctx context.Context, p *service.Pass, last *v1alpha1.AppliedSchedule) (*view, error) {
+func read(ctx context.Context, scope service.Scope, reader *service.Reader, last *v1alpha1.AppliedSchedule) (*view, error) {
 	v := &view{
-		pass: p, list: p.Lists().Schedule(p.Now), today: dayOf(p.Now),
-		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, held: calendar{},
+		scope: scope, list: scope.Lists().Schedule(scope.Now), today: dayOf(scope.Now),
+		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, observed: calendar{},
 	}
-	entries, err := service.Read(ctx, p, v.list)
+	entries, err := service.Read(ctx, reader, v.list)
 	if err != nil {
 		return nil, err
 	}
-	users, err := p.Users(ctx)
+	users, err := reader.Users(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -107,11 +107,11 @@ func read(ctx context.Context, p *service.Pass, last *v1alpha1.AppliedSchedule) 
 			applied = append(applied, shift.Username)
 		}
 	}
-	v.roll = p.NewRoll(users, applied)
+	v.resolver = scope.NewUserResolver(users, applied)
 	for _, entry := range entries {
 		if d, err := parseDay(v1alpha1.Date(entry.Date)); err == nil && d >= v.today {
 			user, _ := users.ByID(entry.UserID)
-			v.entries[d], v.held[d] = entry, cmp.Or(entry.Username, user.Username, fmt.Sprintf("user %d", entry.UserID))
+			v.entries[d], v.observed[d] = entry, cmp.Or(entry.Username, user.Username, fmt.Sprintf("user %d", entry.UserID))
 		}
 	}
 	return v, nil
@@ -119,7 +119,7 @@ func read(ctx context.Context, p *service.Pass, last *v1alpha1.AppliedSchedule) 
 
 func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
 	return newRotation(spec, v.today, func(username v1alpha1.Name) string {
-		user, _ := v.roll.Call(username)
+		user, _ := v.resolver.Lookup(username)
 		v.userIDs[user.Username] = user.ID
 		return user.Username
 	})
@@ -141,21 +141,21 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decisi
 	steps := make([]service.Step, len(users))
 	for i, user := range users {
 		days := daysOf[user]
-		verb, replace := service.Create, slices.ContainsFunc(days, func(d day) bool { return v.held[d] != "" })
+		verb, replace := service.Create, slices.ContainsFunc(days, func(d day) bool { return v.observed[d] != "" })
 		if replace {
 			verb = service.Update
 		}
 		steps[i] = service.Step{
-			Verb: verb, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
+			Verb: verb, Key: "days/" + user, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
 			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
 			Do: func(ctx context.Context) error {
 				// Days that were written unrecorded would pass for swaps after the next edit.
 				v.notePending(status, decided, past)
-				if err := v.pass.Save(ctx); err != nil {
+				if err := v.scope.Save(ctx); err != nil {
 					return err
 				}
 				defer v.list.Invalidate()
-				return v.pass.Client.AssignDays(ctx, v.pass.Team.ID, v.userIDs[user], dates(days), replace)
+				return v.scope.Client.AssignDays(ctx, v.scope.Team.ID, v.userIDs[user], dates(days), replace)
 			},
 		}
 	}
@@ -181,7 +181,7 @@ func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decisi
 	// What has landed stays ours, though its entry may be among those that go.
 	gave := calendar{}
 	maps.Copy(gave, past.gave)
-	for d, holder := range v.held {
+	for d, holder := range v.observed {
 		if past.owns(d, holder) {
 			gave[d] = holder
 		}
@@ -194,10 +194,10 @@ func (v *view) clearance(unwanted calendar) []service.Step {
 		return nil
 	}
 	days := unwanted.days()
-	return []service.Step{{Verb: service.Delete, Subject: "days of the schedule", Detail: spell(days), Do: func(ctx context.Context) error {
+	return []service.Step{{Verb: service.Delete, Key: "days", Subject: "days of the schedule", Detail: spell(days), Do: func(ctx context.Context) error {
 		defer v.list.Invalidate()
 		for _, d := range days {
-			if err := v.pass.Client.DeleteScheduleEntry(ctx, v.pass.Team.ID, v.entries[d].ID); err != nil {
+			if err := v.scope.Client.DeleteScheduleEntry(ctx, v.scope.Team.ID, v.entries[d].ID); err != nil {
 				return err
 			}
 		}

@@ -10,34 +10,34 @@ import (
 )
 
 // refer confirms a team that the spec gives by its id, and pins its identity where it can.
-func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
+func refer(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
 	id := obj.Spec.TeamID
 	if obj.Spec.Name != "" || len(obj.Spec.Members) > 0 {
 		return service.Plan{}, service.Invalid("spec.teamID", errors.New("only refers to a team: give either teamID, or name and members"))
 	}
-	pin, _ := p.Recorded()
+	pin, _ := scope.Recorded()
 	seen := v1alpha1.Identity{ID: id}
 	summary := fmt.Sprintf("team %d exists; the server does not list its teams, so a reuse of the id would go unnoticed", id)
 
-	teams, err := p.Teams(ctx)
+	teams, err := reader.Teams(ctx)
 	switch {
 	case service.Unlistable(err) && pin.Name == "":
 		// The switches are the one list that every server with teams has.
-		if _, err := service.Read(ctx, p, &p.Inventory.Team(id).Switches.Shared); err != nil {
+		if _, err := service.Read(ctx, reader, &scope.Inventory.Team(id).Switches.Shared); err != nil {
 			return service.Plan{}, err
 		}
 	case err != nil:
 		return service.Plan{}, err
 	default:
-		held, found := teams.ByID(id)
-		if err := p.TeamUnlisted(ctx, teams, id); err != nil {
+		observed, found := teams.ByID(id)
+		if err := reader.TeamUnlisted(ctx, teams, id); err != nil {
 			return service.Plan{}, err
 		}
 		if !found {
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonTeamNotFound,
 				"Terdut has no team with id %d; delete this object and apply it with the right spec.teamID", id)
 		}
-		seen = teams.Identity(held)
+		seen = teams.Identity(observed)
 		if pin.Name != "" && !service.Same(pin, seen) {
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
 				"id %d was team %q and is now another, %q. If that is the right team, delete this object and apply it again; its objects can stay", id, pin.Name, seen.Name)
@@ -45,7 +45,7 @@ func refer(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (serv
 		summary = fmt.Sprintf("team %q has id %d", seen.Name, id)
 	}
 
-	p.Record(seen)
+	scope.Record(seen)
 	obj.Status.TeamID = id
 	return service.Plan{Result: service.Result{Summary: summary, Activity: noMembers()}}, nil
 }

@@ -23,77 +23,79 @@ type Service struct{}
 func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(), obj.Name) }
 
 // Ensure creates, adopts or renames the team and sets its members. Given a teamID, it only looks.
-func (Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) (service.Result, error) {
 	if obj.Spec.TeamID != 0 {
-		return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) { return refer(ctx, p, obj) })
+		return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+			return refer(ctx, scope, reader, obj)
+		})
 	}
-	thing, members := thingOf(p, obj), newMembers(p, obj)
+	resource, members := resourceOf(scope, obj), newMembers(scope, obj)
 
-	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		teams, err := p.Teams(ctx)
+	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		teams, err := reader.Teams(ctx)
 		if err != nil {
 			return service.Plan{}, withoutTeams(err)
 		}
-		before, _ := p.Recorded()
-		held, found := thing.Find(teams)
+		before, _ := scope.Recorded()
+		observed, found := resource.Find(teams)
 		if !found {
-			if err := p.TeamUnlisted(ctx, teams, before.ID); err != nil {
+			if err := reader.TeamUnlisted(ctx, teams, before.ID); err != nil {
 				return service.Plan{}, err
 			}
 		}
-		obj.Status.TeamID = held.ID
-		if !found || !service.Same(before, p.Status.Remote.Identity) && before.CreatedAt != "" {
+		obj.Status.TeamID = observed.ID
+		if !found || !service.Same(before, scope.Status.Remote.Identity) && before.CreatedAt != "" {
 			obj.Status.LastApplied = nil // The members of another team were never ours.
 		}
 		if !found {
-			return service.Plan{Steps: []service.Step{thing.Creation(func(ctx context.Context) (terdut.Team, error) {
-				return p.Client.CreateTeam(ctx, thing.Name)
+			return service.Plan{Steps: []service.Step{resource.Creation(func(ctx context.Context) (terdut.Team, error) {
+				return scope.Client.CreateTeam(ctx, resource.Name)
 			})}}, nil
 		}
 
-		plan, err := members.plan(ctx)
-		if held.Name != thing.Name {
-			plan.Steps = slices.Insert(plan.Steps, 0, rename(thing, held))
+		plan, err := members.plan(ctx, reader)
+		if observed.Name != resource.Name {
+			plan.Steps = slices.Insert(plan.Steps, 0, rename(resource, observed))
 		}
-		plan.Summary = fmt.Sprintf("%s has id %d", thing.Subject(), held.ID)
+		plan.Summary = fmt.Sprintf("%s has id %d", resource.Subject(), observed.ID)
 		return plan, err
 	})
 }
 
 // Delete removes the team, and with it all that it holds. It is never called for one with a teamID.
-func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutTeam) error {
+func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) error {
 	// A name is all the spec there is to match, but a team older than the object is not its work.
-	exact := func(held terdut.Team) bool {
-		return held.CreatedAt.IsZero() || held.CreatedAt.After(obj.CreationTimestamp.Add(-clockSkew))
+	exact := func(observed terdut.Team) bool {
+		return observed.CreatedAt.IsZero() || observed.CreatedAt.After(obj.CreationTimestamp.Add(-clockSkew))
 	}
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		teams, err := p.Teams(ctx)
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		teams, err := reader.Teams(ctx)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		plan := thingOf(p, obj).Removal(teams, exact, p.Client.DeleteTeam)
+		plan := resourceOf(scope, obj).Removal(teams, exact, scope.Client.DeleteTeam)
 		// A team takes too much with it to be deleted unseen.
-		recorded, _ := p.Recorded()
+		recorded, _ := scope.Recorded()
 		if _, listed := teams.ByID(recorded.ID); !listed && len(plan.Steps) > 0 {
-			return service.Plan{}, p.TeamUnlisted(ctx, teams, recorded.ID)
+			return service.Plan{}, reader.TeamUnlisted(ctx, teams, recorded.ID)
 		}
 		return plan, nil
 	})
 }
 
-func thingOf(p *service.Pass, obj *v1alpha1.TerdutTeam) service.Thing[terdut.Team] {
-	return service.Thing[terdut.Team]{Pass: p, List: p.Inventory.Teams, Noun: "team", Name: Name(obj), Rare: true}
+func resourceOf(scope service.Scope, obj *v1alpha1.TerdutTeam) service.ExternalResource[terdut.Team] {
+	return service.ExternalResource[terdut.Team]{Scope: scope, List: scope.Inventory.Teams, Noun: "team", Name: Name(obj), Rare: true}
 }
 
-func rename(thing service.Thing[terdut.Team], held terdut.Team) service.Step {
+func rename(resource service.ExternalResource[terdut.Team], observed terdut.Team) service.Step {
 	var differences service.Differences
-	differences.Compare("name", held.Name, thing.Name)
+	differences.Compare("name", observed.Name, resource.Name)
 	return service.Step{
-		Verb: service.Update, Subject: thing.Subject(), Detail: differences.String(),
-		Repair: thing.Pass.Status.Remote.Name == thing.Name,
+		Verb: service.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
+		Repair: resource.Scope.Status.Remote.Name == resource.Name,
 		Do: func(ctx context.Context) error {
-			defer thing.List.Invalidate()
-			return thing.Pass.Client.RenameTeam(ctx, held.ID, thing.Name)
+			defer resource.List.Invalidate()
+			return resource.Scope.Client.RenameTeam(ctx, observed.ID, resource.Name)
 		},
 	}
 }

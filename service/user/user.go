@@ -24,43 +24,43 @@ type Service struct {
 func Name(obj *v1alpha1.TerdutUser) string { return cmp.Or(obj.Spec.Username.String(), obj.Name) }
 
 // Ensure creates or adopts the user, and sets the topic if the spec has one.
-func (s Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutUser) (service.Result, error) {
+func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutUser) (service.Result, error) {
 	topic, source, err := s.topic(obj)
 	if err != nil {
 		return service.Result{}, err
 	}
-	thing := thingOf(p, obj)
+	resource := resourceOf(scope, obj)
 
-	return p.Converge(ctx, func(ctx context.Context) (service.Plan, error) {
-		users, err := p.Users(ctx)
+	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		users, err := reader.Users(ctx)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		held, found := thing.Find(users)
-		obj.Status.UserID = held.ID
+		observed, found := resource.Find(users)
+		obj.Status.UserID = observed.ID
 
 		switch {
-		case !found && len(thing.Named(users)) > 0:
+		case !found && len(resource.Named(users)) > 0:
 			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
-				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", thing.Subject())
+				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", resource.Subject())
 		case !found:
 			obj.Status.LastApplied = nil
-			return create(thing, strings.TrimSpace(obj.Spec.Email))
-		case topic != nil && *topic != held.NtfyTopic:
+			return create(resource, strings.TrimSpace(obj.Spec.Email))
+		case topic != nil && *topic != observed.NtfyTopic:
 			last := obj.Status.LastApplied
 			return service.Plan{Steps: []service.Step{{
-				Verb: service.Update, Subject: "the ntfy topic of " + thing.Subject(), Detail: topicDetail(held, source),
+				Verb: service.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
 				Repair: last != nil && *last == source,
 				Do: func(ctx context.Context) error {
-					defer thing.List.Invalidate()
-					return p.Client.SetUserTopic(ctx, held.ID, *topic)
+					defer resource.List.Invalidate()
+					return scope.Client.SetUserTopic(ctx, observed.ID, *topic)
 				},
 			}}}, nil
 		}
 
 		obj.Status.LastApplied = &source
-		summary := fmt.Sprintf("user %q has id %d", held.Username, held.ID)
-		if held.NtfyTopic == "" {
+		summary := fmt.Sprintf("user %q has id %d", observed.Username, observed.ID)
+		if observed.NtfyTopic == "" {
 			summary += ", and no ntfy topic to be paged on"
 		}
 		return service.Plan{Result: service.Result{Summary: summary}}, nil
@@ -68,20 +68,20 @@ func (s Service) Ensure(ctx context.Context, p *service.Pass, obj *v1alpha1.Terd
 }
 
 // Delete removes the user.
-func (Service) Delete(ctx context.Context, p *service.Pass, obj *v1alpha1.TerdutUser) error {
-	exact := func(held terdut.User) bool {
-		return held.Username == Name(obj) && held.Email != "" && held.Email == strings.TrimSpace(obj.Spec.Email)
+func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutUser) error {
+	exact := func(observed terdut.User) bool {
+		return observed.Username == Name(obj) && observed.Email != "" && observed.Email == strings.TrimSpace(obj.Spec.Email)
 	}
-	return p.Remove(ctx, func(ctx context.Context) (service.Plan, error) {
-		users, err := p.Users(ctx)
+	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		users, err := reader.Users(ctx)
 		if err != nil {
 			return service.Plan{}, err
 		}
-		return thingOf(p, obj).Removal(users, exact, func(ctx context.Context, id int64) error {
-			if err := spareKeyOwner(ctx, p.Client, id); err != nil {
+		return resourceOf(scope, obj).Removal(users, exact, func(ctx context.Context, id int64) error {
+			if err := spareKeyOwner(ctx, scope.Client, id); err != nil {
 				return err
 			}
-			return p.Client.DeleteUser(ctx, id)
+			return scope.Client.DeleteUser(ctx, id)
 		}), nil
 	})
 }
@@ -101,16 +101,16 @@ func spareKeyOwner(ctx context.Context, client *terdut.Client, id int64) error {
 	}
 }
 
-func thingOf(p *service.Pass, obj *v1alpha1.TerdutUser) service.Thing[terdut.User] {
-	return service.Thing[terdut.User]{Pass: p, List: p.Inventory.Users, Noun: "user", Name: Name(obj), Rare: true}
+func resourceOf(scope service.Scope, obj *v1alpha1.TerdutUser) service.ExternalResource[terdut.User] {
+	return service.ExternalResource[terdut.User]{Scope: scope, List: scope.Inventory.Users, Noun: "user", Name: Name(obj), Rare: true}
 }
 
-func create(thing service.Thing[terdut.User], email string) (service.Plan, error) {
+func create(resource service.ExternalResource[terdut.User], email string) (service.Plan, error) {
 	if email == "" {
-		return service.Plan{}, service.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", thing.Subject()))
+		return service.Plan{}, service.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", resource.Subject()))
 	}
-	return service.Plan{Steps: []service.Step{thing.Creation(func(ctx context.Context) (terdut.User, error) {
-		return thing.Pass.Client.CreateUser(ctx, thing.Name, email)
+	return service.Plan{Steps: []service.Step{resource.Creation(func(ctx context.Context) (terdut.User, error) {
+		return resource.Scope.Client.CreateUser(ctx, resource.Name, email)
 	})}}, nil
 }
 
@@ -131,9 +131,9 @@ func (s Service) topic(obj *v1alpha1.TerdutUser) (*string, v1alpha1.AppliedUser,
 	}
 }
 
-func topicDetail(held terdut.User, source v1alpha1.AppliedUser) string {
+func topicDetail(observed terdut.User, source v1alpha1.AppliedUser) string {
 	detail := "Terdut has another"
-	if held.NtfyTopic == "" {
+	if observed.NtfyTopic == "" {
 		detail = "absent in Terdut"
 	}
 	if source.SecretVersion != "" {

@@ -69,8 +69,8 @@ func (f *Fixture[T]) OnServer() *Fixture[T] {
 // Ensure calls the service once, and expects the reason and exactly these writes, such as "PUT /api/teams/1".
 func (f *Fixture[T]) Ensure(reason string, writes ...string) {
 	f.Helper()
-	f.expect(reason, writes, func(p *service.Pass) (err error) {
-		f.Result, err = f.service.Ensure(f.Context(), p, f.Object)
+	f.expect(reason, writes, func(scope service.Scope) (err error) {
+		f.Result, err = f.service.Ensure(f.Context(), scope, f.Object)
 		return err
 	})
 }
@@ -78,7 +78,7 @@ func (f *Fixture[T]) Ensure(reason string, writes ...string) {
 // Delete is Ensure for a deletion. The reason Applied says that the finalizer may go.
 func (f *Fixture[T]) Delete(reason string, writes ...string) {
 	f.Helper()
-	f.expect(reason, writes, func(p *service.Pass) error { return f.service.Delete(f.Context(), p, f.Object) })
+	f.expect(reason, writes, func(scope service.Scope) error { return f.service.Delete(f.Context(), scope, f.Object) })
 }
 
 // Wait lets time pass.
@@ -90,15 +90,19 @@ func (f *Fixture[T]) Restart() { f.memory = service.Memory{} }
 // Payments is what Terdut holds of the team.
 func (f *Fixture[T]) Payments() *standin.Team { return f.Terdut.Snapshot().Team("payments") }
 
-func (f *Fixture[T]) expect(reason string, writes []string, call func(*service.Pass) error) {
+func (f *Fixture[T]) expect(reason string, writes []string, call func(service.Scope) error) {
 	f.Helper()
 	f.Terdut.ClearRequests()
 	f.Target.Inventory = inventory.New(f.Target.Client, inventory.Watcher{UserChanged: func(string) {}, TeamChanged: func(int64) {}})
-	p := &service.Pass{
-		Target: f.Target, Now: f.Now, Status: f.status, Memory: &f.memory,
-		Save: func(context.Context) error { return nil }, Held: func(v1alpha1.Identity) bool { return false },
+	scope := service.Scope{
+		Input: service.Input{Target: f.Target, Now: f.Now},
+		State: service.State{
+			Status: f.status, Memory: &f.memory,
+			Save: func(context.Context) error { return nil }, OwnedByOther: func(v1alpha1.Identity) bool { return false },
+		},
+		Events: &service.EventRecorder{},
 	}
-	err := call(p)
+	err := call(scope)
 
 	got := v1alpha1.ReasonApplied
 	if f.Message, f.Events = "", nil; errors.Is(err, service.ErrRetry) {
@@ -106,7 +110,7 @@ func (f *Fixture[T]) expect(reason string, writes []string, call func(*service.P
 	} else if err != nil {
 		got, f.Message = service.Classify(err).Reason, service.Classify(err).Message
 	}
-	for _, event := range p.Events {
+	for _, event := range scope.Events.Recorded {
 		f.Events = append(f.Events, event.Reason+": "+event.Message)
 	}
 	var written []string

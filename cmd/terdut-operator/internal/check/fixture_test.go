@@ -1,0 +1,142 @@
+package check_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/check"
+)
+
+const (
+	apiKey = "private_key"
+
+	users        = "/api/users"
+	teams        = "/api/teams"
+	members      = "/api/teams/{team}/members"
+	switches     = "/api/teams/{team}/deadman/switches"
+	escalation   = "/api/teams/{team}/escalation"
+	schedule     = "/api/teams/{team}/schedule"
+	integrations = "/api/teams/{team}/integrations"
+)
+
+// server is a stand-in in use: team 1 is empty, and team 2 has one of everything. All its text holds "private".
+type server struct {
+	*standin.Server
+	t      *testing.T
+	config terdut.Config
+	log    strings.Builder
+}
+
+func newServer(t *testing.T, profile standin.Profile) *server {
+	t.Helper()
+	s := &server{t: t, Server: standin.New(standin.Options{APIKey: apiKey, Profile: profile})}
+	today := []standin.Shift{{Date: time.Now().UTC().Format(time.DateOnly), UserID: 1}}
+	s.Edit(func(state *standin.State) {
+		state.Users = []standin.User{{Username: "private-ada", Email: "ada@private.example", NtfyTopic: "private-topic"}}
+		state.Schedule = today
+		state.Alerts = []standin.Alert{{TeamID: 2, Status: "firing", Labels: map[string]string{"alertname": "private"}}}
+		state.Teams = []standin.Team{{Name: "private-empty"}, {
+			Name:         "private-payments",
+			Members:      []standin.Member{{UserID: 1, Role: "owner"}},
+			Switches:     []standin.Switch{{Name: "private", Matcher: "a=private", TimeoutSeconds: 60, Severity: "info"}},
+			Schedule:     today,
+			Integrations: []standin.Integration{{Name: "private"}},
+			Escalation: standin.Escalation{RepeatCount: 1, FallbackTopic: "private", Levels: []standin.Level{
+				{TimeoutSeconds: 60, Targets: []standin.Target{{Kind: "user", UserID: 1}}},
+			}},
+		}}
+	})
+	listener := httptest.NewServer(s)
+	t.Cleanup(listener.Close)
+	s.config = terdut.Config{Endpoint: listener.URL, APIKey: apiKey}
+	return s
+}
+
+func (s *server) run(ctx context.Context, options check.Options) (*check.Report, error) {
+	options.Log = &s.log
+	return check.Run(ctx, s.config, options)
+}
+
+// check also holds every report to its promises: it can be shared, and unless it says otherwise nothing has changed.
+func (s *server) check(options check.Options) *check.Report {
+	s.t.Helper()
+	before := s.contents()
+	s.ClearRequests()
+	report, err := s.run(s.t.Context(), options)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+
+	var shown strings.Builder
+	if report.WriteText(&shown) != nil || report.WriteJSON(&shown) != nil {
+		s.t.Fatal("cannot write the report")
+	}
+	if strings.Contains(shown.String(), "private") || strings.Contains(shown.String(), "127.0.0.1") {
+		s.t.Fatalf("the report gives something away:\n%s", &shown)
+	}
+	if len(report.Left) == 0 {
+		equal(s.t, "the server afterwards", s.contents(), before)
+	}
+	for _, request := range s.Requests() {
+		if request.Method != http.MethodGet && !options.Write {
+			s.t.Fatalf("sent %s %s without Write", request.Method, request.Path)
+		}
+	}
+	equal(s.t, "agrees", report.Agrees, len(problems(report))+len(report.Left) == 0)
+	return report
+}
+
+func (s *server) contents() string { return fmt.Sprintf("%+v", s.Snapshot()) }
+
+func (s *server) rewrite(method, route, old, with string) {
+	s.Inject(standin.Fault{Method: method, Route: route, Rewrite: func(body string) string { return strings.ReplaceAll(body, old, with) }})
+}
+
+// problems gives the rows that neither work nor were passed over.
+func problems(report *check.Report) []string {
+	return rows(report, check.Differs, check.Refused, check.Absent)
+}
+
+func rows(report *check.Report, outcomes ...check.Outcome) []string {
+	var found []string
+	for _, r := range report.Routes {
+		for _, outcome := range outcomes {
+			if r.Outcome == outcome {
+				found = append(found, fmt.Sprintf("%s %s %s: %s", r.Method, r.Route, r.Outcome, r.Detail))
+			}
+		}
+	}
+	return found
+}
+
+func kinds(report *check.Report, verdict check.Verdict) []string {
+	var found []string
+	for _, kind := range report.Kinds {
+		if kind.Works == verdict {
+			found = append(found, strings.TrimSpace(kind.Kind+" "+kind.With))
+		}
+	}
+	return found
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %#v\nwant %#v", what, got, want)
+	}
+}
+
+func says(t *testing.T, err error, phrase string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Fatalf("got the error %v, want one that says %q", err, phrase)
+	}
+}

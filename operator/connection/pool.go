@@ -1,0 +1,85 @@
+// Package connection keeps a client for each Terdut server, and knows from the last probe whether
+// that server is up. It enqueues nothing itself: it tells its caller when that is needed.
+package connection
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// Config is what a pool needs from the rest of the operator.
+type Config struct {
+	// Namespace is where the Secrets are. It appears in messages.
+	Namespace string
+	// Secret gives a value from one of those Secrets, and the Secret's version.
+	Secret func(v1alpha1.SecretKeyReference) (value, version string, err error)
+	// Observe is told of every request.
+	Observe func(server string, call terdut.Call)
+	Watcher inventory.Watcher
+	// ListLifetime is how long a team's lists are kept after their last use.
+	ListLifetime time.Duration
+}
+
+// Pool holds a connection for each server.
+type Pool struct {
+	config Config
+
+	mu             sync.RWMutex
+	byServer       map[string]connection
+	probeRequested map[string]bool
+}
+
+// connection is what the last probe of a server found.
+type connection struct {
+	uid        types.UID
+	generation int64
+	client     *serverClient // nil if the spec or the Secret is unusable
+	lastGood   *serverClient
+	// outage is the reason why the server is not ready, or "".
+	outage string
+}
+
+// NewPool makes an empty pool.
+func NewPool(config Config) *Pool {
+	return &Pool{config: config, byServer: map[string]connection{}, probeRequested: map[string]bool{}}
+}
+
+func (p *Pool) get(server *v1alpha1.TerdutServer) connection {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if conn := p.byServer[server.Name]; conn.uid == server.UID {
+		return conn
+	}
+	return connection{}
+}
+
+// Drop forgets a server that has been deleted.
+func (p *Pool) Drop(server string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.byServer, server)
+	delete(p.probeRequested, server)
+}
+
+// Target gives the client of a server that is up. While a server is down, only the probe talks to it.
+func (p *Pool) Target(server *v1alpha1.TerdutServer, deleting bool) (service.Target, error) {
+	conn := p.get(server)
+	client := conn.client
+	switch {
+	case conn.generation != server.Generation:
+		return service.Target{}, service.ErrUnprobed
+	case conn.outage == v1alpha1.ReasonSecretNotFound && deleting && conn.lastGood != nil:
+		client = conn.lastGood // `kubectl delete -f` may delete the Secret before the objects that need it.
+	case conn.outage != "":
+		return service.Target{}, service.Errorf(v1alpha1.ReasonServerNotReady,
+			"TerdutServer %q is not ready (%s); see its conditions", server.Name, conn.outage)
+	}
+	return service.Target{Server: server.Name, ClusterName: server.Spec.ClusterName, Client: client.Client, Inventory: client.inventory}, nil
+}

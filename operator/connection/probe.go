@@ -1,0 +1,78 @@
+package connection
+
+import (
+	"context"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// OutageInterval is the pause between probes of a server that is down. With one request's timeout,
+// it makes the 15 s that the manual promises.
+const OutageInterval = 4 * time.Second
+
+// Probe checks that a server is up and accepts its key. Lists that were read since driftCheck count,
+// unless the server was down or a probe was requested. If changed is true, the server's objects
+// would now get another answer from Target, and should be enqueued.
+func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCheck time.Time) (result service.Result, changed bool, err error) {
+	before := p.get(server)
+	after := connection{uid: server.UID, generation: server.Generation}
+	if good := before.lastGood; good != nil && good.settings.endpoint == server.Spec.Endpoint {
+		after.lastGood = good
+	}
+	if requested := p.swapProbeRequested(server.Name, false); requested || before.outage != "" {
+		driftCheck = time.Now()
+	}
+	if after.client, err = p.clientFor(server, before.client); err == nil {
+		result, err = after.client.probe(ctx, driftCheck)
+		after.client.inventory.Sweep(time.Now().Add(-p.config.ListLifetime))
+	}
+	if err == nil {
+		after.lastGood = after.client
+	} else {
+		after.outage = service.Classify(err).Reason
+	}
+	if changed = after != before && ctx.Err() == nil; changed {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.byServer[server.Name] = after
+	}
+	return result, changed, err
+}
+
+// RequestProbe makes the next probe read afresh, because a request to the server has failed. It
+// says whether to enqueue the server, which is not needed if another failure has done so already.
+func (p *Pool) RequestProbe(server string) (enqueue bool) { return !p.swapProbeRequested(server, true) }
+
+func (p *Pool) swapProbeRequested(server string, requested bool) (before bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	before, p.probeRequested[server] = p.probeRequested[server], requested
+	return before
+}
+
+// probe also reads the users and the teams, so that the Watcher hears of changes to them.
+func (c *serverClient) probe(ctx context.Context, notBefore time.Time) (service.Result, error) {
+	if err := c.Health(ctx); err != nil {
+		return outage(err)
+	}
+	result := service.Result{Summary: "Terdut answers, and accepts the key"}
+	if _, err := c.inventory.Users.Get(ctx, notBefore); terdut.KindOf(err) == terdut.Forbidden {
+		result.Summary += ", but the key's rights are limited: it may not list users"
+	} else if err != nil {
+		return outage(err)
+	}
+	_, _ = c.inventory.Teams.Get(ctx, notBefore) // A server may lack this list. The objects that need it report that.
+	return result, nil
+}
+
+func outage(err error) (service.Result, error) {
+	problem := service.Classify(err)
+	if problem.Class() != service.Failing {
+		// Every Terdut has these routes, so something else has answered.
+		problem = service.Errorf(v1alpha1.ReasonServerError, "%v; check that spec.endpoint is Terdut's address, with any path prefix", err)
+	}
+	return service.Result{RequeueAt: time.Now().Add(OutageInterval)}, problem
+}

@@ -1,0 +1,105 @@
+// Package controller runs each kind on kooper, and makes all of the operator's writes to its own
+// objects: the finalizer, the status and events. What to do with an object is up to the kind's
+// Reconciler; this package never talks to Terdut.
+package controller
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/sirupsen/logrus"
+	kooperprometheus "github.com/spotahome/kooper/v2/metrics/prometheus"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/tools/record"
+
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+)
+
+// On a stop, reconciles get drainTime to finish, and then saveTime to store their status. Together
+// with the lease's retry period, that lets a standby take over within 5 seconds.
+const (
+	drainTime = 2 * time.Second
+	saveTime  = 500 * time.Millisecond
+)
+
+// Options is what all controllers have in common.
+type Options struct {
+	ControllerName string
+	ResyncInterval time.Duration
+	// Workers is how many objects of one kind are reconciled at once for one server.
+	Workers  int
+	Log      *logrus.Logger
+	Graph    *refs.Graph
+	Recorder record.EventRecorder
+	Metrics  prometheus.Registerer
+}
+
+// Manager runs the controllers, and owns what they have to share.
+type Manager struct {
+	Options
+	controllers []func(context.Context, drainContexts) error
+	resync      resyncSchedule
+	events      eventSink
+	// draining is read-locked by each reconcile, so that a stop can wait for them all and start no more.
+	draining sync.RWMutex
+
+	kooperMetrics            *kooperprometheus.Recorder
+	reconciles, driftRepairs *prometheus.CounterVec
+	leader                   prometheus.Gauge
+}
+
+// NewManager makes a manager with no controllers.
+func NewManager(options Options) *Manager {
+	metrics := promauto.With(options.Metrics)
+	return &Manager{
+		Options:       options,
+		resync:        resyncSchedule{epoch: time.Now(), interval: options.ResyncInterval},
+		events:        newEventSink(options.Recorder),
+		kooperMetrics: kooperprometheus.New(kooperprometheus.Config{Registerer: options.Metrics}),
+		reconciles: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "terdut_operator_reconciles_total", Help: "Reconciles of an object, by how they ended.",
+		}, []string{"kind", "result"}),
+		driftRepairs: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "terdut_operator_drift_repairs_total", Help: "Reconciles that undid a change made behind the operator's back.",
+		}, []string{"kind"}),
+		leader: metrics.NewGauge(prometheus.GaugeOpts{Name: "terdut_operator_leader", Help: "1 while this instance is the one that writes."}),
+	}
+}
+
+// drainContexts stand in for the context of a kooper handler, which never ends. The context save
+// ends a little after work, so that a request which was cut short is still recorded in the status.
+type drainContexts struct {
+	work, save context.Context
+}
+
+// Run runs the controllers until ctx ends, and then drains them. Once leaderCtx ends, they write no more.
+func (m *Manager) Run(ctx, leaderCtx context.Context) error {
+	save, endSaves := context.WithCancel(leaderCtx)
+	defer endSaves()
+	work, endWork := context.WithCancel(save)
+	defer endWork()
+	m.leader.Set(1)
+	defer m.leader.Set(0)
+
+	controllers, running := errgroup.WithContext(ctx)
+	running, halt := context.WithCancel(running)
+	defer halt()
+	context.AfterFunc(leaderCtx, halt)
+	for _, run := range m.controllers {
+		controllers.Go(func() error {
+			if err := run(running, drainContexts{work: work, save: save}); running.Err() == nil {
+				return err
+			}
+			return nil
+		})
+	}
+	err := controllers.Wait()
+
+	defer time.AfterFunc(drainTime, endWork).Stop()
+	defer time.AfterFunc(drainTime+saveTime, endSaves).Stop()
+	m.draining.Lock() // It stays locked, since a manager runs only once.
+	return err
+}

@@ -1,0 +1,93 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// Request is one reconcile of one object.
+type Request[T Object[T]] struct {
+	// Object is the request's own copy. Changes to its status are stored, also after an error.
+	Object T
+	Now    time.Time
+	Events service.EventRecorder
+
+	controller *Controller[T]
+	key        string
+	state      *state[T]
+	// stored is the object as the API server holds it.
+	stored T
+	// stale says that the cache has yet to show our last write.
+	stale bool
+	// driftCheck is when the object's current drift check fell due.
+	driftCheck time.Time
+}
+
+func (c *Controller[T]) newRequest(key string, cached T) *Request[T] {
+	s := c.stateOf(key, cached.GetUID())
+	s.open.Lock()
+	c.mu.Lock()
+	s.busy = true
+	stale := s.newerThan(cached.GetResourceVersion())
+	c.mu.Unlock()
+	now := time.Now()
+	return &Request[T]{
+		Object: cached.DeepCopy(), Now: now,
+		controller: c, key: key, state: s, stored: cached, stale: stale, driftCheck: c.manager.resync.lastDue(now, "", 0),
+	}
+}
+
+func (r *Request[T]) close() {
+	var none T
+	c := r.controller
+	defer r.state.open.Unlock()
+	c.mu.Lock()
+	r.state.busy = r.state.unsaved != none
+	c.mu.Unlock()
+	if _, exists := c.get(r.key); !exists {
+		c.forget(r.key) // The object was deleted during the reconcile.
+	}
+}
+
+// Refs describes the object as it is now.
+func (r *Request[T]) Refs() refs.Object { return r.controller.describe(r.Object) }
+
+// Memory is what the object's service remembers between reconciles.
+func (r *Request[T]) Memory() *service.Memory { return &r.state.memory }
+
+// JoinDriftCheck has the object resynced together with the others of a team, or of a server if the
+// team is 0. It gives when the team's current drift check fell due, and when the server's did.
+func (r *Request[T]) JoinDriftCheck(server string, team int64) (teamCheck, serverCheck time.Time) {
+	resync := r.controller.manager.resync
+	r.driftCheck = resync.lastDue(r.Now, server, team)
+	return r.driftCheck, resync.lastDue(r.Now, server, 0)
+}
+
+// EditOther lets a reconcile write to another object of its kind, between that object's own
+// reconciles. It returns service.ErrRetry if that object is gone or is being deleted.
+func (r *Request[T]) EditOther(ctx context.Context, key string, edit func(*Request[T]) error) error {
+	cached, exists := r.controller.get(key)
+	if !exists || cached.GetDeletionTimestamp() != nil {
+		return service.ErrRetry
+	}
+	other := r.controller.newRequest(key, cached)
+	defer other.close()
+	err := other.flushStatus(ctx)
+	if err == nil {
+		err = edit(other)
+	}
+	if errors.Is(err, ErrFinalized) {
+		return service.ErrRetry
+	}
+	return err
+}
+
+func (r *Request[T]) log() *logrus.Entry {
+	return r.controller.manager.Log.WithFields(logrus.Fields{"kind": r.controller.Name, "object": r.key})
+}

@@ -1,0 +1,80 @@
+package controller
+
+import (
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// cacheLag is how long we wait for the cache to show our own write. The wait has an end because
+// resource versions go backwards when etcd is restored.
+const cacheLag = time.Minute
+
+// state is what a controller remembers of an object between reconciles.
+type state[T any] struct {
+	// Other objects' reconciles read these, under the controller's lock.
+	uid       types.UID
+	busy      bool   // a Request is open, or unsaved is set
+	written   string // the resource version of our last write
+	writtenAt time.Time
+
+	// open is held by the object's one Request, which alone uses the fields below.
+	open    sync.Mutex
+	unsaved T // a copy whose status could not be stored
+	memory  service.Memory
+}
+
+// stateOf starts afresh for an object that has been replaced by another of the same name.
+func (c *Controller[T]) stateOf(key string, uid types.UID) *state[T] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if s := c.states[key]; s == nil || s.uid != uid {
+		c.states[key] = &state[T]{uid: uid}
+		c.failures.Forget(key)
+		c.retries.Forget(key)
+	}
+	return c.states[key]
+}
+
+// forget drops all that is remembered of an object that is gone, or is another instance's.
+func (c *Controller[T]) forget(key string) {
+	c.limiter.Cancel(key)
+	c.failures.Forget(key)
+	c.retries.Forget(key)
+	c.manager.Graph.Forget(c.Name, key)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.states, key)
+}
+
+// newerThan says whether we have written a newer resource version than this one.
+func (s *state[T]) newerThan(version string) bool {
+	order, err := resourceversion.CompareResourceVersion(version, s.written)
+	return s.written != "" && err == nil && order < 0 && time.Since(s.writtenAt) < cacheLag
+}
+
+// HasPendingWrites says whether the object may have done more than its cached copy shows.
+func (c *Controller[T]) HasPendingWrites(obj refs.Object) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.states[obj.Key()]
+	return s != nil && (s.busy || s.newerThan(obj.GetResourceVersion()))
+}
+
+// markUnfinishedWrites allows for the previous leader, which may have died with a write to Terdut on
+// its way. That can be so for any object that has the finalizer and is not Ready for its present spec.
+func (c *Controller[T]) markUnfinishedWrites() {
+	for _, obj := range c.manager.Graph.All(c.Name) {
+		remote := obj.Remote()
+		creating := remote == nil || remote.ID == 0 && remote.Name != ""
+		if obj.Managed != nil && obj.HasFinalizer() && (creating || !obj.Observed() || obj.Ready().Status != metav1.ConditionTrue) {
+			c.stateOf(obj.Key(), obj.GetUID()).memory.MarkWritePending(time.Now(), nil)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// summarize is the one exit of a reconcile. It turns what happened into conditions, events, metrics
+// and the time of the next reconcile, and stores the status whatever the error.
+func (r *Request[T]) summarize(ctx context.Context, result service.Result, err error) {
+	c, m := r.controller, r.controller.manager
+	var problem *service.Error
+	if !errors.Is(err, ErrFinalized) {
+		problem, err = r.report(ctx, result, err)
+	}
+	for _, event := range r.Events.Recorded {
+		m.events.publish(r.log(), r.Object, event)
+		if event.Reason == service.EventDriftRepaired {
+			m.driftRepairs.WithLabelValues(c.Name).Inc()
+		}
+	}
+
+	outcome := "retry"
+	switch {
+	case errors.Is(err, ErrFinalized):
+		outcome = "deleted"
+	case errors.Is(err, service.ErrUnprobed):
+		c.EnqueueAfter(r.key, m.ResyncInterval) // The probe enqueues the object long before that.
+	case err != nil:
+		r.logRetry(err)
+		c.EnqueueAfter(r.key, c.retries.When(r.key))
+	default:
+		if outcome = "ready"; problem != nil {
+			outcome = string(problem.Class())
+		}
+		c.retries.Forget(r.key)
+		c.EnqueueAfter(r.key, time.Until(r.requeueAt(result, problem)))
+	}
+	m.reconciles.WithLabelValues(c.Name, outcome).Inc()
+}
+
+// report sets the conditions and stores the status. It gives why the object is not ready, or else
+// why the reconcile has to be repeated.
+func (r *Request[T]) report(ctx context.Context, result service.Result, err error) (problem *service.Error, retry error) {
+	was, readyReason := r.controller.describe(r.stored), r.controller.kind.ReadyReason
+	if errors.Is(err, service.ErrRetry) {
+		retry = err
+	} else {
+		if err != nil {
+			problem = service.Classify(err)
+		}
+		setConditions(r.Refs(), readyReason, result, problem)
+	}
+	err = r.SaveStatus(ctx)
+	if refusal, refused := errors.AsType[*service.Error](err); refused {
+		// Store what Kubernetes will take: the old status, with the new status.remote and the refusal.
+		problem, retry = refusal, nil
+		remote := r.Refs().Remote()
+		if r.Object = r.stored.DeepCopy(); remote != nil {
+			r.Refs().Managed.Remote = remote
+		}
+		setConditions(r.Refs(), readyReason, service.Result{}, problem)
+		err = r.saveStatus(ctx, metav1.FieldValidationIgnore)
+	}
+	if retry == nil {
+		r.recordTransitions(was)
+	}
+	return problem, cmp.Or(err, retry)
+}
+
+// recordTransitions warns when Ready gets a new reason for being false, and when Active turns false.
+func (r *Request[T]) recordTransitions(was refs.Object) {
+	is := r.Refs()
+	ready := is.Ready()
+	// A correct `kubectl apply` passes through these waits. If one lasts, the awaited object warns.
+	expected := ready.Reason == v1alpha1.ReasonChildNotReady || ready.Reason == v1alpha1.ReasonTeamNotReady && is.Remote() == nil
+	switch {
+	case was.Ready().Reason == ready.Reason, expected:
+	case ready.Status != metav1.ConditionTrue:
+		r.Events.Warning(ready.Reason, ready.Message)
+	case len(r.Events.Recorded) == 0:
+		r.log().Info("Ready")
+	}
+	wasActive, active := was.Condition(v1alpha1.ConditionActive), is.Condition(v1alpha1.ConditionActive)
+	if wasActive.Status == metav1.ConditionTrue && active.Status == metav1.ConditionFalse && ready.Status == metav1.ConditionTrue {
+		r.Events.Warning(active.Reason, active.Message)
+	}
+}
+
+// requeueAt gives the time of the next reconcile, unless a change enqueues the object sooner.
+func (r *Request[T]) requeueAt(result service.Result, problem *service.Error) time.Time {
+	result.RequeueBy(r.driftCheck.Add(r.controller.manager.ResyncInterval))
+	if problem == nil || problem.Class() != service.Failing {
+		r.controller.failures.Forget(r.key)
+		return result.RequeueAt
+	}
+	result.RequeueBy(time.Now().Add(r.controller.failures.When(r.key)))
+	if problem.NotBefore.After(result.RequeueAt) {
+		return problem.NotBefore
+	}
+	return result.RequeueAt
+}
+
+// logRetry logs the retries that are part of normal work only at the debug level.
+func (r *Request[T]) logRetry(err error) {
+	routine := err == service.ErrRetry || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) //nolint:errorlint // Only a bare ErrRetry has no cause worth a warning.
+	if routine || errors.Is(err, context.Canceled) {
+		r.log().WithError(err).Debug("Trying again")
+	} else {
+		r.log().WithError(err).Warn("A request to Kubernetes failed")
+	}
+}

@@ -1,0 +1,26 @@
+package operator
+
+import (
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
+)
+
+func (w *wiring) addSwitches() error {
+	type T = *v1alpha1.TerdutDeadmanSwitch
+	return register(w, managed[T]{
+		graph: w.graph, pool: w.pool, service: deadman.Service{},
+		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+	}, controller.Kind[T]{
+		Informer: w.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](w.api.TerdutDeadmanSwitches),
+		Describe: describeSwitch,
+	})
+}
+
+func describeSwitch(obj *v1alpha1.TerdutDeadmanSwitch) refs.Object {
+	return refs.Object{
+		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
+		Team: &obj.Spec.TeamRef, Claim: func(clusterName string) string { return deadman.Name(obj, clusterName) }, Renames: true,
+	}
+}

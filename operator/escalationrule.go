@@ -1,0 +1,38 @@
+package operator
+
+import (
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/escalation"
+)
+
+func (w *wiring) addEscalationRules() error {
+	type T = *v1alpha1.TerdutEscalationRule
+	return register(w, managed[T]{
+		graph: w.graph, pool: w.pool, service: escalation.Service{},
+		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+	}, controller.Kind[T]{
+		Informer: w.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](w.api.TerdutEscalationRules),
+		Describe: describeEscalationRule,
+	})
+}
+
+func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
+	o := refs.Object{
+		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
+		Team: &obj.Spec.TeamRef, Claim: refs.OnePerTeam, HasActive: true,
+		IndexKeys: []refs.IndexKey{refs.ByOnCall(refs.TeamKey(obj, obj.Spec.TeamRef))},
+	}
+	for _, level := range obj.Spec.Levels {
+		for _, target := range level.Targets {
+			if target.Type == v1alpha1.TargetUser {
+				o.Users = append(o.Users, target.Username.String())
+			}
+		}
+	}
+	if applied := obj.Status.LastApplied; applied != nil {
+		o.Users = append(o.Users, applied.Usernames...)
+	}
+	return o
+}

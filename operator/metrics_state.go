@@ -1,0 +1,78 @@
+package operator
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+)
+
+var (
+	managedResources = prometheus.NewDesc(metricPrefix+"managed_resources",
+		"Objects that carry this instance's finalizer.", []string{"kind"}, nil)
+	notReady = prometheus.NewDesc(metricPrefix+"not_ready",
+		"1 for each object whose Ready condition is false.", []string{"kind", "namespace", "name", "reason"}, nil)
+	notActive = prometheus.NewDesc(metricPrefix+"not_active",
+		"1 for each object whose Active condition is false.", []string{"kind", "namespace", "name"}, nil)
+	scheduleDaysLeft = prometheus.NewDesc(metricPrefix+"schedule_days_left",
+		"Days until a schedule's filled days run out, counting today.", []string{"namespace", "name"}, nil)
+)
+
+// stateCollector reads the gauges off the caches at each scrape, so that they are right after a restart
+// and no series outlives its object.
+type stateCollector struct {
+	graph          *refs.Graph
+	kinds          []string
+	controllerName string
+	synced         *atomic.Bool
+}
+
+func (stateCollector) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{managedResources, notReady, notActive, scheduleDaysLeft} {
+		out <- desc
+	}
+}
+
+func (c stateCollector) Collect(out chan<- prometheus.Metric) {
+	if !c.synced.Load() {
+		return
+	}
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	for _, kind := range c.kinds {
+		managed := 0.0
+		for _, obj := range c.graph.All(kind) {
+			if _, controllerName := c.graph.ShardOf(obj); controllerName != c.controllerName {
+				continue
+			}
+			if obj.HasFinalizer() {
+				managed++
+			}
+			if ready := obj.Ready(); ready.Status == metav1.ConditionFalse {
+				gauge(notReady, 1, kind, obj.GetNamespace(), obj.GetName(), ready.Reason)
+			}
+			if obj.Condition(v1alpha1.ConditionActive).Status == metav1.ConditionFalse {
+				gauge(notActive, 1, kind, obj.GetNamespace(), obj.GetName())
+			}
+			if schedule, ok := obj.Object.(*v1alpha1.TerdutSchedule); ok {
+				gauge(scheduleDaysLeft, daysLeft(schedule, time.Now()), obj.GetNamespace(), obj.GetName())
+			}
+		}
+		gauge(managedResources, managed, kind)
+	}
+}
+
+// daysLeft goes by the date in the status, so it keeps falling while the schedule cannot be applied.
+func daysLeft(schedule *v1alpha1.TerdutSchedule, now time.Time) float64 {
+	const day = 24 * time.Hour
+	last, err := v1alpha1.Date(schedule.Status.FilledUntil).Parse()
+	if err != nil {
+		return 0
+	}
+	return max(0, float64(last.Sub(now.Truncate(day))/day+1))
+}

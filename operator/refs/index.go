@@ -1,0 +1,84 @@
+package refs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// indexName is the one index that every kind's cache has.
+const indexName = "refs"
+
+// IndexKey is something that objects depend on. Each object is indexed by all of its keys, so that
+// a change finds the objects that it concerns without a search.
+type IndexKey string
+
+// BySecret finds the objects that read a Secret in the operator's namespace.
+func BySecret(name string) IndexKey { return IndexKey("secret/" + name) }
+
+// ByTeam finds the objects that refer to the TerdutTeam with this key.
+func ByTeam(key string) IndexKey { return IndexKey("team/" + key) }
+
+// ByBinding finds a namespace's bindings for a server, and the objects that need one.
+func ByBinding(namespace, server string) IndexKey {
+	return IndexKey("binding/" + namespace + "/" + server)
+}
+
+// ByOnCall finds the objects that depend on who is on call in the TerdutTeam with this key.
+func ByOnCall(teamKey string) IndexKey { return IndexKey("on-call/" + teamKey) }
+
+// ByChild finds the parent of a generated object, and any parent that wants that object's name.
+func ByChild(key string) IndexKey { return IndexKey("child/" + key) }
+
+// ByUser finds the objects that name a user, in any letter case.
+func ByUser(username string) IndexKey { return IndexKey("user/" + strings.ToLower(username)) }
+
+// ByID finds, within one kind, the objects whose resource has this id in Terdut.
+func ByID(id int64) IndexKey { return IndexKey("id/" + strconv.FormatInt(id, 10)) }
+
+// byServer goes by the spec. byRemoteServer and byRemoteTeam go by status.remote.
+func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
+func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
+func byRemoteTeam(id int64) IndexKey      { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }
+
+// byClaim uses only the last two segments of a name. A default name starts with the server's
+// clusterName, which an index function cannot look up.
+func byClaim(name string) IndexKey {
+	if last := strings.LastIndexByte(name, '/'); last >= 0 {
+		name = name[strings.LastIndexByte(name[:last], '/')+1:]
+	}
+	return IndexKey("claim/" + name)
+}
+
+func (o Object) indexKeys() (keys []string) {
+	add := func(more ...IndexKey) {
+		for _, key := range more {
+			keys = append(keys, string(key))
+		}
+	}
+	add(o.IndexKeys...)
+	if o.Team != nil {
+		add(ByTeam(TeamKey(o, *o.Team)))
+	} else {
+		add(byServer(o.Server))
+	}
+	if o.Grant != nil {
+		add(ByBinding(o.GetNamespace(), o.Server))
+	}
+	if o.Secret != "" {
+		add(BySecret(o.Secret))
+	}
+	if o.Claim != nil {
+		add(byClaim(o.Claim("")))
+	}
+	for _, username := range slices.Concat(o.Users, o.Mentions) {
+		add(ByUser(username))
+	}
+	if remote := o.Remote(); remote != nil {
+		add(byRemoteServer(remote.Server), byRemoteTeam(remote.Team.ID))
+		if remote.ID != 0 {
+			add(ByID(remote.ID))
+		}
+	}
+	return keys
+}

@@ -1,0 +1,86 @@
+package refs
+
+import (
+	"cmp"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// Resolved is where an object's references lead. What does not exist is nil.
+type Resolved struct {
+	Server *v1alpha1.TerdutServer
+	Team   *v1alpha1.TerdutTeam // also nil for an object that refers to a server
+}
+
+// TeamIdentity is zero until the team has an id in Terdut.
+func (r Resolved) TeamIdentity() v1alpha1.Identity {
+	if r.Team == nil || r.Team.Status.Remote == nil || r.Team.Status.Remote.ID == 0 {
+		return v1alpha1.Identity{}
+	}
+	return r.Team.Status.Remote.Identity
+}
+
+// Resolve follows an object's references, whether or not it may use them.
+func (g *Graph) Resolve(obj Object) (to Resolved) {
+	server := obj.Server
+	if obj.Team != nil {
+		if to.Team = Get[*v1alpha1.TerdutTeam](g.kinds[KindTeam].indexer, TeamKey(obj, *obj.Team)); to.Team == nil {
+			return to
+		}
+		server = to.Team.Spec.ServerRef.Name
+	}
+	to.Server = g.Server(server)
+	return to
+}
+
+// ShardOf gives the server that reconciling an object will talk to, and the controller name of the
+// instance that has to do it.
+func (g *Graph) ShardOf(obj Object) (server, controllerName string) {
+	found, remote := g.Resolve(obj).Server, obj.Remote()
+	if remote != nil && (found == nil || obj.Deleting()) {
+		if found = g.Server(remote.Server); found == nil {
+			return remote.Server, remote.ControllerName
+		}
+	}
+	if found == nil {
+		return "", v1alpha1.DefaultControllerName
+	}
+	return found.Name, ControllerName(found)
+}
+
+// ControllerName gives the name of the instance that handles a server.
+func ControllerName(server *v1alpha1.TerdutServer) string {
+	return cmp.Or(server.Spec.ControllerName, v1alpha1.DefaultControllerName)
+}
+
+// Authorize is Resolve, with an error if the object may not act where its references lead. It reads
+// only specs, so every instance comes to the same answer without waiting for another's status.
+func (g *Graph) Authorize(obj Object) (Resolved, error) {
+	to := g.Resolve(obj)
+	bound := obj // the object whose namespace needs the binding
+	if obj.Team != nil {
+		teamKey := TeamKey(obj, *obj.Team)
+		if to.Team == nil {
+			return to, service.Errorf(v1alpha1.ReasonTeamNotFound,
+				"TerdutTeam %s does not exist; create it, or delete this object and apply it with the name and namespace of the right team", teamKey)
+		}
+		if namespace := obj.GetNamespace(); namespace != to.Team.Namespace && !matchesAny(to.Team.Spec.AllowedNamespaces, namespace) {
+			return to, service.Errorf(v1alpha1.ReasonNotAllowed,
+				"TerdutTeam %s does not allow namespace %s; add it to that team's spec.allowedNamespaces", teamKey, namespace)
+		}
+		bound = g.Team(to.Team)
+	}
+	if to.Server == nil {
+		return to, ServerNotFound(bound.Server)
+	}
+	if bound.Grant == nil {
+		return to, nil
+	}
+	return to, g.checkBindings(bound)
+}
+
+// ServerNotFound is the error of a reference to a TerdutServer that does not exist.
+func ServerNotFound(name string) error {
+	return service.Errorf(v1alpha1.ReasonServerNotFound, "TerdutServer %q does not exist; ask an administrator to create it", name)
+}

@@ -1,0 +1,58 @@
+package operator
+
+import (
+	"reflect"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/schedule"
+)
+
+func (w *wiring) addSchedules() error {
+	type T = *v1alpha1.TerdutSchedule
+	return register(w, managed[T]{
+		graph: w.graph, pool: w.pool, service: schedule.Service{},
+		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+	}, controller.Kind[T]{
+		Informer: w.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](w.api.TerdutSchedules),
+		Describe: describeSchedule, OnChange: w.onScheduleChange,
+	})
+}
+
+func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
+	o := refs.Object{
+		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
+		Team: obj.Spec.TeamRef, Claim: refs.OnePerTeam, Mentions: []string{obj.Status.OnCall}, HasActive: true,
+	}
+	if o.Team == nil && obj.Spec.ServerRef != nil {
+		o.Server, o.Grant = obj.Spec.ServerRef.Name, &refs.Grant{}
+	}
+	for _, username := range obj.Spec.Users {
+		o.Users = append(o.Users, username.String())
+	}
+	// An override that is over must not hold up its user's deletion, so only its applied days count as a use.
+	for _, override := range obj.Spec.Overrides {
+		o.Mentions = append(o.Mentions, override.Username.String())
+	}
+	for _, kept := range obj.Status.KeptDays {
+		o.Mentions = append(o.Mentions, kept.Username)
+	}
+	if applied := obj.Status.LastApplied; applied != nil {
+		o.Users = append(o.Users, applied.Users...)
+		for i, shift := range applied.Shifts {
+			// Someone who has left the rotation and only finishes today can be deleted.
+			if i > 0 || shift.From != shift.To {
+				o.Users = append(o.Users, shift.Username)
+			}
+		}
+	}
+	return o
+}
+
+// onScheduleChange enqueues the team's ladder, whose Active condition depends on who is on call.
+func (w *wiring) onScheduleChange(change controller.Change[*v1alpha1.TerdutSchedule]) {
+	if ref := change.After.Spec.TeamRef; ref != nil && (change.Edited || !reflect.DeepEqual(change.Before.Status, change.After.Status)) {
+		w.graph.Enqueue(refs.ByOnCall(refs.TeamKey(change.After, *ref)))
+	}
+}

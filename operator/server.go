@@ -1,0 +1,60 @@
+package operator
+
+import (
+	"context"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/connection"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+func (w *wiring) addServers() error {
+	type T = *v1alpha1.TerdutServer
+	return register(w, serverLifecycle{graph: w.graph, pool: w.pool}, controller.Kind[T]{
+		Informer: w.informers.TerdutServers().TypedInformer(), Client: clusterScoped[T](w.api.TerdutServers()),
+		Describe: describeServer, OnChange: w.onServerChange, ReadyReason: v1alpha1.ReasonConnected,
+	})
+}
+
+func describeServer(obj *v1alpha1.TerdutServer) refs.Object {
+	return refs.Object{Status: &obj.Status, Server: obj.Name, Secret: obj.Spec.APIKeySecretRef.Name}
+}
+
+func (w *wiring) onServerChange(change controller.Change[*v1alpha1.TerdutServer]) {
+	if change.Gone {
+		w.pool.Drop(change.After.Name)
+		w.requests.forget(change.After.Name)
+	}
+	if change.Edited {
+		w.graph.EnqueueServerDependents(change.After.Name)
+	}
+}
+
+// serverLifecycle probes a server, which keeps its connection in the pool up to date.
+type serverLifecycle struct {
+	graph *refs.Graph
+	pool  *connection.Pool
+}
+
+func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) (service.Result, error) {
+	driftCheck, _ := req.JoinDriftCheck(req.Object.Name, 0)
+	result, changed, err := l.pool.Probe(ctx, req.Object, driftCheck)
+	if changed {
+		l.graph.EnqueueServerDependents(req.Object.Name)
+	}
+	return result, err
+}
+
+// Finalize keeps probing while the server is in use, since its objects need it for their own deletion.
+func (l serverLifecycle) Finalize(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) error {
+	inUse := l.graph.InUse(req.Refs())
+	if inUse == nil {
+		return nil
+	}
+	if _, err := l.Ensure(ctx, req); err != nil {
+		l.graph.EnqueueAfter(refs.KindServer, req.Object.Name, connection.OutageInterval)
+	}
+	return inUse
+}

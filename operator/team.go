@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/team"
+)
+
+func (w *wiring) addTeams() error {
+	type T = *v1alpha1.TerdutTeam
+	return register(w, managed[T]{
+		graph: w.graph, pool: w.pool, service: team.Service{},
+		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+	}, controller.Kind[T]{
+		Informer: w.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](w.api.TerdutTeams),
+		Describe: describeTeam, OnChange: w.onTeamChange,
+	})
+}
+
+func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {
+	o := refs.Object{
+		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
+		Server: obj.Spec.ServerRef.Name, OwnTeamID: obj.Status.TeamID, Grant: &refs.Grant{TeamID: obj.Spec.TeamID}, HasActive: true,
+	}
+	if obj.Spec.TeamID != 0 {
+		o.Policy = v1alpha1.DeletionPolicyOrphan // An object that only refers to a team never deletes it.
+		return o
+	}
+	o.Claim, o.Renames = func(string) string { return team.Name(obj) }, true
+	o.Grant.TeamNames = []string{team.Name(obj)}
+	if remote := obj.Status.Remote; remote != nil {
+		o.Grant.TeamNames = append(o.Grant.TeamNames, remote.Name) // For a rename, a binding must allow the old name too.
+	}
+	for _, member := range obj.Spec.Members {
+		o.Users = append(o.Users, member.Username.String())
+	}
+	if applied := obj.Status.LastApplied; applied != nil {
+		for _, member := range applied.Members {
+			o.Users = append(o.Users, member.Username)
+		}
+	}
+	return o
+}
+
+// onTeamChange enqueues the team's objects when its spec or its identity in Terdut changes.
+func (w *wiring) onTeamChange(change controller.Change[*v1alpha1.TerdutTeam]) {
+	before, after := change.Before.Status, change.After.Status
+	if change.Edited || !ptr.Equal(before.Remote, after.Remote) || before.TeamID != after.TeamID {
+		w.graph.Enqueue(refs.ByTeam(cache.MetaObjectToName(change.After).String()))
+	}
+}

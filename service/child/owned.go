@@ -1,0 +1,184 @@
+package child
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+)
+
+// annotationReplaces is on a child that was given a new name. Should the operator die before it
+// has deleted the old one, this tells the pair from a copy made by hand.
+const annotationReplaces = "terdut.ryuvia.com/replaces"
+
+// Owned is a parent's one child of a kind, or the place for it.
+type Owned[T Object[T]] struct {
+	// Current is the child, or nil. It may be the cache's, and must not be changed.
+	Current T
+
+	kind   *Kind[T]
+	parent Parent
+	name   string
+}
+
+// Find looks for the parent's child. The name is the one that it is to have, or "" if none is
+// wanted. Use live for a slot that will be written.
+func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
+	owned := Owned[T]{kind: k, parent: parent, name: name}
+	found, err := k.labelled(ctx, parent, live)
+	if name == "" && errors.Is(err, errNoCRD) {
+		return owned, nil
+	}
+	if err != nil {
+		return owned, err
+	}
+	if owned.Current, err = k.only(found); err != nil {
+		return owned, err
+	}
+	if !live || name == "" || slices.ContainsFunc(found, func(obj T) bool { return obj.GetName() == name }) {
+		return owned, nil
+	}
+
+	switch namesake, err := k.Get(ctx, parent, name); {
+	case err != nil, isNil(namesake):
+		return owned, err
+	case len(found) == 0 && parent.made(namesake):
+		owned.Current = namesake // Ours, but somebody took its labels.
+		return owned, nil
+	default:
+		return owned, service.Errorf(v1alpha1.ReasonConflict,
+			"%s %q exists and was not made for this %s; delete it, or choose another name", k.Kind, name, parent.Kind)
+	}
+}
+
+func (k *Kind[T]) only(found []T) (one T, err error) {
+	names := make([]string, len(found))
+	for i, obj := range found {
+		names[i] = obj.GetName()
+		if len(found) == 1 || len(found) == 2 && found[1-i].GetAnnotations()[annotationReplaces] == obj.GetName() {
+			return obj, nil
+		}
+	}
+	if len(found) == 0 {
+		return one, nil
+	}
+	slices.Sort(names)
+	return one, service.Errorf(v1alpha1.ReasonConflict,
+		"more than one %s carries this object's labels: %s; delete the copies, or take the terdut.ryuvia.com labels off them",
+		k.Kind, service.Enumerate(names))
+}
+
+// Exists says whether there is a child, even one that is being deleted.
+func (o Owned[T]) Exists() bool { return !isNil(o.Current) }
+
+func (o Owned[T]) leaving() bool { return o.Exists() && o.Current.GetDeletionTimestamp() != nil }
+
+func (o Owned[T]) subject(name string) string { return fmt.Sprintf("%s %q", o.kind.Kind, name) }
+
+// Ensure gives the step, if one is needed, that makes the child have want's content and annotations.
+func (o Owned[T]) Ensure(desired T) []service.Step {
+	step := service.Step{Verb: service.Update, Key: o.kind.Kind + "/" + o.name, Subject: o.subject(o.name), Confirmed: true, Do: func(ctx context.Context) error { return o.Write(ctx, desired) }}
+	switch {
+	case o.leaving():
+		return nil // Its removal wakes the parent.
+	case !o.Exists() || o.Current.GetName() != o.name:
+		step.Verb = service.Create
+	case equality.Semantic.DeepEqual(o.Current, o.merged(desired)):
+		return nil
+	}
+	return []service.Step{step}
+}
+
+// Write creates, updates or renames the child.
+func (o Owned[T]) Write(ctx context.Context, desired T) error { return o.write(ctx, desired, nil) }
+
+// DryRun finds out whether Write would be refused, and changes nothing.
+func (o Owned[T]) DryRun(ctx context.Context, desired T) error {
+	return o.write(ctx, desired, []string{metav1.DryRunAll})
+}
+
+func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
+	client, obj := o.kind.client(o.parent), o.merged(desired)
+	var err error
+	if obj.GetResourceVersion() != "" {
+		obj, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+	} else {
+		obj, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+	}
+
+	stored := Owned[T]{Current: obj, kind: o.kind, parent: o.parent, name: o.name}
+	if err == nil && !equality.Semantic.DeepEqual(obj, stored.merged(desired)) {
+		return service.Errorf(v1alpha1.ReasonServerMismatch,
+			"Kubernetes stores %s otherwise than it is written; exempt it from the admission policy that changes it", o.subject(o.name))
+	}
+	if renamed := o.Exists() && o.Current.GetName() != o.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
+		err = client.Delete(ctx, o.Current.GetName(), metav1.DeleteOptions{DryRun: dryRun})
+	}
+	return o.kind.failure(err)
+}
+
+func (o Owned[T]) merged(desired T) T {
+	obj := o.kind.Empty.DeepCopy()
+	switch {
+	case !o.Exists():
+	case o.Current.GetName() == o.name:
+		obj = o.Current.DeepCopy()
+	default:
+		obj.SetAnnotations(map[string]string{annotationReplaces: o.Current.GetName()})
+	}
+	obj.SetName(o.name)
+	o.kind.SetContent(obj, desired)
+	o.parent.mark(obj, desired.GetAnnotations())
+	return obj
+}
+
+// Prune gives the step, if one is needed, that deletes the child. The edits are made first.
+func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
+	if !o.Exists() || o.leaving() {
+		return nil
+	}
+	return []service.Step{{Verb: service.Delete, Key: o.kind.Kind + "/" + o.Current.GetName(), Subject: o.subject(o.Current.GetName()), Confirmed: true, Do: func(ctx context.Context) error {
+		if err := o.edit(ctx, edits...); err != nil {
+			return err
+		}
+		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
+		return o.kind.failure(o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
+	}}}
+}
+
+// edit changes the child, if there is one and the edits make a difference.
+func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
+	if !o.Exists() {
+		return nil
+	}
+	obj := o.Current.DeepCopy()
+	for _, edit := range edits {
+		edit(obj)
+	}
+	if equality.Semantic.DeepEqual(obj, o.Current) {
+		return nil
+	}
+	_, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
+	return o.kind.failure(err)
+}
+
+// Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
+// later parent of the same name takes them over.
+func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
+	found, err := k.labelled(ctx, parent, live)
+	if errors.Is(err, errNoCRD) {
+		return nil
+	}
+	edits = append(edits, func(obj T) { parent.disown(obj) })
+	for _, obj := range found {
+		err = errors.Join(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits...))
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// freshness is how old a list may be when a write is decided on it.
+const freshness = 2 * time.Second
+
+// Reader reads Terdut's lists for one plan, and knows how old they may be.
+type Reader struct {
+	// Fresh allows only lists that are recent enough to decide a write on.
+	Fresh bool
+
+	scope Scope
+	// cannotListTeams is set where the team is known only by its id.
+	cannotListTeams bool
+}
+
+// Users reads the users of the server.
+func (r *Reader) Users(ctx context.Context) (*inventory.Index[terdut.User], error) {
+	return r.scope.Inventory.Users.Get(ctx, r.notBefore(r.scope.ServerDriftCheck))
+}
+
+// Teams reads the teams of the server.
+func (r *Reader) Teams(ctx context.Context) (*inventory.Index[terdut.Team], error) {
+	return r.scope.Inventory.Teams.Get(ctx, r.notBefore(r.scope.ServerDriftCheck))
+}
+
+// Read reads one of a team's lists.
+func Read[V any](ctx context.Context, r *Reader, list *inventory.Shared[V]) (V, error) {
+	value, err := list.Get(ctx, r.notBefore(r.scope.DriftCheck))
+	if terdut.KindOf(err) == terdut.NotFound {
+		lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team exists in Terdut, and the TerdutTeam's spec.teamID if it has one", err)
+		if r.cannotListTeams {
+			lost.Cause = errTeamGone // With no list of teams, this 404 is all the proof there is.
+		}
+		return value, lost
+	}
+	return value, err
+}
+
+// notBefore gives the earliest moment at which a list may have been read.
+func (r *Reader) notBefore(driftCheck time.Time) time.Time {
+	// A list that was read while a write was pending says nothing of whether that write landed.
+	if settled := r.scope.Memory.pendingUntil; settled.After(driftCheck) && !settled.After(r.scope.Now) {
+		driftCheck = settled
+	}
+	if recent := time.Now().Add(-freshness); r.Fresh && recent.After(driftCheck) {
+		return recent
+	}
+	return driftCheck
+}
+
+var errTeamGone = errors.New("the team is gone")
+
+// Unlistable tells a server that will never give a list from one that failed to give it this time.
+func Unlistable(err error) bool {
+	kind := terdut.KindOf(err)
+	return kind == terdut.Absent || kind == terdut.Forbidden
+}
+
+// confirmTeam makes sure that the target's team id still means the same team.
+func (r *Reader) confirmTeam(ctx context.Context) error {
+	recorded := r.scope.Team
+	if recorded.ID == 0 {
+		return nil
+	}
+	pinned := recorded.Name != ""
+	teams, err := r.Teams(ctx)
+	if r.cannotListTeams = Unlistable(err) && !pinned; r.cannotListTeams {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if team, ok := teams.ByID(recorded.ID); ok && (!pinned || Same(recorded, teams.Identity(team))) {
+		return nil
+	}
+	if err := r.TeamUnlisted(ctx, teams, recorded.ID); err != nil {
+		return err
+	}
+	return &Error{
+		Reason:  v1alpha1.ReasonTeamNotReady,
+		Message: fmt.Sprintf("team %d is gone from Terdut, or has become another team; see the TerdutTeam's conditions", recorded.ID),
+		Cause:   errTeamGone,
+	}
+}
+
+// TeamUnlisted asks the team's own routes about an id that the list of teams lacks. It returns an
+// error unless they, too, say that there is no such team.
+func (r *Reader) TeamUnlisted(ctx context.Context, teams *inventory.Index[terdut.Team], id int64) error {
+	if _, listed := teams.ByID(id); listed || id == 0 {
+		return nil
+	}
+	_, err := r.scope.Inventory.Team(id).Switches.Get(ctx, r.notBefore(r.scope.DriftCheck))
+	switch kind := terdut.KindOf(err); {
+	case kind == terdut.NotFound:
+		return nil
+	case err == nil, kind == terdut.Forbidden:
+		return Errorf(v1alpha1.ReasonNotListed, "team %d is not in Terdut's list of teams, and yet is not gone. %s; make the team visible to the key", id, incompleteList)
+	default:
+		return err
+	}
+}
