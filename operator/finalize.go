@@ -18,6 +18,9 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	}
 	successor := m.graph.Successor(obj)
 	if successor != "" {
+		if req.Memory().WritePending(req.Now) {
+			return service.ErrRetry // The write could land after the successor has found all to be well.
+		}
 		err := req.EditOther(ctx, successor, func(to *controller.Request[T]) error { return m.handOver(ctx, req, to) })
 		// Orphan is the way out of any deletion, so it does not wait for a successor whose status is refused.
 		if errors.Is(err, service.ErrRetry) || err != nil && !obj.Orphans() {
@@ -25,11 +28,11 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 		}
 	}
 	switch {
-	case obj.Orphans():
-		return deleteFailed(m.leaveInTerdut(ctx, req))
 	case successor != "", m.graph.Shared(obj):
 		req.Events.Event(service.EventOrphaned, "Handed over to another object that wants the same")
 		return nil
+	case obj.Orphans():
+		return deleteFailed(m.leaveInTerdut(ctx, req))
 	case obj.Remote() != nil:
 		return deleteFailed(m.deleteRecorded(ctx, req))
 	default:
@@ -113,14 +116,19 @@ func (m managed[T]) deleteRecorded(ctx context.Context, req *controller.Request[
 func (m managed[T]) deleteUnrecorded(ctx context.Context, req *controller.Request[T]) error {
 	obj := req.Refs()
 	to, unauthorized := m.graph.Authorize(obj)
-	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || savesBeforeCreate(obj) || m.graph.HasRivals(obj, to) {
+	// The loser of a claim has created nothing, and what matches its spec is the winner's.
+	lostClaim := obj.Ready().Reason == v1alpha1.ReasonConflict
+	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || lostClaim || m.graph.HasRivals(obj, to) {
 		return nil //nolint:nilerr // An object that may not look in Terdut has nothing to wait for.
 	}
 	target, err := m.target(obj, to)
-	if err != nil {
-		return err
+	if err == nil {
+		err = m.delete(ctx, req, target)
 	}
-	return m.delete(ctx, req, target)
+	if savesBeforeCreate(obj) && !errors.Is(err, service.ErrRetry) {
+		return nil // It has sent no create since its trouble began, so one failed look is enough.
+	}
+	return err
 }
 
 func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], target service.Target) error {

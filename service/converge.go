@@ -134,7 +134,7 @@ func (s Scope) take(ctx context.Context, step Step, past *attempts) error {
 
 	problem := Classify(err)
 	switch kind := terdut.KindOf(err); {
-	case kind == terdut.NotFound, kind == terdut.Taken:
+	case kind == terdut.NotFound, kind == terdut.Taken, NotThere(err) && step.Verb == Delete:
 		// Someone may have been faster, in which case the next plan knows better.
 		if kind == terdut.Taken && step.Verb == Create {
 			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -67,6 +68,13 @@ func Unlistable(err error) bool {
 	return kind == terdut.Absent || kind == terdut.Forbidden
 }
 
+// NotThere tells a 404, with or without Terdut's own body. A proxy may have sent it, so it proves that
+// something is gone only together with a list that lacks it.
+func NotThere(err error) bool {
+	failure, ok := errors.AsType[*terdut.Error](err)
+	return ok && failure.Status == http.StatusNotFound
+}
+
 // confirmTeam makes sure that the target's team id still means the same team.
 func (r *Reader) confirmTeam(ctx context.Context) error {
 	recorded := r.scope.Team
@@ -101,11 +109,12 @@ func (r *Reader) TeamUnlisted(ctx context.Context, teams *inventory.Index[terdut
 		return nil
 	}
 	_, err := r.scope.Inventory.Team(id).Switches.Get(ctx, r.notBefore(r.scope.DriftCheck))
-	switch kind := terdut.KindOf(err); {
-	case kind == terdut.NotFound:
+	switch {
+	case NotThere(err):
 		return nil
-	case err == nil, kind == terdut.Forbidden:
-		return Errorf(v1alpha1.ReasonNotListed, "team %d is not in Terdut's list of teams, and yet is not gone. %s; make the team visible to the key", id, incompleteList)
+	case err == nil, terdut.KindOf(err) == terdut.Forbidden:
+		return Errorf(v1alpha1.ReasonNotListed, "team %d is not in Terdut's list of teams, and yet is not gone. %s; make the team visible to the key. "+
+			"If it is gone after all, set spec.deletionPolicy to Orphan, delete this object and apply it again", id, incompleteList)
 	default:
 		return err
 	}

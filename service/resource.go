@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -162,6 +161,9 @@ func (r ExternalResource[T]) Post(ctx context.Context, create func(context.Conte
 	if err == nil {
 		item, err = create(ctx)
 	}
+	if recorded.ID != 0 && (err == nil || mayHaveApplied(err)) {
+		r.markUnlisted(recorded)
+	}
 	if err != nil {
 		if r.List.Invalidate(); !mayHaveApplied(err) {
 			scope.Status.Remote = before
@@ -191,21 +193,32 @@ func (r ExternalResource[T]) Created(ctx context.Context, identity, replaced v1a
 	if replaced.ID == 0 {
 		return nil
 	}
+	r.markUnlisted(identity)
 	index, err := r.List.Get(ctx, r.Scope.Now)
 	if err != nil {
 		return err
 	}
-	if _, listed := index.ByID(identity.ID); listed {
-		return nil
+	if _, listed := index.ByID(identity.ID); !listed {
+		return r.notListed(identity)
 	}
-	unlisted := slices.Concat(r.Scope.Status.Unlisted, []v1alpha1.Identity{replaced, identity})
+	r.Listed(identity)
+	r.Listed(replaced) // The list can be trusted, so this one is really gone.
+	return nil
+}
+
+func (r ExternalResource[T]) markUnlisted(identity v1alpha1.Identity) {
+	unlisted := slices.Concat(r.Scope.Status.Unlisted, []v1alpha1.Identity{identity})
 	r.Scope.Status.Unlisted = unlisted[max(0, len(unlisted)-mostUnlisted):]
-	return r.notListed(identity)
+}
+
+// Deleted says whether Terdut has answered a deletion of this id, with success or with a 404.
+func (r ExternalResource[T]) Deleted(id int64) bool {
+	return slices.ContainsFunc(r.Scope.Memory.deleted, func(gone v1alpha1.Identity) bool { return gone.ID == id })
 }
 
 func (r ExternalResource[T]) notListed(identity v1alpha1.Identity) error {
 	return Errorf(v1alpha1.ReasonNotListed, "Terdut made %s with id %d and leaves it out of its list, so it can be neither checked nor changed. %s. "+
-		"Make room in the list or widen the key's rights, or delete this object and apply it again", r.Subject(), identity.ID, incompleteList)
+		"Make room in the list or widen the key's rights. If it has been deleted meanwhile, delete this object and apply it again", r.Subject(), identity.ID, incompleteList)
 }
 
 // Removal plans the deletion of the thing that the object stands for. An object that has no
@@ -233,7 +246,7 @@ func (r ExternalResource[T]) AndUnlisted(index *inventory.Index[T], identities [
 	}
 	for _, identity := range append([]v1alpha1.Identity{recorded}, r.Scope.Status.Unlisted...) {
 		hasID := func(other v1alpha1.Identity) bool { return other.ID == identity.ID }
-		gone := slices.ContainsFunc(r.Scope.Memory.deleted, hasID)
+		gone := r.Deleted(identity.ID)
 		if item, listed := index.ByID(identity.ID); listed {
 			gone = !Same(identity, index.Identity(item))
 		}
@@ -255,7 +268,7 @@ func (r ExternalResource[T]) Deletions(identities []v1alpha1.Identity, remove fu
 			}
 			defer r.List.Invalidate()
 			err := remove(ctx, identity.ID)
-			if err == nil || terdut.KindOf(err) == terdut.NotFound {
+			if err == nil || NotThere(err) {
 				r.Scope.Memory.deleted = append(r.Scope.Memory.deleted, identity)
 			}
 			return err

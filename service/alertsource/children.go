@@ -109,11 +109,10 @@ func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting e
 }
 
 func (w wiring) pruneHeartbeat() (steps []service.Step, waiting error) {
-	steps = slices.Concat(w.rule.Prune(), w.beatRoute.Prune())
 	if w.rule.Exists() {
-		return steps, service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
+		return w.rule.Prune(), service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
 	}
-	return append(steps, w.deadman.Prune(setDeletePolicy)...), unready(w.deadman.Current)
+	return slices.Concat(w.beatRoute.Prune(), w.deadman.Prune(setDeletePolicy)), unready(w.deadman.Current)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {

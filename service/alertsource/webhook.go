@@ -90,6 +90,11 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 			w.kin = append(w.kin, seen.Name)
 		}
 	}
+	for _, old := range retiring {
+		if _, listed := w.listed.ByID(old.ID); !listed && !w.resource.Deleted(old.ID) {
+			w.replaced = append(w.replaced, old) // The list may be cut, so the key is still revoked by its id.
+		}
+	}
 	return w, nil
 }
 

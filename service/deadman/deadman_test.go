@@ -161,3 +161,29 @@ func TestAHandEditBeforeTheReadBackIsRepaired(t *testing.T) {
 	}})
 	f.Ensure(applied, put, put)
 }
+
+func TestAFailedReadAfterAReplacementMakesNoThirdCopy(t *testing.T) {
+	f := newFixture(t)
+	f.edit(func(team *standin.Team) {
+		team.Switches = []standin.Switch{{Name: "other", Matcher: "a=b", TimeoutSeconds: 60, Severity: "critical"}}
+	})
+	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Ensure(applied, post)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Hook: func() {
+		f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams/1/deadman/switches", Times: 1, Status: http.StatusInternalServerError})
+	}})
+	f.Ensure(v1alpha1.ReasonServerError, post)
+	f.Wait(time.Minute)
+	f.Ensure(v1alpha1.ReasonNotListed)
+	f.Delete(applied, remove+"3", remove+"2")
+}
+
+func TestASwitchThatIsGoneNeedsNoBodyInItsNotFound(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, post)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodDelete, Status: http.StatusNotFound})
+	f.Delete(v1alpha1.ReasonUnsupported, remove+"1", remove+"1") // It is still listed.
+	f.edit(func(team *standin.Team) { team.Switches = nil })
+	f.Restart()
+	f.Delete(applied, remove+"1")
+}

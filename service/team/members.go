@@ -63,10 +63,12 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 		return plan, err
 	}
 	changes, ours := diffMembers(wanted, observed, applied, users.Named)
+	addsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner })
 	for _, c := range changes {
 		// Someone who is to go and is not in the list may be hidden by it, or may yet be added by
 		// a write that is late. They are forgotten only on Terdut's word.
 		switch unlisted := c.desired == "" && c.observed == ""; {
+		case addsOwner && c.observed == terdut.RoleOwner: // An owner goes only once the new one is in.
 		case unlisted && scope.Memory.WritePending(scope.Now):
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
@@ -141,7 +143,7 @@ func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
 		return service.Step{Verb: service.Delete, Key: key, Subject: subject, Do: func(ctx context.Context) error {
 			defer members.Invalidate()
 			err := scope.Client.RemoveMember(ctx, team, c.user.ID)
-			m.removed[c.user.ID] = err == nil || terdut.KindOf(err) == terdut.NotFound
+			m.removed[c.user.ID] = err == nil || service.NotThere(err)
 			return err
 		}}
 	}

@@ -109,3 +109,21 @@ func TestAReferenceIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 	f.Terdut.Edit(func(s *standin.State) { s.Teams = []standin.Team{{ID: 1, Name: "search"}} })
 	f.Ensure(v1alpha1.ReasonConflict)
 }
+
+func TestAnOwnerStaysUntilTheNewOneIsIn(t *testing.T) {
+	f := newFixture(t, ada)
+	f.Ensure(applied, set)
+	f.Object.Spec.Members = []v1alpha1.Member{{Username: "grace", Role: v1alpha1.RoleOwner}}
+	lift := f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusBadRequest})
+	f.Ensure(v1alpha1.ReasonRejected, set)
+	lift()
+	f.Ensure(applied, set, remove+"1")
+}
+
+func TestADeletedTeamNeedsNoBodyInItsNotFound(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied)
+	f.Terdut.Edit(func(s *standin.State) { s.Teams = nil })
+	f.Terdut.Inject(standin.Fault{Route: "/api/teams/1/deadman/switches", Status: http.StatusNotFound})
+	f.Ensure(applied, "POST /api/teams")
+}
