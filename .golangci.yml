@@ -37,15 +37,49 @@ linters:
     - wastedassign
   settings:
     depguard:
-      # Imports run one way: cmd, operator, service, then client and apis.
+      # Imports run one way: cmd, operator, its packages, service, then client and apis.
       rules:
         below-operator:
-          files: ["${base-path}/service/**", "${base-path}/client/**", "${base-path}/apis/**"]
+          files: ["${base-path}/service/**", "${base-path}/client/**", "${base-path}/apis/**", "${base-path}/cmd/terdut-operator/internal/**"]
           deny:
             - pkg: github.com/terdut-operator/terdut-operator/operator
-              desc: only cmd/ imports operator/
+              desc: only the commands import operator/
             - pkg: github.com/spotahome/kooper
-              desc: kooper stays in operator/
+              desc: kooper stays in operator/controller
+        controller:
+          list-mode: lax
+          files: ["${base-path}/operator/controller/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/operator/refs
+            - github.com/terdut-operator/terdut-operator/operator/controller
+            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/apis
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "controller may import refs, service and apis"}]
+        refs:
+          list-mode: lax
+          files: ["${base-path}/operator/refs/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/operator/refs
+            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/client/terdut$
+            - github.com/terdut-operator/terdut-operator/apis
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "refs may import service, client/terdut and apis"}]
+        connection:
+          list-mode: lax
+          files: ["${base-path}/operator/connection/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/operator/connection
+            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/service/inventory
+            - github.com/terdut-operator/terdut-operator/client/terdut
+            - github.com/terdut-operator/terdut-operator/apis
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "connection may import service, its inventory, client/terdut and apis"}]
+        election:
+          list-mode: lax
+          files: ["${base-path}/operator/election/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/operator/election
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: election imports nothing of ours}]
         below-service:
           files: ["${base-path}/client/**", "${base-path}/apis/**"]
           deny:
