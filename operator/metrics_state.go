@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,46 +23,32 @@ var (
 
 // stateCollector reads the gauges off the caches at each scrape, so that they are right after a restart
 // and no series outlives its object.
-type stateCollector struct {
-	graph          *refs.Graph
-	kinds          []string
-	controllerName string
-	synced         *atomic.Bool
-}
-
-func (stateCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{managedResources, notReady, notActive, scheduleDaysLeft} {
-		out <- desc
-	}
-}
-
-func (c stateCollector) Collect(out chan<- prometheus.Metric) {
-	if !c.synced.Load() {
-		return
-	}
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
-	}
-	for _, kind := range c.kinds {
-		managed := 0.0
-		for _, obj := range c.graph.All(kind) {
-			if _, controllerName := c.graph.ShardOf(obj); controllerName != c.controllerName {
-				continue
-			}
-			if obj.HasFinalizer() {
-				managed++
-			}
-			if ready := obj.Ready(); ready.Status == metav1.ConditionFalse {
-				gauge(notReady, 1, kind, obj.GetNamespace(), obj.GetName(), ready.Reason)
-			}
-			if obj.Condition(v1alpha1.ConditionActive).Status == metav1.ConditionFalse {
-				gauge(notActive, 1, kind, obj.GetNamespace(), obj.GetName())
-			}
-			if schedule, ok := obj.Object.(*v1alpha1.TerdutSchedule); ok {
-				gauge(scheduleDaysLeft, daysLeft(schedule, time.Now()), obj.GetNamespace(), obj.GetName())
-			}
+func stateCollector(graph *refs.Graph, kinds []string, controllerName string) prometheus.CollectorFunc {
+	return func(out chan<- prometheus.Metric) {
+		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 		}
-		gauge(managedResources, managed, kind)
+		for _, kind := range kinds {
+			managed := 0.0
+			for _, obj := range graph.All(kind) {
+				if _, shard := graph.ShardOf(obj); shard != controllerName {
+					continue
+				}
+				if obj.HasFinalizer() {
+					managed++
+				}
+				if ready := obj.Ready(); ready.Status == metav1.ConditionFalse {
+					gauge(notReady, 1, kind, obj.GetNamespace(), obj.GetName(), ready.Reason)
+				}
+				if obj.Condition(v1alpha1.ConditionActive).Status == metav1.ConditionFalse {
+					gauge(notActive, 1, kind, obj.GetNamespace(), obj.GetName())
+				}
+				if schedule, ok := obj.Object.(*v1alpha1.TerdutSchedule); ok {
+					gauge(scheduleDaysLeft, daysLeft(schedule, time.Now()), obj.GetNamespace(), obj.GetName())
+				}
+			}
+			gauge(managedResources, managed, kind)
+		}
 	}
 }
 

@@ -79,10 +79,9 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	var synced atomic.Bool
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		stateCollector{graph: w.graph, kinds: w.kinds, controllerName: config.ControllerName, synced: &synced})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
+	var synced atomic.Bool
 	if err := checkCluster(ctx, clientset.Discovery().RESTClient(), config.Cluster.Host, w.kinds); err != nil {
 		return unlessStopped(ctx, err)
 	}
@@ -92,6 +91,7 @@ func Run(ctx context.Context, config Config) error {
 	if err := syncCaches(ctx, processCtx, w.caches); err != nil {
 		return unlessStopped(ctx, err)
 	}
+	registry.MustRegister(stateCollector(w.graph, w.kinds, config.ControllerName))
 	synced.Store(true)
 
 	lead := func(ctx, leaderCtx context.Context) error {

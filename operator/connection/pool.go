@@ -29,11 +29,11 @@ type Config struct {
 
 // Pool holds a connection for each server.
 type Pool struct {
-	config Config
+	config         Config
+	probeRequested sync.Map // keyed by the name of the server
 
-	mu             sync.RWMutex
-	byServer       map[string]connection
-	probeRequested map[string]bool
+	mu       sync.RWMutex
+	byServer map[string]connection
 }
 
 // connection is what the last probe of a server found.
@@ -48,7 +48,7 @@ type connection struct {
 
 // NewPool makes an empty pool.
 func NewPool(config Config) *Pool {
-	return &Pool{config: config, byServer: map[string]connection{}, probeRequested: map[string]bool{}}
+	return &Pool{config: config, byServer: map[string]connection{}}
 }
 
 func (p *Pool) get(server *v1alpha1.TerdutServer) connection {
@@ -65,7 +65,7 @@ func (p *Pool) Drop(server string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.byServer, server)
-	delete(p.probeRequested, server)
+	p.probeRequested.Delete(server)
 }
 
 // Target gives the client of a server that is up. While a server is down, only the probe talks to it.

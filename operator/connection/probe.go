@@ -22,7 +22,7 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 	if good := before.lastGood; good != nil && good.settings.endpoint == server.Spec.Endpoint {
 		after.lastGood = good
 	}
-	if requested := p.swapProbeRequested(server.Name, false); requested || before.outage != "" {
+	if _, requested := p.probeRequested.LoadAndDelete(server.Name); requested || before.outage != "" {
 		driftCheck = time.Now()
 	}
 	if after.client, err = p.clientFor(server, before.client); err == nil {
@@ -44,13 +44,9 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 
 // RequestProbe makes the next probe read afresh, because a request to the server has failed. It
 // says whether to enqueue the server, which is not needed if another failure has done so already.
-func (p *Pool) RequestProbe(server string) (enqueue bool) { return !p.swapProbeRequested(server, true) }
-
-func (p *Pool) swapProbeRequested(server string, requested bool) (before bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	before, p.probeRequested[server] = p.probeRequested[server], requested
-	return before
+func (p *Pool) RequestProbe(server string) (enqueue bool) {
+	_, already := p.probeRequested.Swap(server, true)
+	return !already
 }
 
 // probe also reads the users and the teams, so that the Watcher hears of changes to them.

@@ -85,6 +85,15 @@ func (p *probe) try(ctx context.Context, feature feature, obstacle string, do ca
 	return result
 }
 
+// get is try for a read, and also gives the reply.
+func get[T any](ctx context.Context, p *probe, feature feature, read func(*terdut.Client, context.Context) (T, error)) (reply T, result attempt) {
+	result = p.try(ctx, feature, "", func(ctx context.Context, c *terdut.Client) (err error) {
+		reply, err = read(c, ctx)
+		return err
+	})
+	return reply, result
+}
+
 // send makes a call, unless the run has ended, and ends the run if the server cannot be asked.
 func (p *probe) send(ctx context.Context, do call) attempt {
 	result := attempt{route: terdut.RouteOf(do)}

@@ -25,18 +25,11 @@ func (p *probe) read(ctx context.Context) {
 	listed := p.readUsers(ctx)
 	p.connects = health.succeeded() && (listed.succeeded() || listed.failedAs(terdut.Forbidden))
 
-	p.try(ctx, featureMe, "", func(ctx context.Context, c *terdut.Client) error {
-		_, err := c.Me(ctx)
-		return err
+	get(ctx, p, featureMe, (*terdut.Client).Me)
+	get(ctx, p, featureAlerts, func(c *terdut.Client, ctx context.Context) ([]terdut.Alert, error) {
+		return c.FiringAlerts(ctx, mostAlerts)
 	})
-	p.try(ctx, featureAlerts, "", func(ctx context.Context, c *terdut.Client) error {
-		_, err := c.FiringAlerts(ctx, mostAlerts)
-		return err
-	})
-	p.try(ctx, featureServerSchedule, "", func(ctx context.Context, c *terdut.Client) error {
-		_, err := currentSchedule(c, ctx, terdut.ServerWide)
-		return err
-	})
+	readPerTeam(ctx, p, featureServerSchedule, []int64{terdut.ServerWide}, currentSchedule, nil)
 	p.record(featureIntegrations, terdut.WebhookRoute(), found(notTried, "it would send an alert"))
 
 	teams := p.readTeams(ctx)
@@ -51,11 +44,7 @@ func (p *probe) read(ctx context.Context) {
 }
 
 func (p *probe) readUsers(ctx context.Context) attempt {
-	var users []terdut.User
-	listed := p.try(ctx, featureUsers, "", func(ctx context.Context, c *terdut.Client) (err error) {
-		users, err = c.Users(ctx)
-		return err
-	})
+	users, listed := get(ctx, p, featureUsers, (*terdut.Client).Users)
 	if listed.failedAs(terdut.Unauthorized) {
 		cause := "the API key was not accepted"
 		if listed.failure.FromProxy {
@@ -69,11 +58,7 @@ func (p *probe) readUsers(ctx context.Context) attempt {
 
 // readTeams gives the teams whose routes are to be read.
 func (p *probe) readTeams(ctx context.Context) []int64 {
-	var teams []terdut.Team
-	listed := p.try(ctx, featureTeams, "", func(ctx context.Context, c *terdut.Client) (err error) {
-		teams, err = c.Teams(ctx)
-		return err
-	})
+	teams, listed := get(ctx, p, featureTeams, (*terdut.Client).Teams)
 	ids := make([]int64, len(teams))
 	for i, team := range teams {
 		ids[i] = team.ID
@@ -92,12 +77,12 @@ func (p *probe) readTeams(ctx context.Context) []int64 {
 // given, looks at the values of a reply whose shape is right.
 func readPerTeam[T any](
 	ctx context.Context, p *probe, feature feature, teams []int64,
-	get func(*terdut.Client, context.Context, int64) (T, error), judge func(T) finding,
+	fetch func(*terdut.Client, context.Context, int64) (T, error), judge func(T) finding,
 ) attempt {
 	read := func(team int64) attempt {
 		var reply T
 		result := p.send(ctx, func(ctx context.Context, c *terdut.Client) (err error) {
-			reply, err = get(c, ctx, team)
+			reply, err = fetch(c, ctx, team)
 			return err
 		})
 		if result.rank == works && judge != nil {

@@ -19,7 +19,7 @@ type scratch[T any] struct {
 	// obstacle, when set, is why nothing more is sent for it.
 	obstacle string
 
-	list func(context.Context, *terdut.Client) ([]T, error)
+	list func(*terdut.Client, context.Context) ([]T, error)
 	// post gives the id in the reply, or 0 where the reply is not decoded.
 	post   func(context.Context, *terdut.Client) (int64, error)
 	delete func(context.Context, *terdut.Client, int64) error
@@ -54,7 +54,7 @@ func (s *scratch[T]) create(ctx context.Context, compare func(T) []string) {
 }
 
 func (s *scratch[T]) noteExisting(ctx context.Context) {
-	items, listed := s.fetch(ctx)
+	items, listed := get(ctx, s.probe, s.feature, s.list)
 	if !listed.succeeded() {
 		s.obstacle = unreadable
 	}
@@ -124,7 +124,7 @@ func (s *scratch[T]) remove(ctx context.Context) bool {
 
 // find gives the object as the list now shows it, or nil.
 func (s *scratch[T]) find(ctx context.Context) (item *T, listed bool) {
-	items, result := s.fetch(ctx)
+	items, result := get(ctx, s.probe, s.feature, s.list)
 	i := slices.IndexFunc(items, func(item T) bool {
 		id, marked := s.identify(item)
 		return !s.before[id] && (marked || id == s.id || id == s.repliedID)
@@ -134,13 +134,4 @@ func (s *scratch[T]) find(ctx context.Context) (item *T, listed bool) {
 	}
 	s.id, _ = s.identify(items[i])
 	return &items[i], true
-}
-
-func (s *scratch[T]) fetch(ctx context.Context) ([]T, attempt) {
-	var items []T
-	result := s.try(ctx, s.feature, "", func(ctx context.Context, c *terdut.Client) (err error) {
-		items, err = s.list(ctx, c)
-		return err
-	})
-	return items, result
 }

@@ -79,7 +79,7 @@ func (w writer) user(ctx context.Context) *scratch[terdut.User] {
 	s := &scratch[terdut.User]{
 		probe: w.probe, feature: featureUsers, obstacle: w.obstacle(featureUsers, ""),
 		what: "the user " + w.name,
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.User, error) { return c.Users(ctx) },
+		list: (*terdut.Client).Users,
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) {
 			user, err := c.CreateUser(ctx, w.name, email)
 			return user.ID, err
@@ -104,7 +104,7 @@ func (w writer) team(ctx context.Context) *scratch[terdut.Team] {
 	s := &scratch[terdut.Team]{
 		probe: w.probe, feature: featureTeams, obstacle: w.obstacle(featureTeams, ""),
 		what: "the team whose name starts with " + w.name,
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.Team, error) { return c.Teams(ctx) },
+		list: (*terdut.Client).Teams,
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) {
 			team, err := c.CreateTeam(ctx, w.name)
 			return team.ID, err
@@ -131,7 +131,7 @@ func (w writer) deadmanSwitch(ctx context.Context, team int64, obstacle string) 
 	s := &scratch[terdut.Switch]{
 		probe: w.probe, feature: featureSwitches, obstacle: w.obstacle(featureSwitches, obstacle),
 		what: fmt.Sprintf("the switch in team %d whose name starts with %s", team, w.name),
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.Switch, error) { return c.Switches(ctx, team) },
+		list: func(c *terdut.Client, ctx context.Context) ([]terdut.Switch, error) { return c.Switches(ctx, team) },
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) {
 			created, err := c.CreateSwitch(ctx, team, first)
 			return created.ID, err
@@ -158,7 +158,7 @@ func (w writer) member(ctx context.Context, team int64, obstacle string, user in
 	s := &scratch[terdut.Member]{
 		probe: w.probe, feature: featureMembers, obstacle: w.obstacle(featureMembers, obstacle),
 		what: fmt.Sprintf("the member %s of team %d", w.name, team),
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.Member, error) { return c.Members(ctx, team) },
+		list: func(c *terdut.Client, ctx context.Context) ([]terdut.Member, error) { return c.Members(ctx, team) },
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) {
 			return 0, c.SetMember(ctx, team, user, terdut.RoleOwner)
 		},
@@ -191,10 +191,8 @@ func (w writer) ladder(ctx context.Context, team int64, obstacle string, user in
 		if !write.succeeded() {
 			return
 		}
-		var stored terdut.Escalation
-		read := w.try(ctx, featureEscalation, "", func(ctx context.Context, c *terdut.Client) (err error) {
-			stored, err = c.Escalation(ctx, team)
-			return err
+		stored, read := get(ctx, w.probe, featureEscalation, func(c *terdut.Client, ctx context.Context) (terdut.Escalation, error) {
+			return c.Escalation(ctx, team)
 		})
 		for _, level := range stored.Levels {
 			slices.SortFunc(level.Targets, func(a, b terdut.Target) int { return cmp.Compare(a.UserID, b.UserID) })
@@ -212,7 +210,7 @@ func (w writer) schedule(ctx context.Context, feature feature, team int64, obsta
 	s := &scratch[terdut.ScheduleEntry]{
 		probe: w.probe, feature: feature, obstacle: w.obstacle(feature, obstacle),
 		what: fmt.Sprintf("the schedule day %s of %s", scratchDay, w.name),
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.ScheduleEntry, error) {
+		list: func(c *terdut.Client, ctx context.Context) ([]terdut.ScheduleEntry, error) {
 			return c.Schedule(ctx, team, scratchDay, scratchDay)
 		},
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) { return 0, assign(ctx, c, false) },
@@ -222,7 +220,7 @@ func (w writer) schedule(ctx context.Context, feature feature, team int64, obsta
 		identify: func(e terdut.ScheduleEntry) (int64, bool) { return e.ID, e.UserID == user },
 	}
 	if s.obstacle == "" {
-		days, _ := s.fetch(ctx)
+		days, _ := get(ctx, s.probe, s.feature, s.list)
 		if slices.ContainsFunc(days, func(e terdut.ScheduleEntry) bool { return e.Date == scratchDay }) {
 			s.obstacle = "someone holds the scratch day, " + scratchDay
 		}
@@ -239,7 +237,7 @@ func (w writer) integration(ctx context.Context, team int64, obstacle string) {
 	s := &scratch[terdut.Integration]{
 		probe: w.probe, feature: featureIntegrations, obstacle: w.obstacle(featureIntegrations, obstacle),
 		what: fmt.Sprintf("the integration %s in team %d", w.name, team),
-		list: func(ctx context.Context, c *terdut.Client) ([]terdut.Integration, error) {
+		list: func(c *terdut.Client, ctx context.Context) ([]terdut.Integration, error) {
 			return c.Integrations(ctx, team)
 		},
 		post: func(ctx context.Context, c *terdut.Client) (int64, error) {

@@ -82,7 +82,7 @@ func Run(ctx context.Context, client *terdut.Client, options Options) (*Result, 
 
 	var files []File
 	if e.everything() {
-		if err := e.warnOfServerSchedule(ctx); err != nil {
+		if err := e.warnOfSchedule(ctx, terdut.ServerWide, "the server-wide schedule"); err != nil {
 			return nil, err
 		}
 		files = append(files, File{"binding.yaml", e.binding()})

@@ -183,10 +183,6 @@ func ofTeam[T any](
 	return reply, err
 }
 
-func (e *exporter) warnOfServerSchedule(ctx context.Context) error {
-	return e.warnOfSchedule(ctx, terdut.ServerWide, "the server-wide schedule")
-}
-
 func (e *exporter) warnOfSchedule(ctx context.Context, team int64, whose string) error {
 	today := time.Now().UTC()
 	days, _, err := optional(ctx, e, "", func() ([]terdut.ScheduleEntry, error) {
