@@ -18,14 +18,27 @@ type Alert struct {
 	Status     string            `json:"status"`
 	Labels     map[string]string `json:"labels"`
 	ReceivedAt time.Time         `json:"received_at"`
+	// ResolutionSource is "expiry" if the alert was no longer refreshed, and "alertmanager" if it was resolved there.
+	ResolutionSource string `json:"resolution_source,omitempty"`
+	// TeamID is 0 where the server does not say. That a server with teams says so is assumed.
+	TeamID int64 `json:"team_id,omitempty"`
 }
 
 func (a Alert) missing() string { return missingID(a.ID) }
 
+// Alerts lists at most limit alerts, firing or resolved, of all teams.
+func (c *Client) Alerts(ctx context.Context, limit int) ([]Alert, error) {
+	return c.alerts(ctx, url.Values{}, limit)
+}
+
 // FiringAlerts lists at most limit firing alerts, of all teams.
 func (c *Client) FiringAlerts(ctx context.Context, limit int) ([]Alert, error) {
+	return c.alerts(ctx, url.Values{"status": {"firing"}}, limit)
+}
+
+func (c *Client) alerts(ctx context.Context, query url.Values, limit int) ([]Alert, error) {
 	r := c.newRequest(http.MethodGet, routeAlerts)
-	r.query = url.Values{"status": {"firing"}, "limit": {strconv.Itoa(limit)}}
-	r.limit = limit
+	query.Set("limit", strconv.Itoa(limit))
+	r.query, r.limit = query, limit
 	return list[Alert](ctx, c, r)
 }
