@@ -16,7 +16,7 @@ import (
 func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 	plan, err := s.plan(ctx, planner, s.StartFresh)
 	if !s.StartFresh && (err != nil || len(plan.Steps) > 0) {
-		// An old list may show that all is well, but a write or a fault needs a fresh one.
+		// An older list is enough to show that nothing needs doing, but a write or an error needs a fresh one.
 		plan, err = s.plan(ctx, planner, true)
 	}
 	if err != nil {
@@ -69,31 +69,31 @@ func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, err
 }
 
 const (
-	// mostAttempts lets one hand edit, or one lost race, come between a write and its read-back.
-	mostAttempts = 2
-	// mostRounds ends a pass in which every repair is undone at once.
-	mostRounds = 10
+	// maxAttempts allows one retry, since a hand edit or a lost race may come between a write and its read-back.
+	maxAttempts = 2
+	// maxRounds ends a reconcile in which someone undoes every repair at once.
+	maxRounds = 10
 )
 
-// attempts is how a step has fared in this pass.
+// attempts counts how often a step has been tried in this reconcile.
 type attempts struct {
 	count int
-	// refusal is the answer to the last one, if it was refused.
+	// refusal is the error of the last attempt, if the server refused it.
 	refusal error
 }
 
-// apply takes the steps and plans again, until nothing is left. That is the read-back, and it
-// also lets one step lead to others, as a new team does to its members. A step that is refused
-// holds up no other; any other failure ends the pass.
+// apply takes the steps and plans again until no step is left. The new plan is the read-back, and it also lets one step
+// lead to others, as creating a team leads to adding its members. If a step is refused, the other steps are still taken;
+// any other failure ends the reconcile.
 func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
 	tried := map[string]attempts{}
-	for range mostRounds {
+	for range maxRounds {
 		var refusal error
 		took := false
 		for _, step := range plan.Steps {
 			key := string(step.Verb) + " " + step.Key
 			past := tried[key]
-			if past.count >= mostAttempts {
+			if past.count >= maxAttempts {
 				refusal = cmp.Or(refusal, past.refusal)
 				continue
 			}
@@ -121,7 +121,7 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 	return plan, ErrRetry
 }
 
-// take makes one attempt at a step, and returns only the errors that end the pass.
+// take makes one attempt at a step. It notes a refusal in past, and returns only errors that end the reconcile.
 func (s Scope) take(ctx context.Context, step Step, past *attempts) error {
 	err := step.Do(ctx)
 	if err == nil {
@@ -135,13 +135,13 @@ func (s Scope) take(ctx context.Context, step Step, past *attempts) error {
 	problem := Classify(err)
 	switch kind := terdut.KindOf(err); {
 	case kind == terdut.NotFound, kind == terdut.Taken, NotThere(err) && step.Verb == Delete:
-		// Someone may have been faster, in which case the next plan knows better.
+		// Someone may have created or deleted the resource first, which the next plan will show.
 		if kind == terdut.Taken && step.Verb == Create {
 			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList
 		}
 		past.count, past.refusal = past.count+1, problem
 	case problem.Reason == v1alpha1.ReasonRejected, kind == terdut.Forbidden:
-		past.count, past.refusal = mostAttempts, problem
+		past.count, past.refusal = maxAttempts, problem
 	case problem.Reason == v1alpha1.ReasonServerMismatch && step.Confirmed:
 		past.count++
 	default:
@@ -158,8 +158,8 @@ func mayHaveApplied(err error) bool {
 	return ok && failure.MayHaveApplied
 }
 
-// sameMismatch says whether a Ready message reports that these very steps did not hold. This is the
-// one decision that rests on a message's text, since no other record of a mismatch outlives a restart.
+// sameMismatch says whether a Ready message already reports a ServerMismatch for these steps. This is the only decision
+// that depends on a message's text, because no other record of a mismatch survives a restart.
 func sameMismatch(reported string, steps []Step) bool {
 	return strings.HasSuffix(reported, mismatch(steps).Message)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// ErrRetry ends a pass that has nothing to report, such as one that lost a race for a version.
-// The object is tried again shortly.
+// ErrRetry ends a reconcile that has nothing to report, such as one that hit a resourceVersion conflict. The object is
+// tried again shortly.
 var ErrRetry = errors.New("to be tried again")
 
 // ErrUnprobed is ErrRetry for an object whose server has not been probed yet. Reporting that in a
@@ -45,7 +45,7 @@ func (e *Error) Error() string { return e.Message }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Class follows from the reason.
+// Class gives the class of the error's reason.
 func (e *Error) Class() Class { return ClassOf(e.Reason) }
 
 // ClassOf gives the class of a reason for not being ready.
@@ -66,7 +66,7 @@ func Errorf(reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Invalid blames a field of the spec.
+// Invalid makes an InvalidSpec error for the field at this path.
 func Invalid(path string, cause error) *Error {
 	return Errorf(v1alpha1.ReasonInvalidSpec, "%s: %v", path, cause)
 }
@@ -74,7 +74,7 @@ func Invalid(path string, cause error) *Error {
 // ErrBlank is the cause for a value that holds nothing but space.
 var ErrBlank = errors.New("must not be blank")
 
-// Classify gives any error its reason.
+// Classify turns any error into an Error. A failed request to Terdut gets a reason and advice for its kind.
 func Classify(err error) *Error {
 	if classified, ok := errors.AsType[*Error](err); ok {
 		return classified

@@ -10,33 +10,33 @@ import (
 )
 
 const (
-	// mismatchPause is how long a write that did not hold is left alone. It is not for ever,
-	// because the server may be upgraded, or someone may have undone the write by chance.
+	// mismatchPause is how long to wait before repeating a write that the read-back did not show. It is repeated at all
+	// because the server may have been upgraded, or someone may have undone the write by chance.
 	mismatchPause = 10 * time.Minute
-	// conflictChecks is the run of checks with the same drift that shows another writer.
+	// conflictChecks is how many drift checks in a row must find the same drift before another writer is assumed.
 	conflictChecks = 3
-	// conflictRetry is how many checks pass between attempts to see whether that writer has gone.
+	// conflictRetry is how many drift checks lie between the repairs that test whether that writer has gone.
 	conflictRetry = 10
 )
 
-// Memory is what is worth knowing of an object between passes, but not worth a status write.
+// Memory is what is kept about an object between reconciles without a status write. A restart loses it.
 type Memory struct {
 	pendingUntil  time.Time
 	pendingCause  error
 	createdAt     time.Time
 	mismatchUntil time.Time
 	drift         repeatedDrift
-	// deleted is what Terdut has said that it deleted, or does not have.
+	// deleted is the resources whose deletion Terdut has answered with success or a 404.
 	deleted []v1alpha1.Identity
 }
 
-// MarkWritePending notes that a write may have been sent at this moment whose outcome nobody knows. Until it
-// has had its time to land, nothing is created, and nothing is taken to be gone.
+// MarkWritePending notes that a write of unknown outcome may have been sent at this moment. It may still reach Terdut
+// until the request timeout has passed, so until then nothing is created and no deletion counts as finished.
 func (m *Memory) MarkWritePending(now time.Time, cause error) {
 	m.pendingUntil, m.pendingCause = now.Add(terdut.RequestTimeout), cause
 }
 
-// WritePending says whether such a write may still land.
+// WritePending says whether a write of unknown outcome may still take effect.
 func (m *Memory) WritePending(now time.Time) bool { return now.Before(m.pendingUntil) }
 
 func (m *Memory) pendingError(now time.Time) error {
@@ -46,7 +46,7 @@ func (m *Memory) pendingError(now time.Time) error {
 	return nil
 }
 
-// pausesMismatch starts the pause anew for a mismatch that an earlier process reported.
+// pausesMismatch says whether it is too early to retry a ServerMismatch. After a restart, the pause starts again.
 func (m *Memory) pausesMismatch(now time.Time) bool {
 	if m.mismatchUntil.IsZero() {
 		m.mismatchUntil = now.Add(mismatchPause)
@@ -64,7 +64,7 @@ type repeatedDrift struct {
 	unrepaired bool
 }
 
-// repairsIn leaves out each step's Do, which would keep the plan's lists in memory.
+// repairsIn gives the steps that repair drift, without their Do, which would keep the plan's lists in memory.
 func repairsIn(steps []Step) (repairs []Step) {
 	for _, step := range steps {
 		if step.Do = nil; step.Repair {
@@ -79,7 +79,7 @@ func (d *repeatedDrift) observe(check time.Time, repairs []Step) {
 	sameDrift := slices.EqualFunc(repairs, d.repairs, func(a, b Step) bool { return a.Verb == b.Verb && a.Key == b.Key && a.Detail == b.Detail })
 	switch {
 	case len(repairs) == 0 && sameCheck && !d.unrepaired:
-		// Finding no drift just after our own repair does not end the run.
+		// The drift is absent only because we repaired it during this check, so the count stays.
 	case !sameDrift, d.unrepaired && d.checks < conflictChecks:
 		*d = repeatedDrift{} // Drift that we failed to repair is no sign of another writer.
 	case len(repairs) > 0 && !sameCheck:

@@ -6,16 +6,16 @@ import (
 	"strings"
 )
 
-// Planner reads what Terdut holds and says what is to be done about it. It sends no write, though it
-// may change the status and record events. It is called again after the steps, to see whether they held.
+// Planner reads Terdut's state and returns the steps that would make it match the spec. It sends no write, but may change
+// the status and record events. It is called again after the steps, to check that they took effect.
 type Planner func(context.Context, *Reader) (Plan, error)
 
-// Plan is the way from what the server holds to what the spec wants.
+// Plan is the writes that would bring Terdut in line with the spec, and what to report about the object.
 type Plan struct {
 	Result
-	// Steps is empty when there is nothing that can be done.
+	// Steps is empty when Terdut matches the spec, or when no write would help.
 	Steps []Step
-	// NotReady is why the object is not ready even then, such as missing users.
+	// NotReady is why the object is not ready even after all steps are taken, such as missing users.
 	NotReady error
 }
 
@@ -32,16 +32,16 @@ const (
 // Step is one write.
 type Step struct {
 	Verb Verb
-	// Key tells what is written from all else that the same object writes, such as "member/7".
+	// Key identifies the written resource among all that the same object writes, such as "member/7".
 	Key string
-	// Subject names what is written, such as `switch "prometheus"`.
+	// Subject names the written resource in messages, such as `switch "prometheus"`.
 	Subject string
 	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
 	Detail string
 	// Repair says that the spec had been applied, and the server has drifted from it since.
 	Repair bool
-	// Confirmed marks a write to Kubernetes, whose reply is its read-back. Do returns a
-	// ServerMismatch if that differs. If the step is needed again otherwise, somebody has undone it.
+	// Confirmed marks a write to Kubernetes, whose reply serves as the read-back: Do returns a ServerMismatch if the
+	// reply differs. So if the step succeeds and is needed again, someone has undone it.
 	Confirmed bool
 	Do        func(context.Context) error
 }
@@ -98,7 +98,7 @@ func quoted(value string) string {
 	return fmt.Sprintf("%.200q", value)
 }
 
-// Seconds spells a timeout for Compare.
+// Seconds formats a timeout for Compare. Zero counts as absent.
 func Seconds(seconds int64) string {
 	if seconds == 0 {
 		return ""

@@ -41,16 +41,16 @@ func Read[V any](ctx context.Context, r *Reader, list *inventory.Shared[V]) (V, 
 	if terdut.KindOf(err) == terdut.NotFound {
 		lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team exists in Terdut, and the TerdutTeam's spec.teamID if it has one", err)
 		if r.cannotListTeams {
-			lost.Cause = errTeamGone // With no list of teams, this 404 is all the proof there is.
+			lost.Cause = errTeamGone // Without a list of teams, this 404 is the only evidence available.
 		}
 		return value, lost
 	}
 	return value, err
 }
 
-// notBefore gives the earliest moment at which a list may have been read.
+// notBefore gives the earliest moment at which a list may have been read and still be used for this plan.
 func (r *Reader) notBefore(driftCheck time.Time) time.Time {
-	// A list that was read while a write was pending says nothing of whether that write landed.
+	// A list that was read while a write was pending does not show whether that write took effect.
 	if settled := r.scope.Memory.pendingUntil; settled.After(driftCheck) && !settled.After(r.scope.Now) {
 		driftCheck = settled
 	}
@@ -62,14 +62,14 @@ func (r *Reader) notBefore(driftCheck time.Time) time.Time {
 
 var errTeamGone = errors.New("the team is gone")
 
-// Unlistable tells a server that will never give a list from one that failed to give it this time.
+// Unlistable says whether the server lacks the list's route or forbids it, so that trying again will not help.
 func Unlistable(err error) bool {
 	kind := terdut.KindOf(err)
 	return kind == terdut.Absent || kind == terdut.Forbidden
 }
 
-// NotThere tells a 404, with or without Terdut's own body. A proxy may have sent it, so it proves that
-// something is gone only together with a list that lacks it.
+// NotThere says whether the error is a 404, with or without Terdut's own body. A proxy may have sent it, so it proves
+// that a resource is gone only if Terdut's list lacks the resource too.
 func NotThere(err error) bool {
 	failure, ok := errors.AsType[*terdut.Error](err)
 	return ok && failure.Status == http.StatusNotFound
@@ -102,8 +102,8 @@ func (r *Reader) confirmTeam(ctx context.Context) error {
 	}
 }
 
-// TeamUnlisted asks the team's own routes about an id that the list of teams lacks. It returns an
-// error unless they, too, say that there is no such team.
+// TeamUnlisted checks that a team which the list of teams lacks is really gone, by reading its switches. It returns an
+// error unless that read gives a 404. For a team that is in the list it returns nil.
 func (r *Reader) TeamUnlisted(ctx context.Context, teams *inventory.Index[terdut.Team], id int64) error {
 	if _, listed := teams.ByID(id); listed || id == 0 {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// ExternalResource is something in Terdut that has an id and a name, as one object sees it.
+// ExternalResource finds, creates and deletes one object's resource in Terdut, for kinds that have an id and a name.
 type ExternalResource[T any] struct {
 	Scope Scope
 	List  *inventory.List[T]
@@ -19,15 +19,15 @@ type ExternalResource[T any] struct {
 	Noun string
 	// Name is the one that the spec wants.
 	Name string
-	// Rare things are worth one more list before each is created. Somebody may have just made
-	// one by hand, and that Terdut would refuse a second is only assumed.
+	// Rare makes every create read the list again first, which is cheap for resources that are seldom created. Someone
+	// may just have made one by hand, and Terdut is not known to refuse a duplicate.
 	Rare bool
 }
 
-// Subject names the thing in a step.
+// Subject names the resource in messages.
 func (r ExternalResource[T]) Subject() string { return fmt.Sprintf("%s %q", r.Noun, r.Name) }
 
-// Find looks for the thing by its recorded id and then by its name, and records what it finds.
+// Find looks for the resource by its recorded id and then by its name, and records what it finds in the status.
 func (r ExternalResource[T]) Find(index *inventory.Index[T]) (T, bool) {
 	item, found := r.recorded(index)
 	if !found {
@@ -41,7 +41,7 @@ func (r ExternalResource[T]) Find(index *inventory.Index[T]) (T, bool) {
 	identity := index.Identity(item)
 	r.Listed(identity)
 
-	// A create that was given up for lost can land at any time, so copies are looked for on every check.
+	// A create that timed out can still take effect at any time, so every check looks for duplicates.
 	copies := r.unowned(slices.DeleteFunc(index.Named(identity.Name), func(other T) bool { return index.Identity(other).ID == identity.ID }))
 	if int64(len(copies)) > r.Scope.Status.Duplicates {
 		r.Scope.Events.Warning(EventDuplicate, fmt.Sprintf(
@@ -51,18 +51,18 @@ func (r ExternalResource[T]) Find(index *inventory.Index[T]) (T, bool) {
 	return item, true
 }
 
-// Named gives what goes by the wanted name, whichever object stands for it.
+// Named gives the resources that have the desired name, including those that other objects manage.
 func (r ExternalResource[T]) Named(index *inventory.Index[T]) []T {
 	recorded, _ := r.Scope.Recorded()
 	return index.Resolve(r.Name, recorded.Name)
 }
 
-// Listed notes that Terdut's list shows the thing.
+// Listed removes the resource from status.unlisted.
 func (r ExternalResource[T]) Listed(identity v1alpha1.Identity) {
 	r.Scope.Status.Unlisted = slices.DeleteFunc(r.Scope.Status.Unlisted, func(other v1alpha1.Identity) bool { return other.ID == identity.ID })
 }
 
-// Adopt makes the object stand for something that it did not create.
+// Adopt records an existing resource as the object's own, and raises an Adopted event.
 func (r ExternalResource[T]) Adopt(item T) {
 	identity := r.List.Identity(item)
 	r.settle(identity)
@@ -74,8 +74,8 @@ func (r ExternalResource[T]) settle(identity v1alpha1.Identity) {
 	r.Scope.Memory.pendingUntil, r.Scope.Memory.deleted = time.Time{}, nil
 }
 
-// recorded finds what status.remote points to: an id that can be trusted, or else the name that
-// a create of unknown outcome was sent with.
+// recorded finds the resource that status.remote names: by id, if that still means the same resource, or by name, if the
+// outcome of the create is unknown and so there is no id.
 func (r ExternalResource[T]) recorded(index *inventory.Index[T]) (item T, found bool) {
 	recorded, ok := r.Scope.Recorded()
 	if !ok {
@@ -108,7 +108,7 @@ func (r ExternalResource[T]) unowned(items []T) []T {
 	return slices.DeleteFunc(items, func(item T) bool { return r.Scope.OwnedByOther(r.List.Identity(item)) })
 }
 
-// Creation is the step that makes the thing, at most once whatever becomes of the request.
+// Creation gives the step that creates the resource. It makes no duplicate, even if the reply is lost.
 func (r ExternalResource[T]) Creation(create func(context.Context) (T, error)) Step {
 	recorded, _ := r.Scope.Recorded()
 	return Step{Verb: Create, Key: r.Noun, Subject: r.Subject(), Repair: recorded.ID != 0, Do: func(ctx context.Context) error {
@@ -123,8 +123,8 @@ func (r ExternalResource[T]) Creation(create func(context.Context) (T, error)) S
 	}}
 }
 
-// confirmAbsent looks again where a list that counts as fresh is not good enough: for a rare thing,
-// and just after our own create, which the list misses if the key was rotated under it.
+// confirmAbsent reads the list again and returns ErrRetry if the resource exists. It does so only for a Rare resource,
+// and just after our own create, which the shared list misses if the API key was rotated meanwhile.
 func (r ExternalResource[T]) confirmAbsent(ctx context.Context) error {
 	if !r.Rare && time.Since(r.Scope.Memory.createdAt) > freshness {
 		return nil
@@ -139,8 +139,8 @@ func (r ExternalResource[T]) confirmAbsent(ctx context.Context) error {
 	return nil
 }
 
-// Post sends a request that would make a duplicate if it were repeated, and keeps the list true.
-// The status then has only the thing's name, until Created is called.
+// Post sends a create request, which is not safe to repeat, and updates the shared list. Until Created is called,
+// status.remote holds only the resource's name.
 func (r ExternalResource[T]) Post(ctx context.Context, create func(context.Context) (T, error)) (identity v1alpha1.Identity, err error) {
 	scope, before := r.Scope, r.Scope.Status.Remote
 	recorded, _ := scope.Recorded()
@@ -151,8 +151,8 @@ func (r ExternalResource[T]) Post(ctx context.Context, create func(context.Conte
 		return identity, err
 	}
 
-	// After a crash, an object with no status.remote is matched by its spec. One that has
-	// one would go by it, so it must not point to the past.
+	// If status.remote names an old resource, save the new name before the POST, or a crash would lose track of the new
+	// one. An object with no status.remote needs no save, since its resource is found again by the spec.
 	scope.Record(v1alpha1.Identity{Name: r.Name})
 	if before != nil || scope.SaveBeforeCreate {
 		err = scope.Save(ctx)
@@ -172,8 +172,8 @@ func (r ExternalResource[T]) Post(ctx context.Context, create func(context.Conte
 	}
 
 	scope.Memory.createdAt = time.Now()
-	// Only the id in a reply is certain, so one that holds no more is no read-back. Nor is the
-	// reply enough for a replacement, which Created looks for in a real list.
+	// The reply can replace a read of the list only if it has more than the id, and the resource is not a replacement:
+	// Created has to look for a replacement in a list that Terdut really sent.
 	if identity = r.List.Identity(item); identity.Name == "" || recorded.ID != 0 {
 		r.List.Invalidate()
 	} else {
@@ -183,11 +183,11 @@ func (r ExternalResource[T]) Post(ctx context.Context, create func(context.Conte
 	return identity, nil
 }
 
-// mostUnlisted is the schema's limit on status.unlisted.
-const mostUnlisted = 10
+// maxUnlisted is the schema's limit on status.unlisted.
+const maxUnlisted = 10
 
-// Created records what Post has made. If that replaces something which the list lacked, and the
-// list lacks the replacement too, then the list is at fault, and no third is to be made.
+// Created records the resource that Post made. If it replaces one that the list lacked, and the list lacks the
+// replacement too, the list is incomplete. Created then returns NotListed, and no third resource is made.
 func (r ExternalResource[T]) Created(ctx context.Context, identity, replaced v1alpha1.Identity) error {
 	r.settle(identity)
 	if replaced.ID == 0 {
@@ -202,13 +202,13 @@ func (r ExternalResource[T]) Created(ctx context.Context, identity, replaced v1a
 		return r.notListed(identity)
 	}
 	r.Listed(identity)
-	r.Listed(replaced) // The list can be trusted, so this one is really gone.
+	r.Listed(replaced) // The list shows the replacement, so the old resource is really gone.
 	return nil
 }
 
 func (r ExternalResource[T]) markUnlisted(identity v1alpha1.Identity) {
 	unlisted := slices.Concat(r.Scope.Status.Unlisted, []v1alpha1.Identity{identity})
-	r.Scope.Status.Unlisted = unlisted[max(0, len(unlisted)-mostUnlisted):]
+	r.Scope.Status.Unlisted = unlisted[max(0, len(unlisted)-maxUnlisted):]
 }
 
 // Deleted says whether Terdut has answered a deletion of this id, with success or with a 404.
@@ -221,8 +221,8 @@ func (r ExternalResource[T]) notListed(identity v1alpha1.Identity) error {
 		"Make room in the list or widen the key's rights. If it has been deleted meanwhile, delete this object and apply it again", r.Subject(), identity.ID, incompleteList)
 }
 
-// Removal plans the deletion of the thing that the object stands for. An object that has no
-// status.remote may have crashed after creating it, so an unclaimed exact match counts too.
+// Removal plans the deletion of the object's resource. If there is no status.remote, the operator may have crashed just
+// after the create, so a resource that matches the spec exactly and has no other owner is deleted.
 func (r ExternalResource[T]) Removal(index *inventory.Index[T], exact func(T) bool, remove func(ctx context.Context, id int64) error) Plan {
 	if r.Scope.Status.Remote == nil {
 		named := r.unowned(r.Named(index))
@@ -230,15 +230,15 @@ func (r ExternalResource[T]) Removal(index *inventory.Index[T], exact func(T) bo
 			r.settle(index.Identity(named[i]))
 		}
 	}
-	var doomed []v1alpha1.Identity
+	var toDelete []v1alpha1.Identity
 	if item, found := r.recorded(index); found {
-		doomed = append(doomed, index.Identity(item))
+		toDelete = append(toDelete, index.Identity(item))
 	}
-	return Plan{Steps: r.Deletions(r.AndUnlisted(index, doomed), remove)}
+	return Plan{Steps: r.Deletions(r.AndUnlisted(index, toDelete), remove)}
 }
 
-// AndUnlisted adds to some things in the list the others that the status names and that may
-// still exist. Absence from a list is no proof, so Terdut is asked to delete those by their ids.
+// AndUnlisted appends to identities the other resources that the status names and that may still exist. Absence from a
+// list does not prove that they are gone, so Terdut is asked to delete them by id.
 func (r ExternalResource[T]) AndUnlisted(index *inventory.Index[T], identities []v1alpha1.Identity) []v1alpha1.Identity {
 	recorded, here := r.Scope.Recorded()
 	if !here {
@@ -257,12 +257,12 @@ func (r ExternalResource[T]) AndUnlisted(index *inventory.Index[T], identities [
 	return identities
 }
 
-// Deletions gives a step for each of the things.
+// Deletions gives a delete step for each of the resources.
 func (r ExternalResource[T]) Deletions(identities []v1alpha1.Identity, remove func(ctx context.Context, id int64) error) (steps []Step) {
 	for _, identity := range identities {
 		subject := fmt.Sprintf("%s %q, id %d", r.Noun, identity.Name, identity.ID)
 		steps = append(steps, Step{Verb: Delete, Key: fmt.Sprint(r.Noun, "/", identity.ID), Subject: subject, Do: func(ctx context.Context) error {
-			// Without the id on record, a second attempt could take a twin for ours.
+			// Save the id first. Otherwise a second attempt could delete another resource of the same name.
 			if err := r.Scope.Save(ctx); err != nil {
 				return err
 			}

@@ -20,25 +20,25 @@ type Scope struct {
 // Input is what the operator has decided before it calls a service. It is passed by value.
 type Input struct {
 	Target
-	// Now is when the reconcile began. Pauses, days and deadlines go by it; only the age of a list
-	// or of a write goes by the wall clock.
+	// Now is when the reconcile began. Pauses, days and deadlines are computed from it; only the age of a list or of a
+	// write is measured with the wall clock.
 	Now time.Time
 	// DriftCheck is when the team's current drift check fell due, and ServerDriftCheck the server's.
 	// A list that was read since then is recent enough to show that nothing needs doing.
 	DriftCheck, ServerDriftCheck time.Time
-	// StartFresh has even the first plan made from fresh lists, since a write is likely.
+	// StartFresh makes even the first plan use fresh lists. It is set when a write is likely.
 	StartFresh bool
-	// Suspended forbids every step.
+	// Suspended makes Converge report the steps instead of taking them.
 	Suspended bool
 	// ReportedMismatch is the Ready message, if it reports a ServerMismatch for the present spec.
 	ReportedMismatch string
-	// SaveBeforeCreate has even an object's first create recorded in its status before it is sent.
+	// SaveBeforeCreate saves the status before an object's first create too, and not only before later ones.
 	SaveBeforeCreate bool
 }
 
 // State is the part of a scope that a service changes.
 type State struct {
-	// Status points into the object.
+	// Status points into the object, so changes to it are saved with the object's status.
 	Status *v1alpha1.ManagedStatus
 	// Memory lasts from one reconcile to the next, but not over a restart.
 	Memory *Memory

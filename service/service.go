@@ -1,9 +1,7 @@
-// Package service is what the services of all kinds share: the target of a pass, its result, the
-// classified error, and the one cycle of read, plan, write and read back. A kind's service, in a
-// package below this one, supplies only the plan.
+// Package service holds what the services of all kinds share: the scope of a reconcile, its result, the classified error,
+// and the cycle of read, plan, write and read back. Each kind's package below it supplies only the plan.
 //
-// Nothing here knows of kooper, finalizers or conditions. These packages are the binary's own:
-// they are no API, and may change in any release.
+// These packages do not use kooper, and write no finalizers or conditions. They may change in any release.
 package service
 
 import (
@@ -15,27 +13,27 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// Service keeps one kind in line with Terdut. It may change the object's status, which is saved
-// even after an error, and nothing else of it.
+// Service keeps the objects of one kind in line with Terdut. It may change an object's status, which is saved even after
+// an error, but no other part of the object.
 type Service[T any] interface {
 	Ensure(ctx context.Context, scope Scope, obj T) (Result, error)
-	// Delete returns nil only when what the object stood for is known to be gone.
+	// Delete returns nil only when the object's resource is known to be gone from Terdut.
 	Delete(ctx context.Context, scope Scope, obj T) error
 }
 
-// Target is the place in Terdut that an object has been allowed to act on.
+// Target is the server and team in Terdut that an object is authorised to act on.
 type Target struct {
 	Server         string
 	ControllerName string
 	ClusterName    string
-	// Team is zero for a team, a user and the server-wide schedule. It has only an id when the
+	// Team is zero for a TerdutTeam, a TerdutUser and the server-wide schedule. It holds nothing but the id when the
 	// server cannot list its teams.
 	Team      v1alpha1.Identity
 	Client    *terdut.Client
 	Inventory *inventory.Inventory
 }
 
-// Qualify gives a name that no object in another namespace or named cluster has.
+// Qualify prefixes an object's name with its namespace and any cluster name, so that it is unique in Terdut.
 func Qualify(clusterName, namespace, name string) string {
 	if clusterName == "" {
 		return namespace + "/" + name
@@ -43,13 +41,13 @@ func Qualify(clusterName, namespace, name string) string {
 	return clusterName + "/" + namespace + "/" + name
 }
 
-// Result is what a pass found, beside any error.
+// Result is what a reconcile found. It may be filled in even when there is an error.
 type Result struct {
 	// Summary says what is in place, for an object that is ready.
 	Summary string
-	// Activity is nil when the kind has none, or the pass did not get far enough to tell.
+	// Activity is nil when the kind has no Active condition, or the reconcile ended before it could tell.
 	Activity *Activity
-	// RequeueAt, if set, is a moment at which the wanted state changes by itself.
+	// RequeueAt, if set, is when the desired state changes without an edit, such as at the end of a pause.
 	RequeueAt time.Time
 }
 
@@ -62,12 +60,12 @@ func (r *Result) RequeueBy(moment time.Time) {
 
 // Activity says whether a page, or a heartbeat, would arrive.
 type Activity struct {
-	// Reason is ReasonActive, ReasonInactive, or what keeps us from telling.
+	// Reason is ReasonActive, ReasonInactive, or the reason of the error that left the answer unknown.
 	Reason  string
 	Message string
 }
 
-// Event is a change that is worth telling of.
+// Event is a Kubernetes event to be recorded on the object.
 type Event struct {
 	Reason  string
 	Message string

@@ -12,21 +12,21 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// UserResolver looks up the people of an object, and keeps note of those who cannot be paged.
+// UserResolver looks up the users that an object names, and notes those who are missing or cannot be paged.
 type UserResolver struct {
 	users *inventory.Index[terdut.User]
-	// earlier is the usernames that the spec's names have meant before.
+	// earlier is the usernames, as Terdut spells them, that the spec's names resolved to before.
 	earlier  []string
 	missing  sets.Set[string]
 	inactive sets.Set[string]
 }
 
-// NewUserResolver looks among a server's users, given those whom the object has applied.
-func (scope Scope) NewUserResolver(users *inventory.Index[terdut.User], applied []string) *UserResolver {
-	return &UserResolver{users: users, earlier: slices.Concat(applied, scope.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
+// NewUserResolver makes a resolver over a server's users. Applied is the usernames that the object last applied.
+func (s Scope) NewUserResolver(users *inventory.Index[terdut.User], applied []string) *UserResolver {
+	return &UserResolver{users: users, earlier: slices.Concat(applied, s.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
 }
 
-// Lookup looks up a user that the spec names.
+// Lookup finds a user that the spec names, or notes that the user is missing.
 func (r *UserResolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
 	named := r.users.Resolve(username.String(), r.earlier...)
 	if len(named) == 0 {
@@ -47,7 +47,7 @@ func (r *UserResolver) Gone() (gone []string) {
 	return gone
 }
 
-// Include adds someone whom Terdut would page, though the spec may not name them.
+// Include makes Activity cover a user whom Terdut would page, even if the spec does not name them.
 func (r *UserResolver) Include(id int64) {
 	if user, ok := r.users.ByID(id); ok && user.NtfyTopic == "" {
 		r.inactive.Insert(user.Username)
@@ -63,7 +63,7 @@ func (r *UserResolver) Missing(consequence string) error {
 	return Errorf(v1alpha1.ReasonMissingUsers, "Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
 }
 
-// Activity answers "can everyone here be paged?". Gaps are further reasons why not.
+// Activity says whether every user can be paged. Gaps are further reasons to report Inactive, such as NobodyToday.
 func (r *UserResolver) Activity(gaps ...string) *Activity {
 	var faults []string
 	if len(r.missing) > 0 {
@@ -78,7 +78,7 @@ func (r *UserResolver) Activity(gaps ...string) *Activity {
 	return &Activity{Reason: v1alpha1.ReasonActive, Message: "Everyone here can be paged"}
 }
 
-// NobodyToday is the gap of a schedule, or of a ladder that relies on one, with an empty day.
+// NobodyToday is reported by a schedule, or a ladder that pages whoever is on call, when today has nobody.
 const NobodyToday = "Nobody is on call today"
 
 func bracketed(names sets.Set[string]) string {

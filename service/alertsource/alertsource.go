@@ -33,10 +33,10 @@ type Service struct {
 	rules    *child.Kind[*monitoringv1.PrometheusRule]
 }
 
-// Ensure puts in place the webhook first, and then what leads to it.
+// Ensure creates the integration and its Secret first, and then the routes and the heartbeat that send to it.
 func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
 	if scope.Suspended {
-		if err := s.letOutlive(ctx, obj, scope.StartFresh, suspend); err != nil {
+		if err := s.disownChildren(ctx, obj, scope.StartFresh, suspend); err != nil {
 			return service.Result{}, err
 		}
 	}
@@ -57,7 +57,7 @@ func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1
 	return result, err
 }
 
-// planWebhook also says whether the URL is in its Secret, for routes to refer to.
+// planWebhook plans the integration and its Secret. InPlace says that the Secret is ready for routes to refer to.
 func (s *Service) planWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource) (plan service.Plan, inPlace bool, err error) {
 	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, reader.Fresh)
 	if err != nil {
@@ -126,7 +126,7 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 		applied.Generation = obj.Generation
 	}
 	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", scope.Team.ID, obj.Status.SecretName)
-	// A bare `heartbeat:` is null, which the API server drops without a word.
+	// The summary names what is absent, because the API server silently drops a bare `heartbeat:`, which is null.
 	if obj.Spec.Route == nil {
 		plan.Summary += "; no route for alerts"
 	}
@@ -136,7 +136,7 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 	return plan, nil
 }
 
-// Delete takes the wiring down first, and then the webhook that it led to.
+// Delete removes the heartbeat and the routes first, and then the integration and its Secret.
 func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) error {
 	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
@@ -161,13 +161,13 @@ func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1
 
 // Orphan lets the generated objects outlive the source, so that alerts keep flowing.
 func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	return s.letOutlive(ctx, obj, true, func(deadman *v1alpha1.TerdutDeadmanSwitch) {
-		deadman.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
+	return s.disownChildren(ctx, obj, true, func(sw *v1alpha1.TerdutDeadmanSwitch) {
+		sw.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
 	})
 }
 
-// letOutlive takes the owner references off the children, and edits the switch in the same write.
-func (s *Service) letOutlive(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
+// disownChildren takes the owner references off the children, and edits the switch in the same write.
+func (s *Service) disownChildren(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
 	parent := Parent(obj)
 	return cmp.Or(
 		s.switches.Orphan(ctx, parent, live, editSwitch),
@@ -177,28 +177,28 @@ func (s *Service) letOutlive(ctx context.Context, obj *v1alpha1.TerdutAlertSourc
 	)
 }
 
-// suspend keeps a source from writing to Terdut through its switch. One that is already being
-// deleted is let finish: suspended, it would be orphaned without its heartbeat, and fire.
-func suspend(deadman *v1alpha1.TerdutDeadmanSwitch) {
-	if deadman.DeletionTimestamp == nil {
-		deadman.Spec.Suspend = true
+// suspend suspends a source's switch, so that the source cannot write to Terdut through it. A switch that is being
+// deleted is left to finish: if suspended, it would stay in Terdut without its heartbeat, and fire.
+func suspend(sw *v1alpha1.TerdutDeadmanSwitch) {
+	if sw.DeletionTimestamp == nil {
+		sw.Spec.Suspend = true
 	}
 }
 
-// setDeletePolicy makes deleting the object delete the switch: left without its heartbeat, it would fire.
-func setDeletePolicy(deadman *v1alpha1.TerdutDeadmanSwitch) {
-	deadman.Spec.Suspend, deadman.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
+// setDeletePolicy makes sure that the switch is deleted from Terdut too. Left without its heartbeat, it would fire.
+func setDeletePolicy(sw *v1alpha1.TerdutDeadmanSwitch) {
+	sw.Spec.Suspend, sw.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
 }
 
-// unready says why a generated switch keeps its source from being ready, if it does.
-func unready(deadman *v1alpha1.TerdutDeadmanSwitch) error {
-	if deadman == nil {
+// switchNotReady says why a generated switch keeps its source from being ready, or returns nil.
+func switchNotReady(sw *v1alpha1.TerdutDeadmanSwitch) error {
+	if sw == nil {
 		return nil
 	}
-	ready := meta.FindStatusCondition(deadman.Status.Conditions, v1alpha1.ConditionReady)
+	ready := meta.FindStatusCondition(sw.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil, deadman.Status.ObservedGeneration != deadman.Generation, deadman.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
-		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", deadman.Name)
+	case ready == nil, sw.Status.ObservedGeneration != sw.Generation, sw.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
+		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", sw.Name)
 	case ready.Status == metav1.ConditionTrue:
 		return nil
 	default:

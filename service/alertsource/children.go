@@ -60,7 +60,7 @@ func Parent(obj *v1alpha1.TerdutAlertSource) child.Parent {
 	return parent
 }
 
-// names is what a spec calls its children, with "" for one that it does not want.
+// names is the names of a source's children, with "" for a child that the spec does not ask for.
 type names struct {
 	secret, route, heartbeat string
 }
@@ -79,8 +79,8 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 	return n
 }
 
-// ChildKeys gives what child.Cluster.Changed is told of the source's children, and of other
-// sources' children that have a name which this one wants.
+// ChildKeys gives the keys in child.Cluster.Changed that concern this source: its own parent key, and the namespace/name
+// of each child that it asks for, since another source's child may have that name for now.
 func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 	keys, n := []string{Parent(obj).Key()}, namesOf(obj)
 	for _, name := range []string{n.secret, n.route, n.heartbeat} {
@@ -91,35 +91,35 @@ func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 	return keys
 }
 
-// wiring is the children that carry alerts to the webhook and watch them arrive.
+// wiring is the children other than the Secret: the two routes, and the heartbeat's rule and switch.
 type wiring struct {
-	route, beatRoute child.Owned[*monitoringv1alpha1.AlertmanagerConfig]
-	rule             child.Owned[*monitoringv1.PrometheusRule]
-	deadman          child.Owned[*v1alpha1.TerdutDeadmanSwitch]
+	route, heartbeatRoute child.Owned[*monitoringv1alpha1.AlertmanagerConfig]
+	rule                  child.Owned[*monitoringv1.PrometheusRule]
+	deadman               child.Owned[*v1alpha1.TerdutDeadmanSwitch]
 }
 
-// ensureHeartbeat makes the switch before the rule, and pruneHeartbeat removes it after, since a
-// heartbeat that no switch expects would open an incident.
+// ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
+// that no switch expects would open an incident.
 func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting error) {
-	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), w.beatRoute.Ensure(beat.route()))
+	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), w.heartbeatRoute.Ensure(beat.route()))
 	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
 		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}
-	return steps, unready(w.deadman.Current)
+	return steps, switchNotReady(w.deadman.Current)
 }
 
 func (w wiring) pruneHeartbeat() (steps []service.Step, waiting error) {
 	if w.rule.Exists() {
 		return w.rule.Prune(), service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
 	}
-	return slices.Concat(w.beatRoute.Prune(), w.deadman.Prune(setDeletePolicy)), unready(w.deadman.Current)
+	return slices.Concat(w.heartbeatRoute.Prune(), w.deadman.Prune(setDeletePolicy)), switchNotReady(w.deadman.Current)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {
 	if w.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live); err != nil {
 		return w, err
 	}
-	if w.beatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live); err != nil {
+	if w.heartbeatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live); err != nil {
 		return w, err
 	}
 	if w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live); err != nil {

@@ -23,7 +23,7 @@ const (
 // heartbeat is the alert that a source sends all the time.
 type heartbeat struct {
 	source *v1alpha1.TerdutAlertSource
-	// labels are on no other alert, so that no heartbeat can mask another's silence.
+	// labels are unique to this source, so that another source's heartbeat cannot hide that this one has stopped.
 	labels labels.Set
 }
 
@@ -44,7 +44,7 @@ func heartbeatOf(obj *v1alpha1.TerdutAlertSource, clusterName string) heartbeat 
 func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	set := maps.Clone(h.labels)
 	delete(set, labelAlertName)
-	set["severity"] = "none" // Routes that page by severity pass it by.
+	set["severity"] = "none" // Routes that page by severity then ignore the heartbeat.
 	return &monitoringv1.PrometheusRule{Spec: monitoringv1.PrometheusRuleSpec{Groups: []monitoringv1.RuleGroup{{
 		Name: "terdut-heartbeat",
 		Rules: []monitoringv1.Rule{{
@@ -77,7 +77,7 @@ func (h heartbeat) activity(ctx context.Context, scope service.Scope) *service.A
 	if err != nil {
 		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell whether the heartbeat arrives: " + err.Error()}
 	}
-	timeout, _ := h.source.Spec.Heartbeat.Timeout.Parse() // validated
+	timeout, _ := h.source.Spec.Heartbeat.Timeout.Parse() // Ensure has validated it.
 	for _, alert := range alerts.ByName[heartbeatAlert] {
 		if alert.Labels[labelSourceUID] != h.labels[labelSourceUID] {
 			continue

@@ -14,7 +14,7 @@ import (
 // would have to match everything to let both through, and Alertmanager would then send nothing of
 // the namespace to its own default receiver.
 
-// route repeats just under the group interval, so that every interval sends.
+// route gives the heartbeat's route. Its repeat interval is just under the group interval, so it sends every minute.
 func (h heartbeat) route() *monitoringv1alpha1.AlertmanagerConfig {
 	return toWebhook(h.source, false, monitoringv1alpha1.Route{
 		Matchers: []monitoringv1alpha1.Matcher{

@@ -12,7 +12,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// The Secret says whose key it holds, since a restored source has no status to say so.
+// The Secret's annotations say which integration its key belongs to, since a restored source has no status.
 const (
 	keyURL = "url"
 
@@ -34,15 +34,15 @@ func webhookSecret(client *terdut.Client, integration v1alpha1.Identity, key str
 	}
 }
 
-// readSecret gives "" for a key that is gone or was edited, since Terdut cannot show it again.
+// readSecret gives the integration that the Secret names and its key, or "" if the key is missing or was edited.
 func readSecret(secret *corev1.Secret) (integration v1alpha1.Identity, key string) {
 	if secret == nil {
 		return integration, ""
 	}
-	notes := secret.Annotations
-	integration.ID, _ = strconv.ParseInt(notes[annotationID], 10, 64)
-	integration.Name, integration.CreatedAt = notes[annotationName], notes[annotationCreatedAt]
-	if key = terdut.WebhookKey(string(secret.Data[keyURL])); digest(key) != notes[annotationKeyDigest] {
+	annotations := secret.Annotations
+	integration.ID, _ = strconv.ParseInt(annotations[annotationID], 10, 64)
+	integration.Name, integration.CreatedAt = annotations[annotationName], annotations[annotationCreatedAt]
+	if key = terdut.WebhookKey(string(secret.Data[keyURL])); digest(key) != annotations[annotationKeyDigest] {
 		return integration, ""
 	}
 	return integration, key

@@ -22,8 +22,8 @@ import (
 // shortestTimeout leaves room for one lost heartbeat and a reload.
 const shortestTimeout = 3 * time.Minute
 
-// validate finds what the schema cannot. prometheus-operator would drop a child for it in silence,
-// or write a configuration that Alertmanager refuses, for every namespace.
+// validate finds the faults that the schema cannot. Given one, prometheus-operator would silently ignore a child, or
+// write a configuration that Alertmanager refuses, which affects every namespace.
 func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	for _, key := range slices.Sorted(maps.Keys(spec.ChildLabels)) {
 		if faults := validation.IsQualifiedName(key); len(faults) > 0 {
@@ -57,7 +57,7 @@ func validateMatcher(path string, matcher v1alpha1.RouteMatcher) error {
 	if !strings.HasSuffix(matcher.MatchType, "~") {
 		return nil
 	}
-	// prometheus-operator compiles it as it is, and Alertmanager with anchors.
+	// prometheus-operator compiles the expression as it is, and Alertmanager with anchors, so both must be valid.
 	for _, expression := range []string{matcher.Value, "^(?:" + matcher.Value + ")$"} {
 		if _, err := regexp.Compile(expression); err != nil {
 			return service.Invalid(path+".value", err)

@@ -23,26 +23,26 @@ const (
 	uidPart    = 8
 )
 
-// webhook is a source's Secret, and the team's integrations sorted by what they are to the source.
+// webhook is a source's Secret, and the team's integrations grouped by how they relate to the source.
 type webhook struct {
 	scope    service.Scope
 	obj      *v1alpha1.TerdutAlertSource
 	secret   child.Owned[*corev1.Secret]
 	resource service.ExternalResource[terdut.Integration]
-	// listed is nil if nothing of ours can be in Terdut.
+	// listed is the team's integrations. It is nil, and was not read, if the source can have none in Terdut.
 	listed *inventory.Index[terdut.Integration]
 
-	current  v1alpha1.Identity // the one whose key the Secret holds; zero if none
-	key      string
-	replaced []v1alpha1.RetiringIntegration // their keys may still be in Alertmanager
-	strays   []v1alpha1.Identity            // ours, but their keys never reached a Secret
-	kin      []string                       // named like ours, for another UID
+	current   v1alpha1.Identity // the one whose key the Secret holds; zero if none
+	key       string
+	replaced  []v1alpha1.RetiringIntegration // their keys may still be in Alertmanager
+	keyless   []v1alpha1.Identity            // ours, but their keys never reached a Secret
+	namesakes []string                       // named like ours, for another UID
 }
 
 func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource, secret child.Owned[*corev1.Secret]) (*webhook, error) {
 	prefix := service.Qualify(scope.ClusterName, obj.Namespace, obj.Name) + "-"
 	name := fmt.Sprintf("%s%.*s", prefix, uidPart, obj.UID)
-	scope.SaveBeforeCreate = true // A key that is lost in a crash must be known to be lost.
+	scope.SaveBeforeCreate = true // Terdut shows a key only once, so the status must show a create that a crash cut off.
 	w := &webhook{scope: scope, obj: obj, secret: secret, resource: service.ExternalResource[terdut.Integration]{Scope: scope, List: scope.Lists().Integrations, Noun: "integration", Name: name}}
 	recorded, here := scope.Recorded()
 	if !here || obj.Status.LastApplied == nil {
@@ -63,8 +63,8 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 		if inSecret.CreatedAt != "" && seen.CreatedAt != "" {
 			return true
 		}
-		// Without creation times, another integration can have the very id and name that the Secret
-		// has: one on another server, or after a reset one whose key was lost on its way here.
+		// Without creation times, a different integration can have the id and name in the Secret: one on another server,
+		// or one created after a database reset whose key never reached the Secret.
 		return !creating && string(secret.Current.Data[keyURL]) == scope.Client.WebhookURL(key)
 	}
 
@@ -74,8 +74,8 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 		related := strings.HasPrefix(seen.Name, prefix) && len(seen.Name) == len(name)
 		named := related && service.Same(inSecret, seen)
 		retired := slices.IndexFunc(retiring, func(r v1alpha1.RetiringIntegration) bool { return service.Same(r.Identity, seen) })
-		// What was made after the present key, or by a create that never finished, was in no Secret.
-		// Any other may have been, as when the endpoint has led elsewhere for a while.
+		// An integration that is newer than the current one, or comes from an unfinished create, never had its key in a
+		// Secret. Any other may have had, for example if the endpoint pointed to another server for a while.
 		neverStored := !named && !service.Same(recorded, seen) && (creating || w.current.ID != 0)
 		switch {
 		case named && key != "" && trusted(seen) && obj.Spec.ExistingURLSecretRef == nil:
@@ -83,16 +83,16 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 		case retired >= 0:
 			w.replaced = append(w.replaced, retiring[retired])
 		case seen.Name == name && neverStored:
-			w.strays = append(w.strays, seen)
+			w.keyless = append(w.keyless, seen)
 		case seen.Name == name, named, service.Same(recorded, seen):
 			w.replaced = append(w.replaced, v1alpha1.RetiringIntegration{Identity: seen, DeleteAt: w.afterReload()})
 		case related:
-			w.kin = append(w.kin, seen.Name)
+			w.namesakes = append(w.namesakes, seen.Name)
 		}
 	}
 	for _, old := range retiring {
 		if _, listed := w.listed.ByID(old.ID); !listed && !w.resource.Deleted(old.ID) {
-			w.replaced = append(w.replaced, old) // The list may be cut, so the key is still revoked by its id.
+			w.replaced = append(w.replaced, old) // The list may be incomplete, so the key is still revoked by its id.
 		}
 	}
 	return w, nil
@@ -102,11 +102,11 @@ func (w *webhook) afterReload() metav1.Time {
 	return metav1.NewTime(w.scope.Now.Add(reloadTime).Truncate(time.Second))
 }
 
-// plan also says whether the Secret is as it should be.
+// plan gives the steps for the integrations and the Secret. InPlace says that the Secret needs no write.
 func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 	status := &w.obj.Status
 	status.IntegrationID = w.current.ID
-	plan.Steps = w.deletions(w.strays...)
+	plan.Steps = w.deletions(w.keyless...)
 
 	var writes []service.Step
 	switch ref := w.obj.Spec.ExistingURLSecretRef; {
@@ -140,7 +140,7 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 	return plan, len(writes) == 0
 }
 
-// creation makes an integration and stores its key. If it stops halfway, the next plan finds a stray.
+// creation creates an integration and stores its key. If the key is not stored, the next plan deletes the integration.
 func (w *webhook) creation() service.Step {
 	scope, applied := w.scope, w.obj.Status.LastApplied
 	recorded, _ := scope.Recorded()
@@ -148,7 +148,7 @@ func (w *webhook) creation() service.Step {
 		Verb: service.Create, Key: w.resource.Noun, Subject: w.resource.Subject(), Detail: "with its key in Secret " + namesOf(w.obj).secret,
 		Repair: recorded.ID != 0,
 		Do: func(ctx context.Context) error {
-			// A namespace that is being deleted, or a quota, must not cost a key on every attempt.
+			// Dry-run the Secret, or a quota or a terminating namespace would waste a key on every attempt.
 			if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, v1alpha1.Identity{}, "dry-run")); err != nil {
 				return err
 			}
@@ -168,38 +168,38 @@ func (w *webhook) creation() service.Step {
 			for i := range applied.Retiring {
 				applied.Retiring[i].DeleteAt = w.afterReload()
 			}
-			w.warnOfKin()
+			w.warnOfNamesakes()
 			return w.resource.Created(ctx, identity, recorded)
 		},
 	}
 }
 
-// warnOfKin names what a restore without the Secret leaves behind. It could as well be another
-// cluster's, whose alerts would stop if it were deleted.
-func (w *webhook) warnOfKin() {
-	if len(w.kin) > 0 {
+// warnOfNamesakes reports integrations made for another object of this name, as a restore without the Secret leaves
+// behind. They are not deleted, because they could be another cluster's, whose alerts would then stop.
+func (w *webhook) warnOfNamesakes() {
+	if len(w.namesakes) > 0 {
 		w.scope.Events.Warning(service.EventDuplicate, fmt.Sprintf(
 			"The team also has integration %s, made for another object of this name; delete it in Terdut unless another cluster uses it",
-			service.Enumerate(w.kin)))
+			service.Enumerate(w.namesakes)))
 	}
 }
 
-// removal deletes every integration of the source, and last the Secret that could identify one.
+// removal deletes every integration of the source. The Secret goes last, since it is needed to identify one.
 func (w *webhook) removal() service.Plan {
-	doomed := w.strays
+	toDelete := w.keyless
 	for _, old := range w.replaced {
-		doomed = append(doomed, old.Identity)
+		toDelete = append(toDelete, old.Identity)
 	}
 	if w.current.ID != 0 {
-		doomed = append(doomed, w.current)
+		toDelete = append(toDelete, w.current)
 	}
 	if w.listed != nil {
-		doomed = w.resource.AndUnlisted(w.listed, doomed)
+		toDelete = w.resource.AndUnlisted(w.listed, toDelete)
 	}
-	if len(doomed) == 0 {
+	if len(toDelete) == 0 {
 		return service.Plan{Steps: w.secret.Prune()}
 	}
-	return service.Plan{Steps: w.deletions(doomed...)}
+	return service.Plan{Steps: w.deletions(toDelete...)}
 }
 
 func (w *webhook) deletions(integrations ...v1alpha1.Identity) []service.Step {

@@ -44,8 +44,8 @@ type Cluster struct {
 	HTTP   *http.Client
 	// Run runs a watch in the background for as long as the operator does.
 	Run func(cache.SharedInformer)
-	// Changed is told the Key of the parent whose child has changed. When a child is deleted it is
-	// also told the child's namespace/name, which another parent may be waiting for.
+	// Changed is called with the Key of the parent whose child has changed. When a child is deleted, it is also called
+	// with the child's namespace/name, since another parent may be waiting for that name.
 	Changed func(key string)
 }
 
@@ -72,7 +72,7 @@ type Kind[T Object[T]] struct {
 	watch    func()
 }
 
-// NewKind sends nothing yet.
+// NewKind makes the client and the informer for a kind of child. It sends no request.
 func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 	version := t.Resource.GroupVersion()
 	scheme := runtime.NewScheme()
@@ -115,8 +115,8 @@ func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 	}))
 }
 
-// labelled gives the objects that carry the parent's labels: from the API server if live, since
-// the cache may not show our own last write yet.
+// labelled gives the objects that carry the parent's labels. With live it reads from the API server, since the cache may
+// not show our own last write yet.
 func (k *Kind[T]) labelled(ctx context.Context, parent Parent, live bool) ([]T, error) {
 	options := metav1.ListOptions{LabelSelector: parent.labels().String()}
 	if !k.informer.HasSynced() {
@@ -181,7 +181,7 @@ func (k *Kind[T]) failure(err error) error {
 	case apierrors.IsInternalError(err): // such as an admission webhook that is down
 		return service.Errorf(v1alpha1.ReasonServerError, "Kubernetes failed on the %s: %v", k.Kind, err)
 	default:
-		// A lost race, or an API server that could not store a condition about it either.
+		// A version conflict, or an API server that is down and so could not store a condition about it either.
 		return fmt.Errorf("%w: %s: %w", service.ErrRetry, k.Kind, err)
 	}
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// annotationReplaces is on a child that was given a new name. Should the operator die before it
-// has deleted the old one, this tells the pair from a copy made by hand.
+// annotationReplaces on a renamed child names its predecessor. If the operator dies before it has deleted the
+// predecessor, this shows that the two are a rename in progress, and not a copy made by hand.
 const annotationReplaces = "terdut.ryuvia.com/replaces"
 
-// Owned is a parent's one child of a kind, or the place for it.
+// Owned is a parent's one child of a kind, which may not exist yet.
 type Owned[T Object[T]] struct {
 	// Current is the child, or nil. It may be the cache's, and must not be changed.
 	Current T
@@ -28,8 +28,8 @@ type Owned[T Object[T]] struct {
 	name   string
 }
 
-// Find looks for the parent's child. The name is the one that it is to have, or "" if none is
-// wanted. Use live for a slot that will be written.
+// Find looks for the parent's child. The name is the one that the child should have, or "" if there should be none. Set
+// live if the child may be written, so that it is read from the API server and not from the cache.
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	found, err := k.labelled(ctx, parent, live)
@@ -78,16 +78,16 @@ func (k *Kind[T]) only(found []T) (one T, err error) {
 // Exists says whether there is a child, even one that is being deleted.
 func (o Owned[T]) Exists() bool { return !isNil(o.Current) }
 
-func (o Owned[T]) leaving() bool { return o.Exists() && o.Current.GetDeletionTimestamp() != nil }
+func (o Owned[T]) terminating() bool { return o.Exists() && o.Current.GetDeletionTimestamp() != nil }
 
 func (o Owned[T]) subject(name string) string { return fmt.Sprintf("%s %q", o.kind.Kind, name) }
 
-// Ensure gives the step, if one is needed, that makes the child have want's content and annotations.
+// Ensure gives the step, if one is needed, that gives the child the content and annotations of desired.
 func (o Owned[T]) Ensure(desired T) []service.Step {
 	step := service.Step{Verb: service.Update, Key: o.kind.Kind + "/" + o.name, Subject: o.subject(o.name), Confirmed: true, Do: func(ctx context.Context) error { return o.Write(ctx, desired) }}
 	switch {
-	case o.leaving():
-		return nil // Its removal wakes the parent.
+	case o.terminating():
+		return nil // The parent is enqueued when the child has gone, and creates it then.
 	case !o.Exists() || o.Current.GetName() != o.name:
 		step.Verb = service.Create
 	case equality.Semantic.DeepEqual(o.Current, o.merged(desired)):
@@ -141,7 +141,7 @@ func (o Owned[T]) merged(desired T) T {
 
 // Prune gives the step, if one is needed, that deletes the child. The edits are made first.
 func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
-	if !o.Exists() || o.leaving() {
+	if !o.Exists() || o.terminating() {
 		return nil
 	}
 	return []service.Step{{Verb: service.Delete, Key: o.kind.Kind + "/" + o.Current.GetName(), Subject: o.subject(o.Current.GetName()), Confirmed: true, Do: func(ctx context.Context) error {

@@ -34,20 +34,20 @@ type Parent struct {
 	Kind string
 	// ExtraLabels go on every child.
 	ExtraLabels map[string]string
-	// Orphans says that the children are to outlive the parent. They then have no owner reference
-	// even now, since a deletion in the foreground takes them without waiting for a finalizer.
+	// Orphans says that the children are to outlive the parent. They then never get an owner reference, because
+	// foreground deletion would delete them without waiting for the parent's finalizer.
 	Orphans bool
 
 	role string
 }
 
-// Role gives the parent of just one among several children of a kind.
+// Role narrows the parent to the child with this role, for a parent that has several children of one kind.
 func (p Parent) Role(role string) Parent {
 	p.role = role
 	return p
 }
 
-// Key is what Cluster.Changed is told when one of this parent's children changes.
+// Key is the argument of Cluster.Changed when one of this parent's children changes.
 func (p Parent) Key() string { return parentKey(p.GetNamespace(), p.labels()) }
 
 func parentKeyOf(child metav1.Object) string {

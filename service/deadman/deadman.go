@@ -37,7 +37,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		}
 		observed, found := resource.Find(switches)
 		status.SwitchID = observed.ID
-		desired := desired.keeping(observed.TimeoutSeconds)
+		desired := desired.keepingPause(observed.TimeoutSeconds)
 
 		send := func() terdut.SwitchSettings {
 			sent = true
@@ -50,7 +50,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			return plan, nil
 		}
 
-		if sent && respells(observed.Matcher, desired.Matcher) {
+		if sent && sameMatcher(observed.Matcher, desired.Matcher) {
 			desired.storedMatcher = observed.Matcher
 		}
 		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
@@ -95,10 +95,10 @@ func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj 
 	if err != nil {
 		return resource, nil, err
 	}
-	// Terdut's own operator leaves a bare id, and may have let the server choose the name.
+	// Terdut's own operator leaves only status.switchID, and may have let the server choose the name, so adopt by id.
 	if obj.Status.Remote == nil && obj.Status.LastApplied == nil {
 		observed, ok := switches.ByID(obj.Status.SwitchID)
-		if ok && respells(observed.Matcher, obj.Spec.Matcher) && !scope.OwnedByOther(switches.Identity(observed)) {
+		if ok && sameMatcher(observed.Matcher, obj.Spec.Matcher) && !scope.OwnedByOther(switches.Identity(observed)) {
 			resource.Adopt(observed)
 		}
 	}

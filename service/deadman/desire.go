@@ -18,7 +18,7 @@ const DefaultSeverity = "critical"
 
 const longestPause = 30 * 24 * time.Hour
 
-// desired is the switch that a spec asks for at one moment.
+// desiredSwitch is the switch that a spec asks for at one moment.
 type desiredSwitch struct {
 	terdut.SwitchSettings
 	// storedMatcher is how the server is known to spell the matcher.
@@ -49,16 +49,16 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 		desired.storedMatcher = cmp.Or(last.StoredMatcher, desired.Matcher)
 	}
 	if spec.PauseUntil != "" {
-		if err := desired.lengthen(spec.PauseUntil, last, now); err != nil {
+		if err := desired.addPause(spec.PauseUntil, last, now); err != nil {
 			return desiredSwitch{}, service.Invalid("spec.pauseUntil", err)
 		}
 	}
 	return desired, nil
 }
 
-// lengthen adds the pause to the timeout. Terdut counts from the last heartbeat, which may be as old
-// as the pause, so a running pause keeps the seconds that it has, and only its end moves.
-func (d *desiredSwitch) lengthen(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
+// addPause adds the pause to the timeout. Terdut counts the timeout from the last heartbeat, which may date from the
+// start of the pause. So a running pause keeps its seconds, and changes only by as much as its end has moved.
+func (d *desiredSwitch) addPause(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
 	end, err := until.Parse()
 	end = end.Truncate(time.Second)
 	left := end.Sub(now)
@@ -81,9 +81,9 @@ func (d *desiredSwitch) lengthen(until v1alpha1.Timestamp, last *v1alpha1.Applie
 	return nil
 }
 
-// keeping allows for a running pause that the status does not show, as after a restore. Its only
-// trace is a longer timeout in Terdut, which is kept if it could be this pause, and else added to.
-func (d desiredSwitch) keeping(observedTimeout int64) desiredSwitch {
+// keepingPause preserves a running pause that the status does not show, as after a restore. Its only trace is a longer
+// timeout in Terdut. That timeout is kept if it is long enough to be this pause, and is otherwise added to.
+func (d desiredSwitch) keepingPause(observedTimeout int64) desiredSwitch {
 	excess := observedTimeout - (d.TimeoutSeconds - d.pause.Seconds)
 	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {
 		return d
@@ -119,7 +119,7 @@ func (d desiredSwitch) spellTimeout() string {
 
 // couldHaveMade says whether a create of this spec, now or earlier in its pause, gives this switch.
 func (d desiredSwitch) couldHaveMade(observed terdut.SwitchSettings) bool {
-	return respells(observed.Matcher, d.Matcher) && observed.Severity == d.Severity &&
+	return sameMatcher(observed.Matcher, d.Matcher) && observed.Severity == d.Severity &&
 		(observed.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && observed.TimeoutSeconds > d.TimeoutSeconds)
 }
 
@@ -142,9 +142,9 @@ func (d desiredSwitch) pauseNote() string {
 	return ", paused until " + d.pause.Until
 }
 
-// respells says whether two matchers differ only in spaces, quotes, braces and the order of their
-// terms. A server that hands back any other matcher has not stored ours.
-func respells(a, b string) bool {
+// sameMatcher says whether two matchers differ at most in spaces, quotes, braces and the order of their terms. A server
+// that returns a matcher which differs in more than that has not stored ours.
+func sameMatcher(a, b string) bool {
 	terms := func(matcher string) []string {
 		bare := strings.Map(func(r rune) rune {
 			if unicode.IsSpace(r) || strings.ContainsRune(`"'{}`, r) {

@@ -56,7 +56,7 @@ func TestARespellingIsNotAnotherMatcher(t *testing.T) {
 		"a=1,b=2": true, "b=2, a = 1": true, `{a="1", b="2"}`: true,
 		"a=1": false, "a=2,b=1": false, "A=1,b=2": false, "": false,
 	} {
-		if respells(stored, "a=1,b=2") != want {
+		if sameMatcher(stored, "a=1,b=2") != want {
 			t.Errorf("%q: want %t", stored, want)
 		}
 	}

@@ -30,7 +30,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		if scope.Moved() {
 			status.LastApplied = nil
 		}
-		if !scope.Occupy() && len(observed.Levels) > 0 {
+		if !scope.RecordSingleton() && len(observed.Levels) > 0 {
 			scope.Events.Event(service.EventAdopted, "Adopted "+subject)
 		}
 		status.GoneUsers = resolver.Gone()
@@ -56,8 +56,8 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	})
 }
 
-// Delete stores an empty ladder, since Terdut cannot delete one. A ladder that this object never
-// applied, and that is not what it wants either, is someone else's work and stays.
+// Delete stores an empty ladder, since Terdut cannot delete one. A ladder that this object never applied, and that does
+// not match its spec either, was made by someone else and stays.
 func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutEscalationRule) error {
 	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		observed, err := service.Read(ctx, reader, scope.Lists().Escalation)
@@ -69,7 +69,7 @@ func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			if err != nil {
 				return service.Plan{}, err
 			}
-			if !isWanted(observed, obj.Spec, newResolver(scope, users, obj)) {
+			if !matchesSpec(observed, obj.Spec, newResolver(scope, users, obj)) {
 				return service.Plan{}, nil
 			}
 		}
@@ -94,18 +94,18 @@ func newResolver(scope service.Scope, users *inventory.Index[terdut.User], obj *
 	return scope.NewUserResolver(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
 }
 
-// tookOver says whether the object has ever put a ladder of its own in place.
+// tookOver says whether the object has ever stored a ladder. If Terdut shows the pending one, it marks that as stored.
 func tookOver(status *v1alpha1.TerdutEscalationRuleStatus, observed terdut.Escalation) bool {
 	last := status.LastApplied
 	if last != nil && last.Digest == "" && last.Pending == digest(observed) {
-		last.Digest = last.Pending // The write took, though its read-back was cut short.
+		last.Digest = last.Pending // The write succeeded, but the reconcile ended before reading it back.
 	}
 	return last != nil && last.Digest != ""
 }
 
 func store(scope service.Scope, status *v1alpha1.TerdutEscalationRuleStatus, verb service.Verb, ladder terdut.Escalation) service.Step {
 	return service.Step{Verb: verb, Key: "ladder", Subject: subject, Do: func(ctx context.Context) error {
-		// A first ladder that was written unrecorded would pass for a hand-made one after the next edit.
+		// Record the first ladder before writing it. After a crash and a spec edit, it would look hand-made.
 		if last := status.LastApplied; verb != service.Delete && (last == nil || last.Digest == "") {
 			status.LastApplied = &v1alpha1.AppliedEscalation{Pending: digest(ladder)}
 		}
@@ -117,8 +117,8 @@ func store(scope service.Scope, status *v1alpha1.TerdutEscalationRuleStatus, ver
 	}}
 }
 
-// activity covers the named users and, if a level pages whoever is on call, today's holder.
-// A schedule that cannot be read is no reason to leave the ladder unapplied.
+// activity says whether the named users and, if a level pages whoever is on call, today's user can be paged. A failure to
+// read the schedule is reported only here, so that the ladder is still applied.
 func activity(ctx context.Context, scope service.Scope, reader *service.Reader, desired desiredLadder, resolver *service.UserResolver) *service.Activity {
 	if !desired.pagesOnCall {
 		return resolver.Activity()

@@ -16,7 +16,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// desired is the ladder that a spec asks for, less any missing users.
+// desiredLadder is the ladder that a spec asks for, without any missing users.
 type desiredLadder struct {
 	terdut.Escalation
 	usernames   []string
@@ -72,12 +72,12 @@ func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
 	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: slices.Compact(slices.Sorted(slices.Values(d.usernames)))}
 }
 
-func isWanted(observed terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) bool {
+func matchesSpec(observed terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) bool {
 	desired, invalid := desire(spec, resolver)
 	return invalid == nil && resolver.Missing("") == nil && len(compare(observed, desired.Escalation)) == 0
 }
 
-// compare minds the order of levels, but not that of a level's targets, who are paged at once.
+// compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.
 func compare(observed, desired terdut.Escalation) service.Differences {
 	var differences service.Differences
 	differences.Compare("repeatCount", strconv.FormatInt(observed.RepeatCount, 10), strconv.FormatInt(desired.RepeatCount, 10))

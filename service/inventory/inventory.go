@@ -48,7 +48,7 @@ type Alerts struct {
 func New(client *terdut.Client, watcher Watcher) *Inventory {
 	inv := &Inventory{client: client, teams: map[int64]*Team{}}
 	inv.Users = newList(userShape, client.Users, func(user terdut.User) {
-		inv.invalidatePeople() // A deleted user takes memberships and days along.
+		inv.invalidateUserData() // Deleting a user also deletes their memberships and schedule days.
 		watcher.UserChanged(user.Username)
 	})
 	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team) {
@@ -70,7 +70,7 @@ func (inv *Inventory) fetchAlerts(ctx context.Context) (Alerts, error) {
 	return alerts, err
 }
 
-// Team gives the lists of one team. Those of terdut.ServerWide have only a schedule.
+// Team gives the lists of one team. For the id terdut.ServerWide, only the schedule can be read.
 func (inv *Inventory) Team(id int64) *Team {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
@@ -90,23 +90,23 @@ func (inv *Inventory) Sweep(unusedSince time.Time) {
 	maps.DeleteFunc(inv.teams, func(_ int64, team *Team) bool { return team.used.Before(unusedSince) })
 }
 
-func (inv *Inventory) invalidatePeople() {
+func (inv *Inventory) invalidateUserData() {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	for _, team := range inv.teams {
-		team.invalidatePeople()
+		team.invalidateUserData()
 	}
 }
 
-// invalidateTeam keeps the team's lists in place, since a pass that is under way has to invalidate
-// the same ones that it reads back from.
+// invalidateTeam marks the team's lists as stale. It does not replace them, because a reconcile in progress must
+// invalidate the same lists that it then reads back from.
 func (inv *Inventory) invalidateTeam(id int64) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	if team := inv.teams[id]; team != nil {
 		team.Switches.Invalidate()
 		team.Integrations.Invalidate()
-		team.invalidatePeople()
+		team.invalidateUserData()
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
-// List is a shared list of things that have an id and a name.
+// List is a shared list of resources that have an id and a name.
 type List[T any] struct {
 	Shared[*Index[T]]
 	shape shape[T]
@@ -45,7 +45,7 @@ func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChan
 	return list
 }
 
-// Add records something that we have just created, which saves listing again.
+// Add puts a resource that we have just created into the list, which saves reading the list again.
 func (l *List[T]) Add(item T) {
 	l.amend(func(index *Index[T]) { index.add(item) })
 	if l.onChange != nil {
@@ -72,7 +72,7 @@ func (s shape[T]) key(name string) string {
 	return name
 }
 
-// Index is one reading of a List, with what we have created since.
+// Index is the result of one read of a List, plus the resources that we have created since.
 type Index[T any] struct {
 	shape shape[T]
 
@@ -119,9 +119,9 @@ func (x *Index[T]) Named(name string) []T {
 	})
 }
 
-// Resolve is Named for a name that a person typed. A user is also found in another letter case,
-// where only one matches. But if the name once meant one of the earlier names, it means no other:
-// ada and Ada may be two people.
+// Resolve is Named for a name that a person typed. A user is also found in another letter case, if only one user matches.
+// But a name that matches one of the earlier usernames resolves to that user or to nobody, because ada and Ada may be two
+// people.
 func (x *Index[T]) Resolve(name string, earlier ...string) []T {
 	if exact := x.Named(name); len(exact) > 0 {
 		return exact
@@ -135,7 +135,7 @@ func (x *Index[T]) Resolve(name string, earlier ...string) []T {
 	return nil
 }
 
-// Meant gives the one among some usernames that a typed name stood for, or "".
+// Meant gives the username that matches a typed name in any letter case, preferring an exact match, or "".
 func Meant(typed string, usernames []string) (meant string) {
 	for _, username := range usernames {
 		if meant != typed && strings.EqualFold(username, typed) {
@@ -166,12 +166,12 @@ func (x *Index[T]) All() []T {
 	})
 }
 
-func (x *Index[T]) eachNotIn(other *Index[T], visit func(T)) {
+func (x *Index[T]) eachNotIn(other *Index[T], fn func(T)) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for id, item := range x.byID {
 		if same, _ := other.ByID(id); !reflect.DeepEqual(same, item) { // Equal times need not be ==.
-			visit(item)
+			fn(item)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// failureLife is how long a failed read answers for those who come after it, so that a team of
-// a thousand objects does not send a thousand requests to a server that is in trouble.
+// failureLife is how long the error of a failed read is returned to later callers, so that a team of a thousand objects
+// does not send a thousand requests to a server that is in trouble.
 const failureLife = 250 * time.Millisecond
 
 var errAbandoned = errors.New("the shared read was abandoned")
@@ -18,7 +18,7 @@ var errAbandoned = errors.New("the shared read was abandoned")
 // Shared is one read that many objects use. At most one request for it is in flight.
 type Shared[V any] struct {
 	fetch func(context.Context) (V, error)
-	// changed, if set, is told of two successful reads in a row, under the lock.
+	// changed, if set, is called under the lock with the previous and the new value after a successful read.
 	changed func(before, after V)
 
 	mu          sync.Mutex
@@ -89,7 +89,7 @@ func (s *Shared[V]) land(flight *reading[V]) {
 	s.lastGood = flight
 }
 
-// expired tells a failure that may have passed from an answer, such as "no such route".
+// expired says whether a failed read should be repeated. A definite answer, such as "no such route", never expires.
 func (r *reading[V]) expired() bool {
 	switch terdut.KindOf(r.err) {
 	case terdut.Absent, terdut.Forbidden, terdut.NotFound:

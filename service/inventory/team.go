@@ -35,7 +35,7 @@ func newTeam(client *terdut.Client, id int64) *Team {
 	}
 }
 
-// Schedule gives the ScheduleDays that start on the UTC day of now.
+// Schedule gives the list of schedule entries for ScheduleDays days, starting on the UTC day of now.
 func (t *Team) Schedule(now time.Time) *Shared[[]terdut.ScheduleEntry] {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -49,7 +49,7 @@ func (t *Team) Schedule(now time.Time) *Shared[[]terdut.ScheduleEntry] {
 	return t.schedule
 }
 
-func (t *Team) invalidatePeople() {
+func (t *Team) invalidateUserData() {
 	t.Members.Invalidate()
 	t.Escalation.Invalidate()
 	t.mu.Lock()

@@ -45,7 +45,7 @@ func (c calendar) shifts() []v1alpha1.Shift {
 	return shifts
 }
 
-// eachDay takes shifts apart again, within an inclusive range.
+// eachDay yields each day of the shifts from first to last inclusive, with its user.
 func eachDay(shifts []v1alpha1.Shift, first, last day) iter.Seq2[day, string] {
 	return func(yield func(day, string) bool) {
 		for _, shift := range shifts {

@@ -8,12 +8,12 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// history is what the operator did before, by which it tells its own days from swaps.
+// history is the days that the operator assigned earlier, by which it tells its own days from swaps made by hand.
 type history struct {
 	users   []string
 	gave    calendar
 	pending map[turn]bool
-	// provisional says that today was given to a substitute.
+	// provisional says that today was given to a substitute for a missing user.
 	provisional bool
 }
 
@@ -46,15 +46,15 @@ type decision struct {
 	clear  calendar // days to leave with nobody
 	kept   calendar // swaps that stay
 	plan   calendar // what counts as the operator's own, once the writes are done
-	// provisionalDay is today's date while a substitute holds the day, or is to.
+	// provisionalDay is today's date if a substitute is on call today, or is about to be assigned.
 	provisionalDay string
 }
 
 // decide is the whole policy of a schedule. It never looks at a day before today.
 func decide(r rotation, observed calendar, past history, today day) decision {
 	decided := decision{assign: calendar{}, clear: calendar{}, kept: calendar{}, plan: calendar{}}
-	// With nobody to give them to, taking the days away would only lose pages.
-	deserted := len(r.present()) == 0
+	// If Terdut has none of the rotation's users, no day is cleared, since that would only lose pages.
+	noUsers := len(r.present()) == 0
 
 	for d := today; d < today+inventory.ScheduleDays; d++ {
 		holder := observed[d]
@@ -74,7 +74,7 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 		case holder == desired:
 		case holder == "", overridden, ours && d == today && past.provisional && desired != "":
 			decided.assign[d] = desired
-		case desired == "" && !inHorizon && !deserted && (ours || dropped):
+		case desired == "" && !inHorizon && !noUsers && (ours || dropped):
 			decided.clear[d] = holder
 		case ours && (d == today || desired == ""):
 			desired = holder // Nobody is relieved in the middle of a day, or without someone to take over.

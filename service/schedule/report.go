@@ -7,7 +7,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// report says who really holds the days, which swaps make more than the spec can tell.
+// report fills the status with who is on call in Terdut, which swaps can make differ from the spec.
 func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) service.Result {
 	status.OnCall, status.Next, status.NextFrom = v.observed[v.today], "", ""
 	for _, d := range v.observed.days() {

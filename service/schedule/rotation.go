@@ -54,7 +54,7 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, lookUp func(v1alph
 			return r, err
 		}
 		if o.to < today {
-			continue // Its user may have left long ago, which is no fault.
+			continue // The override is over, so it does not matter whether its user still exists.
 		}
 		if o.user = lookUp(given.Username); o.user != "" {
 			r.overrides = append(r.overrides, o)
@@ -88,7 +88,7 @@ func (r rotation) holder(d day) (user string, overridden bool) {
 	return user, false
 }
 
-// turn gives the person whom the rotation alone puts on a day, and whether for a missing user.
+// turn gives the user whom the rotation puts on a day, ignoring overrides, and whether they replace a missing user.
 func (r rotation) turn(d day) (user string, substitute bool) {
 	if d < r.start {
 		return "", false

@@ -1,5 +1,5 @@
-// Package schedule keeps a TerdutSchedule's rotation filled in Terdut. The policy is the pure
-// function decide; the rest carries it to the server and back.
+// Package schedule keeps a TerdutSchedule's rotation filled in Terdut. The policy is the pure function decide; the rest
+// reads its input from the server and turns its decision into steps.
 package schedule
 
 import (
@@ -33,7 +33,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		if scope.Moved() {
 			status.LastApplied = nil
 		}
-		if !scope.Occupy() && len(v.observed) > 0 {
+		if !scope.RecordSingleton() && len(v.observed) > 0 {
 			scope.Events.Event(service.EventAdopted, "Adopted the schedule")
 		}
 		status.GoneUsers = v.resolver.Gone()
@@ -48,7 +48,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		if len(plan.Steps) == 0 {
 			applied := &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay}
 			if status.LastApplied != nil && scope.Memory.WritePending(scope.Now) {
-				applied.Pending = status.LastApplied.Pending // Days that land late must not pass for swaps.
+				applied.Pending = status.LastApplied.Pending // Days from a late write must not be mistaken for swaps.
 			}
 			status.LastApplied = applied
 		}
@@ -149,7 +149,7 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decisi
 			Verb: verb, Key: "days/" + user, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
 			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
 			Do: func(ctx context.Context) error {
-				// Days that were written unrecorded would pass for swaps after the next edit.
+				// Record the days before writing them. After a crash and a spec edit, they would look like swaps.
 				v.notePending(status, decided, past)
 				if err := v.scope.Save(ctx); err != nil {
 					return err
@@ -162,23 +162,23 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decisi
 	return steps
 }
 
-// mostPending is three edits of the longest daily rotation. Older ones have long landed or failed.
-const mostPending = 3 * inventory.ScheduleDays
+// maxPending limits lastApplied.pending to three edits of the longest daily rotation. Older writes have long ended.
+const maxPending = 3 * inventory.ScheduleDays
 
 func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decision, past history) {
 	status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSchedule{})
 	last := status.LastApplied
 	last.ProvisionalDay = decided.provisionalDay
 
-	news := maps.Clone(decided.assign)
-	maps.DeleteFunc(news, past.owns)
-	for d, user := range news {
+	added := maps.Clone(decided.assign)
+	maps.DeleteFunc(added, past.owns)
+	for d, user := range added {
 		past.pending[turn{d, user}] = true
 	}
-	if last.Pending = append(last.Pending, news.shifts()...); len(last.Pending) <= mostPending {
+	if last.Pending = append(last.Pending, added.shifts()...); len(last.Pending) <= maxPending {
 		return
 	}
-	// What has landed stays ours, though its entry may be among those that go.
+	// The oldest pending entries are dropped. First move the days that Terdut shows into Shifts, so they stay ours.
 	gave := calendar{}
 	maps.Copy(gave, past.gave)
 	for d, holder := range v.observed {
@@ -186,7 +186,7 @@ func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decisi
 			gave[d] = holder
 		}
 	}
-	last.Shifts, last.Pending = gave.shifts(), last.Pending[len(last.Pending)-mostPending:]
+	last.Shifts, last.Pending = gave.shifts(), last.Pending[len(last.Pending)-maxPending:]
 }
 
 func (v *view) clearance(unwanted calendar) []service.Step {

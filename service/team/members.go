@@ -14,7 +14,7 @@ import (
 
 var remoteRoles = map[v1alpha1.Role]terdut.Role{v1alpha1.RoleOwner: terdut.RoleOwner, v1alpha1.RoleMember: terdut.RoleMember}
 
-// roles is members by their username as Terdut spells it.
+// roles gives the role of each member, by username as Terdut spells it.
 type roles map[string]v1alpha1.Role
 
 // change is one member to add, correct or remove.
@@ -28,11 +28,11 @@ func noMembers() *service.Activity {
 	return &service.Activity{Reason: v1alpha1.ReasonActive, Message: "No members are listed"}
 }
 
-// members plans a team's members, through all the plans of one pass.
+// members plans the changes to a team's members. One value serves all the plans of a reconcile.
 type members struct {
 	scope service.Scope
 	obj   *v1alpha1.TerdutTeam
-	// removed is the users of whom Terdut has said that they are no longer members.
+	// removed is the ids of the users whose removal Terdut has answered with success or a 404.
 	removed map[int64]bool
 }
 
@@ -51,7 +51,7 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 		return service.Plan{}, err
 	}
 	resolver := scope.NewUserResolver(users, slices.Sorted(maps.Keys(applied)))
-	wanted, err := wantedMembers(obj.Spec.Members, resolver)
+	desired, err := desiredMembers(obj.Spec.Members, resolver)
 	if err != nil {
 		return service.Plan{}, err
 	}
@@ -62,13 +62,13 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 	if err != nil {
 		return plan, err
 	}
-	changes, ours := diffMembers(wanted, observed, applied, users.Named)
+	changes, ours := diffMembers(desired, observed, applied, users.Named)
 	addsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner })
 	for _, c := range changes {
-		// Someone who is to go and is not in the list may be hidden by it, or may yet be added by
-		// a write that is late. They are forgotten only on Terdut's word.
+		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
+		// write. So they stay in the status until Terdut has answered their removal.
 		switch unlisted := c.desired == "" && c.observed == ""; {
-		case addsOwner && c.observed == terdut.RoleOwner: // An owner goes only once the new one is in.
+		case addsOwner && c.observed == terdut.RoleOwner: // An owner is removed or demoted only after the new one is added.
 		case unlisted && scope.Memory.WritePending(scope.Now):
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
@@ -80,8 +80,8 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 	return plan, nil
 }
 
-func wantedMembers(members []v1alpha1.Member, resolver *service.UserResolver) ([]change, error) {
-	var wanted []change
+func desiredMembers(members []v1alpha1.Member, resolver *service.UserResolver) ([]change, error) {
+	var desired []change
 	for i, member := range members {
 		role := cmp.Or(member.Role, v1alpha1.RoleMember)
 		if _, known := remoteRoles[role]; !known {
@@ -91,17 +91,17 @@ func wantedMembers(members []v1alpha1.Member, resolver *service.UserResolver) ([
 		if !exists {
 			continue
 		}
-		if slices.ContainsFunc(wanted, func(c change) bool { return c.user.ID == user.ID }) {
+		if slices.ContainsFunc(desired, func(c change) bool { return c.user.ID == user.ID }) {
 			return nil, service.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
 		}
-		wanted = append(wanted, change{user: user, desired: role})
+		desired = append(desired, change{user: user, desired: role})
 	}
-	return wanted, nil
+	return desired, nil
 }
 
-// diffMembers gives the changes to make, and the members that the object now answers for.
-// Additions come first, so that a team never loses its last owner on the way to a new one.
-func diffMembers(wanted []change, observed []terdut.Member, applied roles, named func(string) []terdut.User) ([]change, roles) {
+// diffMembers gives the changes to make, and the members that the object manages, for status.lastApplied. Additions come
+// first, so that a team never loses its last owner before it has the new one.
+func diffMembers(desired []change, observed []terdut.Member, applied roles, named func(string) []terdut.User) ([]change, roles) {
 	observedRoles := map[int64]terdut.Role{}
 	for _, member := range observed {
 		observedRoles[member.UserID] = member.Role
@@ -110,7 +110,7 @@ func diffMembers(wanted []change, observed []terdut.Member, applied roles, named
 	dropped := maps.Clone(applied)
 	var changes []change
 	ours := roles{}
-	for _, c := range wanted {
+	for _, c := range desired {
 		c.observed = observedRoles[c.user.ID]
 		delete(dropped, c.user.Username)
 		if c.observed == remoteRoles[c.desired] {
@@ -157,7 +157,7 @@ func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
 	return service.Step{
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
 		Do: func(ctx context.Context) error {
-			// A member who is added unrecorded would pass for a hand-made one, and never be removed.
+			// Record the member before adding them. After a crash they would look hand-made, and never be removed.
 			if applied := appliedRoles(obj); applied[c.user.Username] == "" {
 				applied[c.user.Username] = ""
 				record(obj, applied)

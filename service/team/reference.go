@@ -9,7 +9,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// refer confirms a team that the spec gives by its id, and pins its identity where it can.
+// refer checks that the team in spec.teamID exists, and records its identity so that a reuse of the id is noticed.
 func refer(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutTeam) (service.Plan, error) {
 	id := obj.Spec.TeamID
 	if obj.Spec.Name != "" || len(obj.Spec.Members) > 0 {
@@ -22,7 +22,7 @@ func refer(ctx context.Context, scope service.Scope, reader *service.Reader, obj
 	teams, err := reader.Teams(ctx)
 	switch {
 	case service.Unlistable(err) && pin.Name == "":
-		// The switches are the one list that every server with teams has.
+		// Read the team's switches to see whether it exists, since every server with teams has that list.
 		if _, err := service.Read(ctx, reader, &scope.Inventory.Team(id).Switches.Shared); err != nil {
 			return service.Plan{}, err
 		}

@@ -22,7 +22,7 @@ type Service struct{}
 // Name gives the team's name in Terdut. It means nothing for a team that has a teamID.
 func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(), obj.Name) }
 
-// Ensure creates, adopts or renames the team and sets its members. Given a teamID, it only looks.
+// Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
 func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) (service.Result, error) {
 	if obj.Spec.TeamID != 0 {
 		return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
@@ -45,7 +45,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		}
 		obj.Status.TeamID = observed.ID
 		if !found || !service.Same(before, scope.Status.Remote.Identity) && before.CreatedAt != "" {
-			obj.Status.LastApplied = nil // The members of another team were never ours.
+			obj.Status.LastApplied = nil // The recorded members belonged to a team that is gone.
 		}
 		if !found {
 			return service.Plan{Steps: []service.Step{resource.Creation(func(ctx context.Context) (terdut.Team, error) {
@@ -64,7 +64,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 
 // Delete removes the team, and with it all that it holds. It is never called for one with a teamID.
 func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) error {
-	// A name is all the spec there is to match, but a team older than the object is not its work.
+	// Only the name can be matched with the spec, so also rule out a team that is older than the object.
 	exact := func(observed terdut.Team) bool {
 		return observed.CreatedAt.IsZero() || observed.CreatedAt.After(obj.CreationTimestamp.Add(-clockSkew))
 	}
@@ -74,7 +74,7 @@ func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			return service.Plan{}, err
 		}
 		plan := resourceOf(scope, obj).Removal(teams, exact, scope.Client.DeleteTeam)
-		// A team takes too much with it to be deleted unseen.
+		// Deleting a team deletes everything in it, so a team that the list lacks is never deleted by its id.
 		recorded, _ := scope.Recorded()
 		if _, listed := teams.ByID(recorded.ID); !listed && len(plan.Steps) > 0 {
 			return service.Plan{}, reader.TeamUnlisted(ctx, teams, recorded.ID)

@@ -78,7 +78,7 @@ func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			return service.Plan{}, err
 		}
 		return resourceOf(scope, obj).Removal(users, exact, func(ctx context.Context, id int64) error {
-			if err := spareKeyOwner(ctx, scope.Client, id); err != nil {
+			if err := protectKeyOwner(ctx, scope.Client, id); err != nil {
 				return err
 			}
 			return scope.Client.DeleteUser(ctx, id)
@@ -86,9 +86,9 @@ func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	})
 }
 
-// spareKeyOwner refuses the one deletion that would revoke the operator's own key. An older
-// server cannot say whose key it is.
-func spareKeyOwner(ctx context.Context, client *terdut.Client, id int64) error {
+// protectKeyOwner refuses to delete the user who owns the operator's API key, since that would revoke the key. If the
+// server cannot say whose key it is, as an older one cannot, the deletion goes ahead.
+func protectKeyOwner(ctx context.Context, client *terdut.Client, id int64) error {
 	owner, err := client.Me(ctx)
 	switch kind := terdut.KindOf(err); {
 	case kind == terdut.Absent, kind == terdut.NotFound, kind == terdut.Forbidden:

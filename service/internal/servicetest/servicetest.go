@@ -30,7 +30,7 @@ type Fixture[T any] struct {
 	Now    time.Time
 	Object T
 
-	// These are what the last call gave.
+	// Result, Message and Events are the outcome of the last Ensure or Delete.
 	Result  service.Result
 	Message string
 	Events  []string
@@ -84,10 +84,10 @@ func (f *Fixture[T]) Delete(reason string, writes ...string) {
 // Wait lets time pass.
 func (f *Fixture[T]) Wait(d time.Duration) { f.Now = f.Now.Add(d) }
 
-// Restart loses what is not in the status.
+// Restart drops the object's Memory, as a restart of the operator does.
 func (f *Fixture[T]) Restart() { f.memory = service.Memory{} }
 
-// Payments is what Terdut holds of the team.
+// Payments gives the stand-in's current state of the team payments.
 func (f *Fixture[T]) Payments() *standin.Team { return f.Terdut.Snapshot().Team("payments") }
 
 func (f *Fixture[T]) expect(reason string, writes []string, call func(service.Scope) error) {
