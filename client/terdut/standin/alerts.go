@@ -62,11 +62,13 @@ func (s *Server) receive(team *Team, labels map[string]string, status string) {
 	if alert == nil {
 		alert = insert(s, &s.state.Alerts, Alert{TeamID: team.ID, Labels: labels})
 	}
-	alert.Status, alert.ReceivedAt = status, s.now().UTC()
+	s.expire(alert)
+	alert.Status, alert.ReceivedAt, alert.ResolutionSource = status, s.now().UTC(), ""
 
 	heartbeat := s.feed(team, labels, status == statusFiring)
 	switch {
 	case status == statusResolved:
+		alert.ResolutionSource = "alertmanager"
 		s.resolve(&alert.IncidentID)
 	case !heartbeat && alert.IncidentID == 0:
 		alert.IncidentID = s.open(team, Incident{
@@ -74,6 +76,23 @@ func (s *Server) receive(team *Team, labels map[string]string, status string) {
 			Severity: cmp.Or(labels["severity"], defaultSeverity),
 			OpenedAt: alert.ReceivedAt,
 		})
+	}
+}
+
+// expire gives up on an alert that is no longer refreshed. Like evaluate, it runs before anything reads the alert.
+func (s *Server) expire(alert *Alert) {
+	after := s.quirks.ExpireAlertsAfter
+	if after > 0 && alert.Status == statusFiring && !s.now().Before(alert.ReceivedAt.Add(after)) {
+		alert.Status, alert.ResolutionSource = statusResolved, "expiry"
+		s.resolve(&alert.IncidentID)
+	}
+}
+
+func (s *Server) expireAll() {
+	if s.quirks.ExpireAlertsAfter > 0 {
+		for i := range s.state.Alerts {
+			s.expire(&s.state.Alerts[i])
+		}
 	}
 }
 
@@ -91,11 +110,13 @@ func (s *Server) resolve(incidentID *int64) {
 }
 
 type alertJSON struct {
-	ID         int64             `json:"id"`
-	Name       string            `json:"name"`
-	Status     string            `json:"status"`
-	Labels     map[string]string `json:"labels"`
-	ReceivedAt time.Time         `json:"received_at"`
+	ID               int64             `json:"id"`
+	Name             string            `json:"name"`
+	Status           string            `json:"status"`
+	Labels           map[string]string `json:"labels"`
+	ReceivedAt       time.Time         `json:"received_at"`
+	ResolutionSource string            `json:"resolution_source,omitempty"`
+	TeamID           int64             `json:"team_id,omitempty"`
 }
 
 // listAlerts gives the most recently received first, so that a limit cuts off the stale ones.
@@ -105,6 +126,7 @@ func (s *Server) listAlerts(r *http.Request) reply {
 	if status != "" && status != statusFiring && status != statusResolved {
 		return invalid(errors.New("status must be firing or resolved"))
 	}
+	s.expireAll()
 	alerts := slices.DeleteFunc(slices.Clone(s.state.Alerts), func(a Alert) bool { return status != "" && a.Status != status })
 	slices.SortStableFunc(alerts, func(a, b Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
 	if query.Has("limit") {
@@ -115,7 +137,10 @@ func (s *Server) listAlerts(r *http.Request) reply {
 		alerts = alerts[:min(limit, len(alerts))]
 	}
 	return listed(s, r, alerts, func(a Alert) alertJSON {
-		return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt}
+		if s.quirks.AlertsWithoutTeam || s.profile == BeforeTeams {
+			a.TeamID = 0
+		}
+		return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt, a.ResolutionSource, a.TeamID}
 	})
 }
 

@@ -87,3 +87,28 @@ func TestPagesFollowTheLadderAcrossMidnight(t *testing.T) {
 		{Step: 3, After: 20 * time.Minute, Username: "grace", Topic: "all"},
 	})
 }
+
+func TestAnAlertThatIsNotRefreshedExpires(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.SetQuirks(standin.Quirks{ExpireAlertsAfter: time.Hour})
+	f.alert("firing", `{"alertname":"DiskFull"}`)
+	f.now = f.now.Add(time.Hour - time.Second)
+	f.expect("GET", "/api/alerts?status=resolved", "", 200, "[]")
+
+	f.now = f.now.Add(time.Second)
+	f.expect("GET", "/api/alerts?status=resolved", "", 200, `"received_at":"2027-01-04T23:50:00.5Z","resolution_source":"expiry"`)
+	f.expect("GET", "/api/incidents", "", 200, "[]")
+
+	f.alert("firing", `{"alertname":"DiskFull"}`)
+	equal(t, "the source while firing", f.Snapshot().Alerts[0].ResolutionSource, "")
+	f.alert("resolved", `{"alertname":"DiskFull"}`)
+	f.expect("GET", "/api/alerts", "", 200, `"resolution_source":"alertmanager"`)
+}
+
+func TestAlertsMayLackTheirTeam(t *testing.T) {
+	f := newFixture(t, standin.Full)
+	f.alert("firing", heartbeat)
+	f.expect("GET", "/api/alerts", "", 200, `"team_id":1`)
+	f.SetQuirks(standin.Quirks{AlertsWithoutTeam: true})
+	equal(t, "has a team", strings.Contains(f.send("GET", "/api/alerts", "").Body.String(), "team_id"), false)
+}

@@ -104,6 +104,11 @@ type Quirks struct {
 	PageRows int
 	// KeepLastOwner answers 409 to the removal or demotion of a team's last owner.
 	KeepLastOwner bool
+	// AlertsWithoutTeam leaves team_id out of the list of alerts.
+	AlertsWithoutTeam bool
+	// ExpireAlertsAfter resolves a firing alert, with the source expiry, once it has not been received for so long.
+	// With 0, alerts never expire.
+	ExpireAlertsAfter time.Duration
 }
 
 // SetQuirks replaces the server's quirks. What is already stored stays as it is.

@@ -107,6 +107,8 @@ type Alert struct {
 	// Status is firing or resolved.
 	Status     string
 	ReceivedAt time.Time
+	// ResolutionSource is alertmanager or expiry for a resolved alert.
+	ResolutionSource string
 	// IncidentID is the alert's open incident, or 0. A heartbeat has none.
 	IncidentID int64
 }

@@ -115,6 +115,7 @@ func (s *Server) evaluate(team *Team, sw *Switch) {
 }
 
 func (s *Server) evaluateAll() {
+	s.expireAll()
 	for i := range s.state.Teams {
 		team := &s.state.Teams[i]
 		for j := range team.Switches {

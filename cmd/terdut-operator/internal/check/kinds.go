@@ -33,6 +33,10 @@ type use struct {
 	namesUsers bool
 	// remembersID is set if a creation time guards against an id that has come round again.
 	remembersID bool
+	// heartbeat is set if Active goes by the list of alerts.
+	heartbeat bool
+	// pagesSomeone is set if Active goes by the team's schedule and ladder.
+	pagesSomeone bool
 	// instead is the advice when it does not work, given only while the alternative does.
 	instead     string
 	alternative feature
@@ -41,12 +45,12 @@ type use struct {
 var uses = []use{
 	{kind: "TerdutUser", feature: featureUsers, remembersID: true},
 	{
-		kind: "TerdutTeam", with: "name", feature: featureTeams, remembersID: true,
+		kind: "TerdutTeam", with: "name", feature: featureTeams, remembersID: true, pagesSomeone: true,
 		instead: "refer to an existing team with spec.teamID", alternative: featureSwitches,
 	},
-	{kind: "TerdutTeam", with: "teamID", feature: featureSwitches, readOnly: true},
+	{kind: "TerdutTeam", with: "teamID", feature: featureSwitches, readOnly: true, pagesSomeone: true},
 	{kind: "TerdutTeam", with: "members", feature: featureMembers, namesUsers: true},
-	{kind: "TerdutDeadmanSwitch", feature: featureSwitches, remembersID: true},
+	{kind: "TerdutDeadmanSwitch", feature: featureSwitches, remembersID: true, heartbeat: true},
 	{kind: "TerdutEscalationRule", feature: featureEscalation, namesUsers: true},
 	{
 		kind: "TerdutSchedule", with: "teamRef", feature: featureTeamSchedule, namesUsers: true,
@@ -60,7 +64,7 @@ var uses = []use{
 		kind: "TerdutAlertSource", feature: featureIntegrations, remembersID: true,
 		instead: "make the webhook in Terdut, and give it in spec.existingURLSecretRef", alternative: featureSwitches,
 	},
-	{kind: "TerdutAlertSource", with: "heartbeat", feature: featureSwitches},
+	{kind: "TerdutAlertSource", with: "heartbeat", feature: featureSwitches, heartbeat: true},
 }
 
 func (p *probe) verdicts() []KindResult {
@@ -98,7 +102,9 @@ func (p *probe) verdict(u use) (Verdict, string) {
 		return Partly, "the API key's owner is not known, so the operator cannot refuse to delete that user"
 	case u.with == "teamID" && !p.usable(featureTeams):
 		return Partly, "with no list of teams, nothing notices if the id comes to mean another team"
-	case u.with == "heartbeat" && !p.usable(featureAlerts):
+	case u.pagesSomeone && (!p.readable(featureTeamSchedule) || !p.readable(featureEscalation)):
+		return Partly, "a team's schedule or ladder cannot be read, so Active may not tell whether a page would reach someone"
+	case u.heartbeat && !p.usable(featureAlerts):
 		return Partly, "alerts cannot be listed, so Active cannot tell whether the heartbeat arrives"
 	case least == notTried:
 		return Probably, "its writes were not tried"

@@ -27,7 +27,7 @@ func (p *probe) read(ctx context.Context) {
 
 	get(ctx, p, featureMe, (*terdut.Client).Me)
 	get(ctx, p, featureAlerts, func(c *terdut.Client, ctx context.Context) ([]terdut.Alert, error) {
-		return c.FiringAlerts(ctx, mostAlerts)
+		return c.Alerts(ctx, mostAlerts)
 	})
 	readPerTeam(ctx, p, featureServerSchedule, []int64{terdut.ServerWide}, currentSchedule, nil)
 	p.record(featureIntegrations, terdut.WebhookRoute(), found(notTried, "it would send an alert"))

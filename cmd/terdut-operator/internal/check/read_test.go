@@ -198,3 +198,15 @@ func TestAFieldNamedAfterTheKeyIsNotShown(t *testing.T) {
 	s.rewrite("GET", switches, `"severity"`, `"`+apiKey+`"`)
 	equal(t, "problems", problems(s.check(check.Options{})), []string{"GET " + switches + ` differs: no "severity", but there is another name`})
 }
+
+func TestWhatActiveDependsOn(t *testing.T) {
+	for route, want := range map[string][]string{
+		"/api/alerts": {"TerdutDeadmanSwitch", "TerdutAlertSource heartbeat"},
+		schedule:      {"TerdutTeam name", "TerdutTeam teamID"},
+		escalation:    {"TerdutTeam name", "TerdutTeam teamID"},
+	} {
+		s := newServer(t, standin.Full)
+		s.Inject(standin.Fault{Route: route, Status: 404})
+		equal(t, "limited without "+route, kinds(s.check(check.Options{}), check.Partly), want)
+	}
+}
