@@ -21,6 +21,6 @@ func (w *wiring) addSwitches() error {
 func describeSwitch(obj *v1alpha1.TerdutDeadmanSwitch) refs.Object {
 	return refs.Object{
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
-		Team: &obj.Spec.TeamRef, Claim: func(clusterName string) string { return deadman.Name(obj, clusterName) }, Renames: true,
+		Team: &obj.Spec.TeamRef, Claim: func(clusterName string) string { return deadman.Name(obj, clusterName) }, Renames: true, HasActive: true,
 	}
 }

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"reflect"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
@@ -14,7 +16,7 @@ func (w *wiring) addEscalationRules() error {
 		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](w.api.TerdutEscalationRules),
-		Describe: describeEscalationRule,
+		Describe: describeEscalationRule, OnChange: w.onEscalationRuleChange,
 	})
 }
 
@@ -35,4 +37,11 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 		o.Users = append(o.Users, applied.Usernames...)
 	}
 	return o
+}
+
+// onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.
+func (w *wiring) onEscalationRuleChange(change controller.Change[*v1alpha1.TerdutEscalationRule]) {
+	if change.Gone || !reflect.DeepEqual(change.Before.Status, change.After.Status) {
+		w.graph.EnqueueAfter(refs.KindTeam, refs.TeamKey(change.After, change.After.Spec.TeamRef), 0)
+	}
 }

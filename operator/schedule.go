@@ -50,9 +50,11 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 	return o
 }
 
-// onScheduleChange enqueues the team's ladder, whose Active condition depends on who is on call.
+// onScheduleChange enqueues the team and its ladder, whose Active conditions depend on who is on call.
 func (w *wiring) onScheduleChange(change controller.Change[*v1alpha1.TerdutSchedule]) {
 	if ref := change.After.Spec.TeamRef; ref != nil && (change.Edited || !reflect.DeepEqual(change.Before.Status, change.After.Status)) {
-		w.graph.Enqueue(refs.ByOnCall(refs.TeamKey(change.After, *ref)))
+		teamKey := refs.TeamKey(change.After, *ref)
+		w.graph.Enqueue(refs.ByOnCall(teamKey))
+		w.graph.EnqueueAfter(refs.KindTeam, teamKey, 0)
 	}
 }

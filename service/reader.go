@@ -25,6 +25,9 @@ type Reader struct {
 	cannotListTeams bool
 }
 
+// Reader gives a reader for a report, which decides no write and so needs no fresh lists.
+func (s Scope) Reader() *Reader { return &Reader{scope: s} }
+
 // Users reads the users of the server.
 func (r *Reader) Users(ctx context.Context) (*inventory.Index[terdut.User], error) {
 	return r.scope.Inventory.Users.Get(ctx, r.notBefore(r.scope.ServerDriftCheck))

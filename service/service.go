@@ -58,13 +58,6 @@ func (r *Result) RequeueBy(moment time.Time) {
 	}
 }
 
-// Activity says whether a page, or a heartbeat, would arrive.
-type Activity struct {
-	// Reason is ReasonActive, ReasonInactive, or the reason of the error that left the answer unknown.
-	Reason  string
-	Message string
-}
-
 // Event is a Kubernetes event to be recorded on the object.
 type Event struct {
 	Reason  string
@@ -74,11 +67,12 @@ type Event struct {
 
 // The reasons of events.
 const (
-	EventCreated       = "Created"
-	EventAdopted       = "Adopted"
-	EventUpdated       = "Updated"
-	EventDriftRepaired = "DriftRepaired"
-	EventDeleted       = "Deleted"
-	EventOrphaned      = "Orphaned"
-	EventDuplicate     = "Duplicate"
+	EventCreated        = "Created"
+	EventAdopted        = "Adopted"
+	EventUpdated        = "Updated"
+	EventDriftRepaired  = "DriftRepaired"
+	EventDeleted        = "Deleted"
+	EventOrphaned       = "Orphaned"
+	EventDuplicate      = "Duplicate"
+	EventSeveralSenders = "SeveralSenders"
 )

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -73,9 +74,20 @@ func (r *UserResolver) Activity(gaps ...string) *Activity {
 		faults = append(faults, "Inactive users: "+bracketed(r.inactive))
 	}
 	if faults = append(faults, gaps...); len(faults) > 0 {
-		return &Activity{Reason: v1alpha1.ReasonInactive, Message: strings.Join(faults, ", ")}
+		return Inactive("%s", strings.Join(faults, ", "))
 	}
-	return &Activity{Reason: v1alpha1.ReasonActive, Message: "Everyone here can be paged"}
+	return Active("Everyone here can be paged")
+}
+
+// OnCall gives the id of the user who holds the present day, or 0.
+func OnCall(days []terdut.ScheduleEntry, now time.Time) int64 {
+	today := now.UTC().Format(time.DateOnly)
+	for _, day := range days {
+		if day.Date == today {
+			return day.UserID
+		}
+	}
+	return 0
 }
 
 // NobodyToday is reported by a schedule, or a ladder that pages whoever is on call, when today has nobody.

@@ -18,6 +18,7 @@ type Alert struct {
 	Status     string            `json:"status"`
 	Labels     map[string]string `json:"labels"`
 	ReceivedAt time.Time         `json:"received_at"`
+	StartsAt   time.Time         `json:"starts_at,omitzero"`
 	// ResolutionSource is "expiry" if the alert was no longer refreshed, and "alertmanager" if it was resolved there.
 	ResolutionSource string `json:"resolution_source,omitempty"`
 	// TeamID is 0 where the server does not say. That a server with teams says so is assumed.

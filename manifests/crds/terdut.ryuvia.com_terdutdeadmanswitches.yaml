@@ -25,6 +25,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].status
+      name: Active
+      type: string
     - jsonPath: .spec.teamRef.name
       name: Team
       type: string
@@ -42,6 +45,10 @@ spec:
       type: date
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].message
+      name: Activity
       priority: 1
       type: string
     name: v1alpha1
@@ -327,6 +334,10 @@ spec:
                 - controllerName
                 - server
                 type: object
+              severalSenders:
+                description: Whether several alerts fed the switch when a heartbeat
+                  last arrived.
+                type: boolean
               switchID:
                 description: The switch's id in Terdut.
                 format: int64

@@ -52,7 +52,8 @@ func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1
 		return s.planWiring(ctx, scope, reader, obj, plan)
 	})
 	if obj.Spec.Heartbeat != nil {
-		result.Activity = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope)
+		child, _ := s.switches.Find(ctx, Parent(obj), "", false) // Converge has reported any error.
+		result.Activity = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope, child.Current)
 	}
 	return result, err
 }

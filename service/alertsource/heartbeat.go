@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -71,28 +72,17 @@ func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
 	}}
 }
 
-// activity says whether Terdut has had this heartbeat within the timeout.
-func (h heartbeat) activity(ctx context.Context, scope service.Scope) *service.Activity {
-	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.ServerDriftCheck)
-	if err != nil {
-		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell whether the heartbeat arrives: " + err.Error()}
-	}
+// activity goes by the heartbeat's own labels, since the switch's matcher may be in a syntax that
+// the operator does not know. The timeout includes any pause that the switch has applied.
+func (h heartbeat) activity(ctx context.Context, scope service.Scope, child *v1alpha1.TerdutDeadmanSwitch) *service.Activity {
 	timeout, _ := h.source.Spec.Heartbeat.Timeout.Parse() // Ensure has validated it.
-	for _, alert := range alerts.ByName[heartbeatAlert] {
-		if alert.Labels[labelSourceUID] != h.labels[labelSourceUID] {
-			continue
-		}
-		if alert.ReceivedAt.IsZero() {
-			return &service.Activity{Reason: v1alpha1.ReasonUnsupported, Message: "Terdut lists the heartbeat, but not when it last arrived"}
-		}
-		if alerts.ReadAt.Sub(alert.ReceivedAt) <= timeout {
-			return &service.Activity{Reason: v1alpha1.ReasonActive, Message: "The heartbeat arrives in Terdut"}
-		}
+	if child != nil && child.Status.LastApplied != nil {
+		timeout += time.Duration(child.Status.LastApplied.Pause.Seconds) * time.Second
 	}
-	if alerts.Cut {
-		return &service.Activity{Reason: v1alpha1.ReasonUnsupported, Message: "Terdut has too many firing alerts to tell whether the heartbeat is among them"}
-	}
-	return &service.Activity{Reason: v1alpha1.ReasonInactive, Message: "Terdut has had no heartbeat within " + string(h.source.Spec.Heartbeat.Timeout) +
-		". Check that spec.childLabels and this namespace meet the selectors of Prometheus (rules) and Alertmanager (configs), " +
-		"that Alertmanager's matcher strategy lets the route see this namespace's alerts, and that Alertmanager can reach Terdut"}
+	activity, _ := deadman.Heartbeat{
+		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout,
+		Advice: "Check that spec.childLabels and this namespace meet the selectors of Prometheus (rules) and Alertmanager (configs), " +
+			"that Alertmanager's matcher strategy lets the route see this namespace's alerts, and that Alertmanager can reach Terdut",
+	}.Activity(ctx, scope)
+	return activity
 }

@@ -28,15 +28,16 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	}
 	status := &obj.Status
 	sent := false
+	var seen *terdut.Switch
 
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		plan := service.Plan{Result: service.Result{RequeueAt: desired.pauseEnd}}
 		resource, switches, err := read(ctx, scope, reader, obj)
 		if err != nil {
 			return plan, err
 		}
 		observed, found := resource.Find(switches)
-		status.SwitchID = observed.ID
+		status.SwitchID, seen = observed.ID, &observed
 		desired := desired.keepingPause(observed.TimeoutSeconds)
 
 		send := func() terdut.SwitchSettings {
@@ -69,6 +70,10 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		plan.Summary = fmt.Sprintf("%s is in team %d%s", resource.Subject(), scope.Team.ID, desired.pauseNote())
 		return plan, nil
 	})
+	if seen != nil {
+		result.Activity = activity(ctx, scope, *seen, status)
+	}
+	return result, err
 }
 
 // Delete removes the switch.

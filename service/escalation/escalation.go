@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -128,13 +126,12 @@ func activity(ctx context.Context, scope service.Scope, reader *service.Reader, 
 		if known := resolver.Activity(); known.Reason == v1alpha1.ReasonInactive {
 			return known
 		}
-		return &service.Activity{Reason: service.Classify(err).Reason, Message: "Cannot tell who is on call: " + err.Error()}
+		return service.CannotTell("who is on call", err)
 	}
-	today := scope.Now.UTC().Format(time.DateOnly)
-	i := slices.IndexFunc(days, func(day terdut.ScheduleEntry) bool { return day.Date == today })
-	if i < 0 {
+	holder := service.OnCall(days, scope.Now)
+	if holder == 0 {
 		return resolver.Activity(service.NobodyToday)
 	}
-	resolver.Include(days[i].UserID)
+	resolver.Include(holder)
 	return resolver.Activity()
 }

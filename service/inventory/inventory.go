@@ -4,8 +4,6 @@
 package inventory
 
 import (
-	"cmp"
-	"context"
 	"maps"
 	"sync"
 	"time"
@@ -13,11 +11,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-const (
-	// ScheduleDays is how many days of a schedule are read, counting today: the longest horizon.
-	ScheduleDays = 366
-	alertLimit   = 10000
-)
+// ScheduleDays is how many days of a schedule are read, counting today: the longest horizon.
+const ScheduleDays = 366
 
 // Watcher is told of changes to a server's users and teams, whoever made them. It must not block.
 type Watcher struct {
@@ -36,14 +31,6 @@ type Inventory struct {
 	teams  map[int64]*Team
 }
 
-// Alerts is the firing alerts of a server at one moment.
-type Alerts struct {
-	ByName map[string][]terdut.Alert
-	ReadAt time.Time
-	// Cut says that the server may hold more than it listed.
-	Cut bool
-}
-
 // New makes an empty inventory. It sends nothing.
 func New(client *terdut.Client, watcher Watcher) *Inventory {
 	inv := &Inventory{client: client, teams: map[int64]*Team{}}
@@ -55,19 +42,8 @@ func New(client *terdut.Client, watcher Watcher) *Inventory {
 		inv.invalidateTeam(team.ID) // The id may now be another team's.
 		watcher.TeamChanged(team.ID)
 	})
-	inv.Alerts = &Shared[Alerts]{fetch: inv.fetchAlerts}
+	inv.Alerts = newAlerts(client)
 	return inv
-}
-
-func (inv *Inventory) fetchAlerts(ctx context.Context) (Alerts, error) {
-	alerts := Alerts{ByName: map[string][]terdut.Alert{}, ReadAt: time.Now()}
-	firing, err := inv.client.FiringAlerts(ctx, alertLimit)
-	for _, alert := range firing {
-		name := cmp.Or(alert.Labels["alertname"], alert.Name)
-		alerts.ByName[name] = append(alerts.ByName[name], alert)
-	}
-	alerts.Cut = len(firing) >= alertLimit
-	return alerts, err
 }
 
 // Team gives the lists of one team. For the id terdut.ServerWide, only the schedule can be read.

@@ -20,6 +20,8 @@ type Shared[V any] struct {
 	fetch func(context.Context) (V, error)
 	// changed, if set, is called under the lock with the previous and the new value after a successful read.
 	changed func(before, after V)
+	// keepsFailures lets a failed read stand for as long as a successful one would.
+	keepsFailures bool
 
 	mu          sync.Mutex
 	last        *reading[V]
@@ -45,7 +47,7 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
 		notBefore = s.staleBefore
 	}
 	for {
-		if last := s.last; last != nil && !last.started.Before(notBefore) && !last.expired() {
+		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.keepsFailures || !last.expired()) {
 			s.mu.Unlock()
 			return last.value, last.err
 		}

@@ -24,9 +24,7 @@ type change struct {
 	desired  v1alpha1.Role // "" for someone who is to go
 }
 
-func noMembers() *service.Activity {
-	return &service.Activity{Reason: v1alpha1.ReasonActive, Message: "No members are listed"}
-}
+func noMembers() *service.Activity { return service.Active("No members are listed") }
 
 // members plans the changes to a team's members. One value serves all the plans of a reconcile.
 type members struct {

@@ -24,14 +24,20 @@ func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(
 
 // Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
 func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) (service.Result, error) {
-	if obj.Spec.TeamID != 0 {
-		return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-			return refer(ctx, scope, reader, obj)
-		})
+	result, err := scope.Converge(ctx, planner(scope, obj))
+	// The plan has judged the members, if it has found the team. A fault among them stands.
+	if result.Activity != nil && result.Activity.Reason == v1alpha1.ReasonActive {
+		result.Activity = activity(ctx, scope, obj.Status.TeamID)
 	}
-	resource, members := resourceOf(scope, obj), newMembers(scope, obj)
+	return result, err
+}
 
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+func planner(scope service.Scope, obj *v1alpha1.TerdutTeam) service.Planner {
+	resource, members := resourceOf(scope, obj), newMembers(scope, obj)
+	return func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+		if obj.Spec.TeamID != 0 {
+			return refer(ctx, scope, reader, obj)
+		}
 		teams, err := reader.Teams(ctx)
 		if err != nil {
 			return service.Plan{}, withoutTeams(err)
@@ -59,7 +65,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		}
 		plan.Summary = fmt.Sprintf("%s has id %d", resource.Subject(), observed.ID)
 		return plan, err
-	})
+	}
 }
 
 // Delete removes the team, and with it all that it holds. It is never called for one with a teamID.

@@ -8,8 +8,8 @@ const (
 	ConditionStalled = "Stalled"
 	// ConditionReconciling is present while an object that is not ready may become so by itself.
 	ConditionReconciling = "Reconciling"
-	// ConditionActive says whether everyone named can be paged or, on an alert source, whether
-	// the heartbeat arrives.
+	// ConditionActive says whether a page would reach someone or, on a switch and an alert source,
+	// whether the heartbeat arrives.
 	ConditionActive = "Active"
 	// ConditionBound is true on a binding whose server exists.
 	ConditionBound = "Bound"

@@ -10,12 +10,14 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:resource:scope=Namespaced,shortName=tddms,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.conditions[?(@.type=="Active")].status`
 // +kubebuilder:printcolumn:name="Team",type=string,JSONPath=`.spec.teamRef.name`
 // +kubebuilder:printcolumn:name="ID",type=integer,JSONPath=`.status.switchID`
 // +kubebuilder:printcolumn:name="Timeout",type=string,JSONPath=`.spec.timeout`
 // +kubebuilder:printcolumn:name="Paused-Until",type=string,JSONPath=`.status.lastApplied.pause.until`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Activity",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Active")].message`
 type TerdutDeadmanSwitch struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
@@ -86,6 +88,10 @@ type TerdutDeadmanSwitchStatus struct {
 	// The switch's id in Terdut.
 	// +optional
 	SwitchID int64 `json:"switchID,omitempty"`
+
+	// Whether several alerts fed the switch when a heartbeat last arrived.
+	// +optional
+	SeveralSenders bool `json:"severalSenders,omitempty"`
 
 	// What the operator last applied.
 	// +optional

@@ -78,6 +78,7 @@ status:
     name: prometheus
     createdAt: "2027-01-04T09:00:01Z"
   switchID: 12
+  severalSenders: true
   lastApplied:
     matcher: cluster=prod-eu,alertname=Watchdog
     storedMatcher: alertname=Watchdog, cluster=prod-eu

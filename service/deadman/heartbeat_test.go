@@ -1,0 +1,144 @@
+package deadman
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+// listed is an alert as Terdut lists it. Its times are ages, and by default it began an hour ago.
+type listed struct {
+	labels, resolvedBy string
+	received, began    time.Duration
+	team               int64
+}
+
+func (f fixture) list(alerts ...listed) (undo func()) {
+	rows := make([]terdut.Alert, len(alerts))
+	for i, a := range alerts {
+		set, _ := labels.ConvertSelectorToLabelsMap(a.labels)
+		rows[i] = terdut.Alert{
+			ID: int64(i + 1), Labels: set, Status: "firing", TeamID: a.team, ResolutionSource: a.resolvedBy,
+			ReceivedAt: f.Now.Add(-a.received), StartsAt: f.Now.Add(-cmp.Or(a.began, time.Hour)),
+		}
+		if a.resolvedBy != "" {
+			rows[i].Status = "resolved"
+		}
+	}
+	body, err := json.Marshal(rows)
+	if err != nil {
+		f.Fatal(err)
+	}
+	return f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusOK, Body: string(body)})
+}
+
+func (f fixture) activityIs(reason, phrase string) {
+	f.Helper()
+	servicetest.Equal(f, "the reason of "+f.Result.Activity.Message, f.Result.Activity.Reason, reason)
+	servicetest.Says(f, f.Result.Activity.Message, phrase)
+}
+
+const beat = "alertname=Watchdog"
+
+func TestActiveSaysWhetherTheHeartbeatArrives(t *testing.T) {
+	const active, inactive = v1alpha1.ReasonActive, v1alpha1.ReasonInactive
+	for name, c := range map[string]struct {
+		matcher        string
+		pause          time.Duration
+		alerts         []listed
+		reason, phrase string
+	}{
+		"in time":             {beat, 0, []listed{{labels: beat + ",pod=a"}}, active, "arrives"},
+		"expired, in time":    {beat, 0, []listed{{labels: beat, resolvedBy: "expiry", received: 14 * time.Minute}}, active, "arrives"},
+		"late":                {beat, 0, []listed{{labels: beat, received: 16 * time.Minute}}, inactive, "within 15m; the last came at 20"},
+		"late, but paused":    {beat, time.Hour, []listed{{labels: beat, received: time.Hour}}, active, "arrives"},
+		"never":               {beat, 0, nil, inactive, "may not be armed"},
+		"one label of two":    {beat + ", pod = b", 0, []listed{{labels: beat + ",pod=a"}, {labels: "pod=b"}}, inactive, "may not be armed"},
+		"its own team's":      {beat, 0, []listed{{labels: beat, team: 1}}, active, "arrives"},
+		"another team's":      {beat, 0, []listed{{labels: beat, team: 2}}, inactive, "may not be armed"},
+		"Prometheus's syntax": {`{alertname="Watchdog"}`, 0, []listed{{labels: beat}}, inactive, "as alertname=Watchdog"},
+		"a cut list":          {beat, 0, slices.Repeat([]listed{{labels: "a=b"}}, 10000), v1alpha1.ReasonUnsupported, "too many"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Object.Spec.Matcher, f.Object.Spec.Timeout = c.matcher, "15m"
+			if c.pause != 0 {
+				f.pauseFor(c.pause)
+			}
+			f.list(c.alerts...)
+			f.Ensure(applied, post)
+			f.activityIs(c.reason, c.phrase)
+			servicetest.Equal(t, "the matcher in Terdut", f.Payments().Switches[0].Matcher, c.matcher)
+		})
+	}
+}
+
+func TestAListThatTellsNothingLeavesActiveUnknownAndTheSwitchReady(t *testing.T) {
+	for reason, faults := range map[string][]standin.Fault{
+		v1alpha1.ReasonUnsupported:  {{Status: http.StatusNotFound}, {Status: http.StatusOK, Body: `[{"id":1,"labels":{"alertname":"Watchdog"}}]`}},
+		v1alpha1.ReasonUnauthorized: {{Status: http.StatusForbidden, Body: `{"error":"no"}`}},
+		v1alpha1.ReasonServerError:  {{Status: http.StatusBadGateway}},
+	} {
+		for _, fault := range faults {
+			f := newFixture(t)
+			f.Object.Spec.Matcher, fault.Route = beat, "/api/alerts"
+			f.Terdut.Inject(fault)
+			f.Ensure(applied, post)
+			f.activityIs(reason, "Cannot tell")
+		}
+	}
+}
+
+func TestTwoSendersAreWarnedOfOnceAndWithoutTheirValues(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Spec.Matcher = beat
+	f.Ensure(applied, post)
+	newest := listed{labels: beat + ",cluster=secret-a", began: 5 * time.Minute}
+	for _, replaced := range []listed{
+		{labels: beat + ",cluster=old", received: 6 * time.Minute},
+		{labels: beat + ",cluster=old", received: time.Minute, resolvedBy: "alertmanager"},
+	} {
+		undo := f.list(newest, replaced)
+		f.Ensure(applied)
+		servicetest.Equal(t, "the events", f.Events, nil)
+		undo()
+	}
+
+	f.list(newest, listed{labels: beat + ",cluster=secret-b,pod=secret-c", received: time.Minute})
+	f.Ensure(applied)
+	f.activityIs(v1alpha1.ReasonActive, `differ in "cluster", "pod"`)
+	servicetest.Says(t, f.Events[0], "SeveralSenders: ")
+	servicetest.Equal(t, "a value is shown", strings.Contains(f.Events[0]+f.Result.Activity.Message, "secret"), false)
+	f.Restart()
+	f.Ensure(applied)
+	servicetest.Equal(t, "the events after a restart", f.Events, nil)
+}
+
+func TestAMatcherInAnotherSyntaxGetsItsPlainSpelling(t *testing.T) {
+	for matcher, advice := range map[string]string{
+		`{alertname="Watchdog", cluster='a'}`: "as alertname=Watchdog,cluster=a",
+		`alertname="Watchdog"`:                "as alertname=Watchdog",
+		`{alertname=Watchdog}`:                "as alertname=Watchdog",
+		`Watchdog`:                            "as alertname=Watchdog",
+		`Watchdog{cluster="a"}`:               "as alertname=Watchdog,cluster=a",
+		`alertname=Watchdog,`:                 "as alertname=Watchdog",
+		`alertname=~Watch.*`:                  "without regular",
+		`alertname!=Watchdog`:                 "without regular",
+		`cluster=a,cluster=b`:                 "without regular",
+	} {
+		_, plain := parseMatcher(matcher)
+		servicetest.Equal(t, matcher+" is plain", plain, false)
+		servicetest.Says(t, plainSpelling(matcher), advice)
+	}
+}

@@ -1,0 +1,39 @@
+package deadman
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// A matcher is assumed to be comma-separated label=value terms, with none of Prometheus's braces,
+// quotes or operators. It is always sent as it was written.
+
+var (
+	plainTerm = regexp.MustCompile(`^\s*([^\s{}"'=!~]+)\s*=\s*([^\s"'=~].*?)\s*$`)
+	// alertName finds the name in Watchdog and in Watchdog{cluster="prod"}.
+	alertName = regexp.MustCompile(`^\s*(\w+)\s*(\{|$)`)
+)
+
+// parseMatcher gives the labels that a matcher asks for, or false if it is not of the assumed form.
+func parseMatcher(matcher string) (labels.Set, bool) {
+	wanted := labels.Set{}
+	for term := range strings.SplitSeq(matcher, ",") {
+		parts := plainTerm.FindStringSubmatch(term)
+		if parts == nil || wanted.Has(parts[1]) && wanted[parts[1]] != parts[2] {
+			return nil, false
+		}
+		wanted[parts[1]] = parts[2]
+	}
+	return wanted, true
+}
+
+// plainSpelling advises how to write a matcher that parseMatcher refuses.
+func plainSpelling(matcher string) string {
+	bare := strings.NewReplacer("{", "", "}", "", `"`, "", "'", "").Replace(alertName.ReplaceAllString(matcher, "alertname=$1,"))
+	if wanted, ok := parseMatcher(strings.Trim(bare, ", \t\n")); ok {
+		return "as " + wanted.String()
+	}
+	return "without regular expressions or negations, as in alertname=Watchdog,cluster=prod-eu"
+}
