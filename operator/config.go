@@ -27,7 +27,7 @@ type Config struct {
 
 const (
 	shortestResync = 100 * time.Millisecond
-	mostWorkers    = 256
+	maxWorkers     = 256
 )
 
 // Validate names the first flag whose value cannot work. It does not look at the cluster.
@@ -40,8 +40,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("--controller-name is empty; give the spec.controllerName of the servers to handle")
 	case c.ResyncInterval < shortestResync:
 		return fmt.Errorf("--resync-interval %s is too short; give at least %s, such as 1m", c.ResyncInterval, shortestResync)
-	case c.Workers < 1 || c.Workers > mostWorkers:
-		return fmt.Errorf("--workers %d is not from 1 to %d", c.Workers, mostWorkers)
+	case c.Workers < 1 || c.Workers > maxWorkers:
+		return fmt.Errorf("--workers %d is not from 1 to %d", c.Workers, maxWorkers)
 	case badListen != nil:
 		return fmt.Errorf("--listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", c.Listen)
 	}

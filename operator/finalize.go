@@ -19,10 +19,10 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	successor := m.graph.Successor(obj)
 	if successor != "" {
 		if req.Memory().WritePending(req.Now) {
-			return service.ErrRetry // The write could land after the successor has found all to be well.
+			return service.ErrRetry // The pending write could take effect after the successor has checked the resource.
 		}
 		err := req.EditOther(ctx, successor, func(to *controller.Request[T]) error { return m.handOver(ctx, req, to) })
-		// Orphan is the way out of any deletion, so it does not wait for a successor whose status is refused.
+		// Orphan must be able to end any deletion, so it does not wait if the successor's status is refused.
 		if errors.Is(err, service.ErrRetry) || err != nil && !obj.Orphans() {
 			return err
 		}
@@ -55,7 +55,7 @@ func (m managed[T]) handOver(ctx context.Context, from, to *controller.Request[T
 		m.inherit(to.Object, from.Object)
 	}
 	successor.Managed.GoneUsers = holder.Managed.GoneUsers
-	// Given the record of an orphaned resource, a successor that is deleted before it adopts the resource would delete it.
+	// An orphaned resource is not recorded: a successor that is deleted before it has adopted it would delete it.
 	if !holder.Orphans() {
 		remote := *holder.Remote()
 		remote.Server, remote.ControllerName = server.Name, refs.ControllerName(server)
@@ -126,7 +126,7 @@ func (m managed[T]) deleteUnrecorded(ctx context.Context, req *controller.Reques
 		err = m.delete(ctx, req, target)
 	}
 	if savesBeforeCreate(obj) && !errors.Is(err, service.ErrRetry) {
-		return nil // It has sent no create since its trouble began, so one failed look is enough.
+		return nil // Any create since the object became stuck would be in status.remote, so do not wait for Terdut.
 	}
 	return err
 }
@@ -137,7 +137,7 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], targ
 	return err
 }
 
-// deleteFailed gives every real failure the reason DeleteFailed, with the way out. Retries and waits pass through.
+// deleteFailed gives a failure the reason DeleteFailed and adds advice. Retries and waits are returned unchanged.
 func deleteFailed(err error) error {
 	if err == nil || errors.Is(err, service.ErrRetry) || errors.Is(err, controller.ErrFinalized) {
 		return err

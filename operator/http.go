@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// serve answers probes and scrapes until ctx ends. Neither probe looks at Terdut: a restart
-// would not bring a server back, and a standby is ready too.
+// serve answers health probes and metric scrapes until ctx ends. Neither probe looks at Terdut, since a restart would not
+// bring a server back. A standby counts as ready too.
 func serve(ctx context.Context, config Config, metrics prometheus.Gatherer, synced *atomic.Bool) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {

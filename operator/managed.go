@@ -13,11 +13,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// probeDelay lets one probe of a server answer the failures of many objects.
+// probeDelay delays the probe after a failed request, so that one probe covers the failures of many objects.
 const probeDelay = time.Second
 
-// managed is the lifecycle of the kinds that write to Terdut. It settles where an object may act and
-// whether it is the owner there, and leaves the rest to the kind's service. finalize.go has its deletion.
+// managed is the lifecycle of the kinds that write to Terdut. It decides where an object may act and whether it owns its
+// resource there, and leaves the rest to the kind's service. Its Finalize is in finalize.go.
 type managed[T controller.Object[T]] struct {
 	graph   *refs.Graph
 	pool    *connection.Pool
@@ -46,7 +46,7 @@ func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (ser
 	return result, err
 }
 
-// target gives the place in Terdut of an authorised object, once its server and its team are ready for it.
+// target gives the server and team that an authorised object acts on, or an error until both are ready for it.
 func (m managed[T]) target(obj refs.Object, to refs.Resolved) (service.Target, error) {
 	isNew := obj.Remote() == nil && !obj.Deleting()
 	if isNew && to.Server.DeletionTimestamp != nil {

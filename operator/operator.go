@@ -47,7 +47,7 @@ type wiring struct {
 	requests  requestMetrics
 	children  child.Cluster
 
-	// register adds to these.
+	// kinds and caches are filled by register.
 	kinds  []string
 	caches []cache.SharedInformer
 }
@@ -107,7 +107,7 @@ func Run(ctx context.Context, config Config) error {
 
 func unlessStopped(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Being told to stop is no failure.
+		return nil //nolint:nilerr // Being told to stop is not a failure.
 	}
 	return err
 }

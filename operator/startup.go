@@ -18,7 +18,7 @@ import (
 
 const discoveryTimeout = 10 * time.Second
 
-// checkCluster turns the mistakes of a first run into advice, where an informer would retry for ever.
+// checkCluster reports bad credentials, an unreachable cluster and missing CRDs. An informer would retry for ever.
 func checkCluster(ctx context.Context, discovery rest.Interface, host string, kinds []string) error {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
@@ -54,7 +54,7 @@ func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInforme
 	var checks []cache.DoneChecker
 	for _, informer := range informers {
 		err := errors.Join(
-			informer.SetTransform(slim),
+			informer.SetTransform(dropManagedFields),
 			informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
 				if apierrors.IsForbidden(err) {
 					fail(fmt.Errorf("%w\nGive this user the operator's role from manifests/, or use a context with more rights", err))
@@ -74,10 +74,10 @@ func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInforme
 	return nil
 }
 
-// slim drops what is often most of an object's size, and never read. The API server keeps the
-// stored managedFields when a write has none. Labels and annotations have to stay: a status write
-// without them would count as their removal, and server-side apply would lose track of their owner.
-func slim(item any) (any, error) {
+// dropManagedFields removes what is often most of a cached object, and is never read. The API server keeps the stored
+// managedFields when a write has none. Labels and annotations have to stay: a status write without them would count as
+// their removal, and server-side apply would lose track of their owner.
+func dropManagedFields(item any) (any, error) {
 	if obj, ok := item.(metav1.Object); ok {
 		obj.SetManagedFields(nil)
 	}

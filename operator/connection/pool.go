@@ -20,7 +20,7 @@ type Config struct {
 	Namespace string
 	// Secret gives a value from one of those Secrets, and the Secret's version.
 	Secret func(v1alpha1.SecretKeyReference) (value, version string, err error)
-	// Observe is told of every request.
+	// Observe is called for every request to Terdut.
 	Observe func(server string, call terdut.Call)
 	Watcher inventory.Watcher
 	// ListLifetime is how long a team's lists are kept after their last use.

@@ -9,8 +9,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// OutageInterval is the pause between probes of a server that is down. With one request's timeout,
-// it makes the 15 s that the manual promises.
+// OutageInterval is the pause between probes of a server that is down. Together with the timeout of one request, it stays
+// within the 15 s between probes that the docs promise.
 const OutageInterval = 4 * time.Second
 
 // Probe checks that a server is up and accepts its key. Lists that were read since driftCheck count,

@@ -66,7 +66,7 @@ type Controller[T Object[T]] struct {
 	kind      Kind[T]
 	finalizer string
 	queue     workqueue.TypedDelayingInterface[string]
-	// leading opens the queue. A standby would keep every key for ever, and a new leader starts with all objects anyway.
+	// leading lets keys into the queue. A standby would never drain it, and a new leader reconciles all objects anyway.
 	leading atomic.Bool
 	limiter *serverLimiter
 	// failures is the back-off for Terdut's failures, and retries that for Kubernetes's conflicts and failures.

@@ -50,7 +50,8 @@ func (c *Controller[T]) handle(drain drainContexts, key string) {
 	}
 }
 
-// abandoned says whether abandonedAfter has passed. If it has yet to, the object is enqueued for then.
+// abandoned says whether the object leads to no server and has waited abandonedAfter to be finalized. If it is still
+// waiting, it is enqueued for the end of the wait.
 func (c *Controller[T]) abandoned(obj refs.Object, server string) bool {
 	if server != "" || !obj.Deleting() || !obj.HasFinalizer() {
 		return false

@@ -7,9 +7,8 @@ import (
 	kooperlog "github.com/spotahome/kooper/v2/log"
 )
 
-// kooperLog passes kooper's log to logrus. Its info is our debug, since an operator at rest is
-// silent. kooper asks for new fields for every reconcile, so they are only put together for a line
-// that is written.
+// kooperLog passes kooper's log to logrus. kooper's info is logged as debug, since an operator at rest must be silent.
+// kooper calls WithKV for every reconcile, so the fields are merged only when a line is written.
 type kooperLog struct {
 	log    *logrus.Logger
 	parent *kooperLog

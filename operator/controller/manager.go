@@ -69,8 +69,8 @@ func NewManager(options Options) *Manager {
 	}
 }
 
-// drainContexts stand in for the context of a kooper handler, which never ends. The context save
-// ends a little after work, so that a request which was cut short is still recorded in the status.
+// drainContexts replace the context that kooper gives a handler, which never ends. The save context ends a little after
+// work, so that a request which was cancelled is still recorded in the status.
 type drainContexts struct {
 	work, save context.Context
 }

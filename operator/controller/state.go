@@ -30,7 +30,7 @@ type state[T any] struct {
 	memory  service.Memory
 }
 
-// stateOf starts afresh for an object that has been replaced by another of the same name.
+// stateOf gives an object's state, which starts afresh if another object of the same name has replaced it.
 func (c *Controller[T]) stateOf(key string, uid types.UID) *state[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -59,7 +59,7 @@ func (s *state[T]) newerThan(version string) bool {
 	return s.written != "" && err == nil && order < 0 && time.Since(s.writtenAt) < cacheLag
 }
 
-// HasPendingWrites says whether the object may have done more than its cached copy shows.
+// HasPendingWrites says whether the object is being reconciled, or has a status that the cache does not show yet.
 func (c *Controller[T]) HasPendingWrites(obj refs.Object) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -67,8 +67,8 @@ func (c *Controller[T]) HasPendingWrites(obj refs.Object) bool {
 	return s != nil && (s.busy || s.newerThan(obj.GetResourceVersion()))
 }
 
-// markUnfinishedWrites allows for the previous leader, which may have died with a write to Terdut on
-// its way. That can be so for any object that has the finalizer and is not Ready for its present spec.
+// markUnfinishedWrites assumes that the previous leader died with writes to Terdut in flight. It marks a write as pending
+// for each object that has the finalizer and is being created, or is not Ready for its present spec.
 func (c *Controller[T]) markUnfinishedWrites() {
 	for _, obj := range c.manager.Graph.All(c.Name) {
 		remote := obj.Remote()

@@ -48,8 +48,8 @@ func (r *Request[T]) summarize(ctx context.Context, result service.Result, err e
 	m.reconciles.WithLabelValues(c.Name, outcome).Inc()
 }
 
-// report sets the conditions and stores the status. It gives why the object is not ready, or else
-// why the reconcile has to be repeated.
+// report sets the conditions and stores the status. Problem is why the object is not ready, and retry is why the
+// reconcile has to be repeated.
 func (r *Request[T]) report(ctx context.Context, result service.Result, err error) (problem *service.Error, retry error) {
 	was, readyReason := r.controller.describe(r.stored), r.controller.kind.ReadyReason
 	if errors.Is(err, service.ErrRetry) {
@@ -81,7 +81,7 @@ func (r *Request[T]) report(ctx context.Context, result service.Result, err erro
 func (r *Request[T]) recordTransitions(was refs.Object) {
 	is := r.Refs()
 	ready := is.Ready()
-	// A correct `kubectl apply` passes through these waits. If one lasts, the awaited object warns.
+	// These waits are normal during `kubectl apply`. If one lasts, the awaited object raises its own warning.
 	expected := ready.Reason == v1alpha1.ReasonChildNotReady || ready.Reason == v1alpha1.ReasonTeamNotReady && is.Remote() == nil
 	switch {
 	case was.Ready().Reason == ready.Reason, expected:

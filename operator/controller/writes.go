@@ -105,7 +105,7 @@ func (r *Request[T]) RemoveFinalizer(ctx context.Context) error {
 	return cmp.Or(r.setFinalizers(ctx, others), ErrFinalized)
 }
 
-// setFinalizers names the version that it read, so that it cannot undo a change to another finalizer.
+// setFinalizers sends the resourceVersion that it read, so that it cannot undo a change to another finalizer.
 func (r *Request[T]) setFinalizers(ctx context.Context, finalizers []string) error {
 	list, _ := json.Marshal(finalizers) // Strings always encode.
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, r.Object.GetResourceVersion(), list)

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-// A standby looks every 1 to 2.2 retry periods, so it leads within 20 s of a kill.
+// A standby checks the Lease every 1 to 2.2 retry periods, so it takes over within 20 s if the leader is killed.
 const (
 	leaseDuration = 15 * time.Second
 	renewDeadline = 10 * time.Second

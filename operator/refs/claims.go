@@ -31,7 +31,7 @@ type acquisition struct {
 // claimant is an authorised object that wants a claim.
 type claimant struct {
 	key string
-	// holds says that the object's status shows the resource.
+	// holds says that the object's status shows the resource, and acquired that Acquire has given it the claim.
 	holds, deleting, acquired bool
 	created                   time.Time
 }
@@ -50,7 +50,7 @@ func wantedClaim(obj Object, to Resolved) claim {
 	return claim{server: to.Server.Name, team: to.TeamIdentity().ID, name: obj.Claim(to.Server.Spec.ClusterName)}
 }
 
-// heldClaim is what the object's status shows, or zero.
+// heldClaim gives the claim that the object's status shows, or zero.
 func heldClaim(obj Object) claim {
 	remote := obj.Remote()
 	if remote == nil {
@@ -117,7 +117,7 @@ func (g *Graph) Acquire(obj Object, to Resolved) error {
 	}
 	wanted, name := wantedClaim(obj, to), objectName{obj.Kind, obj.Key()}
 
-	// One lock is held over looking and deciding, or two new objects could each miss the other.
+	// The lock covers both the search and the decision, or two new objects could each miss the other.
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var claimants []claimant

@@ -7,8 +7,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// InUse returns an error while deleting the object would strand others: those that are applied
-// through it, and those that have yet to find out whether they were.
+// InUse returns an error while other objects need this one for their own deletion: those that are applied through it, and
+// those that are being deleted and have yet to check whether they created anything.
 func (g *Graph) InUse(obj Object) error {
 	var names []string
 	pending := false
@@ -52,7 +52,7 @@ func (g *Graph) dependents(obj Object) []Object {
 // Terdut, it adds those that were applied in it through another TerdutTeam.
 func (g *Graph) teamDependents(team Object) []Object {
 	remote, reason := team.Remote(), team.Ready().Reason
-	// A TerdutTeam whose teamID leads nowhere has to be replaced, so its objects must not hold it.
+	// A TerdutTeam whose teamID is no longer valid has to be replaced, so its objects must not block its deletion.
 	dangling := team.Grant.TeamID != 0 && (reason == v1alpha1.ReasonConflict || reason == v1alpha1.ReasonTeamNotFound)
 	if remote == nil || dangling {
 		return nil
@@ -80,7 +80,7 @@ func (g *Graph) userDependents(user Object) []Object {
 	})
 }
 
-// dependencies is the other direction: the objects that may be InUse because of this one.
+// dependencies is the reverse of dependents: it gives the objects that may be InUse because of this one.
 func (g *Graph) dependencies(obj Object) (used []Object) {
 	to := g.Resolve(obj)
 	if to.Team != nil {

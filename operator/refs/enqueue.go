@@ -6,8 +6,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-// inUseDelay batches the changes under an object that is InUse. Without it, a team that is deleted
-// with ten thousand switches would count the remaining ones ten thousand times.
+// inUseDelay batches the reconciles of an object that is InUse. Without it, a team that is deleted with ten thousand
+// switches would count the remaining ones ten thousand times.
 const inUseDelay = 250 * time.Millisecond
 
 // EnqueueAfter enqueues one object.

@@ -58,7 +58,7 @@ func matchesAny[Pattern ~string](patterns []Pattern, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern Pattern) bool { return matches(strings.TrimSpace(string(pattern)), name) })
 }
 
-// matches knows only `*`. path.Match would give a meaning to the slashes and brackets of a team's name.
+// matches supports only `*`. path.Match would give a meaning to the slashes and brackets of a team's name.
 func matches(pattern, name string) bool {
 	parts := strings.Split(pattern, "*")
 	if len(parts) == 1 {

@@ -23,7 +23,7 @@ const (
 // Queue is a kind's controller, as far as the graph needs it.
 type Queue interface {
 	EnqueueAfter(key string, delay time.Duration)
-	// HasPendingWrites says whether the object may have done more than its cached copy shows.
+	// HasPendingWrites says whether the object is being reconciled, or has a status that the cache does not show.
 	HasPendingWrites(Object) bool
 }
 
@@ -89,8 +89,8 @@ func (k kind) describeAll(items []any) []Object {
 	return objects
 }
 
-// Team describes a TerdutTeam.
+// Team gives a TerdutTeam as an Object.
 func (g *Graph) Team(team *v1alpha1.TerdutTeam) Object { return g.kinds[KindTeam].describe(team) }
 
-// HasPendingWrites says whether an object may have done more than its cached copy shows.
+// HasPendingWrites says whether an object is being reconciled, or has a status that the cache does not show yet.
 func (g *Graph) HasPendingWrites(obj Object) bool { return g.kinds[obj.Kind].HasPendingWrites(obj) }

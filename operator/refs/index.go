@@ -36,7 +36,7 @@ func ByUser(username string) IndexKey { return IndexKey("user/" + strings.ToLowe
 // ByID finds, within one kind, the objects whose resource has this id in Terdut.
 func ByID(id int64) IndexKey { return IndexKey("id/" + strconv.FormatInt(id, 10)) }
 
-// byServer goes by the spec. byRemoteServer and byRemoteTeam go by status.remote.
+// byServer finds objects by the server in their spec. byRemoteServer and byRemoteTeam find them by status.remote.
 func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
 func byRemoteTeam(id int64) IndexKey      { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }

@@ -14,7 +14,7 @@ import (
 // Object is an object of any kind, reduced to what references, claims and conditions need. Each
 // kind has a describe function that fills in the fields which apply to it.
 type Object struct {
-	// The controller fills in these three.
+	// The controller fills in Object, Kind and Finalizer.
 	metav1.Object
 	Kind      string
 	Finalizer string
@@ -43,7 +43,7 @@ type Object struct {
 	// Users are named by the spec or have been applied, and cannot be deleted while that lasts.
 	// A change to a user in Mentions also enqueues the object, but holds up no deletion.
 	Users, Mentions []string
-	// IndexKeys are further things whose change enqueues the object.
+	// IndexKeys are further keys under which the object is indexed, and so enqueued.
 	IndexKeys []IndexKey
 
 	// HasActive gives the object an Active condition.
