@@ -16,8 +16,8 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	if err := m.graph.InUse(obj); err != nil {
 		return err
 	}
-	successor := m.graph.Successor(obj)
-	if successor != "" {
+	handedOver := false
+	if successor := m.graph.Successor(obj); successor != "" {
 		if req.Memory().WritePending(req.Now) {
 			return service.ErrRetry // The pending write could take effect after the successor has checked the resource.
 		}
@@ -26,9 +26,10 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 		if errors.Is(err, service.ErrRetry) || err != nil && !obj.Orphans() {
 			return err
 		}
+		handedOver = err == nil
 	}
 	switch {
-	case successor != "", m.graph.Shared(obj):
+	case handedOver, m.graph.Shared(obj):
 		req.Events.Event(service.EventOrphaned, "Handed over to another object that wants the same")
 		return nil
 	case obj.Orphans():
@@ -116,17 +117,18 @@ func (m managed[T]) deleteRecorded(ctx context.Context, req *controller.Request[
 func (m managed[T]) deleteUnrecorded(ctx context.Context, req *controller.Request[T]) error {
 	obj := req.Refs()
 	to, unauthorized := m.graph.Authorize(obj)
-	// The loser of a claim has created nothing, and what matches its spec is the winner's.
-	lostClaim := obj.Ready().Reason == v1alpha1.ReasonConflict
-	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || lostClaim || m.graph.HasRivals(obj, to) {
+	reason := obj.Ready().Reason
+	stalled := service.ClassOf(reason) == service.Stalled // What matches its spec may be someone else's work.
+	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || stalled || m.graph.HasRivals(obj, to) {
 		return nil //nolint:nilerr // An object that may not look in Terdut has nothing to wait for.
 	}
 	target, err := m.target(obj, to)
-	if err == nil {
-		err = m.delete(ctx, req, target)
+	if err != nil {
+		return err
 	}
-	if savesBeforeCreate(obj) && !errors.Is(err, service.ErrRetry) {
-		return nil // Any create since the object became stuck would be in status.remote, so do not wait for Terdut.
+	err = m.delete(ctx, req, target)
+	if err != nil && savesBeforeCreate(obj) && obj.Remote() == nil && service.Classify(err).Reason == reason {
+		return nil // The key has never been allowed to look, so no create was sent.
 	}
 	return err
 }
