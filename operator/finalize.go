@@ -16,19 +16,20 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	if err := m.graph.InUse(obj); err != nil {
 		return err
 	}
-	successor := m.graph.Successor(obj)
-	if successor != "" {
+	handedOver := false
+	if successor := m.graph.Successor(obj); successor != "" {
 		if req.Memory().WritePending(req.Now) {
-			return service.ErrRetry // The write could land after the successor has found all to be well.
+			return service.ErrRetry // The pending write could take effect after the successor has checked the resource.
 		}
 		err := req.EditOther(ctx, successor, func(to *controller.Request[T]) error { return m.handOver(ctx, req, to) })
-		// Orphan is the way out of any deletion, so it does not wait for a successor whose status is refused.
+		// Orphan must be able to end any deletion, so it does not wait if the successor's status is refused.
 		if errors.Is(err, service.ErrRetry) || err != nil && !obj.Orphans() {
 			return err
 		}
+		handedOver = err == nil
 	}
 	switch {
-	case successor != "", m.graph.Shared(obj):
+	case handedOver, m.graph.Shared(obj):
 		req.Events.Event(service.EventOrphaned, "Handed over to another object that wants the same")
 		return nil
 	case obj.Orphans():
@@ -55,7 +56,7 @@ func (m managed[T]) handOver(ctx context.Context, from, to *controller.Request[T
 		m.inherit(to.Object, from.Object)
 	}
 	successor.Managed.GoneUsers = holder.Managed.GoneUsers
-	// Given the record of an orphaned resource, a successor that is deleted before it adopts the resource would delete it.
+	// An orphaned resource is not recorded: a successor that is deleted before it has adopted it would delete it.
 	if !holder.Orphans() {
 		remote := *holder.Remote()
 		remote.Server, remote.ControllerName = server.Name, refs.ControllerName(server)
@@ -116,17 +117,18 @@ func (m managed[T]) deleteRecorded(ctx context.Context, req *controller.Request[
 func (m managed[T]) deleteUnrecorded(ctx context.Context, req *controller.Request[T]) error {
 	obj := req.Refs()
 	to, unauthorized := m.graph.Authorize(obj)
-	// The loser of a claim has created nothing, and what matches its spec is the winner's.
-	lostClaim := obj.Ready().Reason == v1alpha1.ReasonConflict
-	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || lostClaim || m.graph.HasRivals(obj, to) {
+	reason := obj.Ready().Reason
+	stalled := service.ClassOf(reason) == service.Stalled // What matches its spec may be someone else's work.
+	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || stalled || m.graph.HasRivals(obj, to) {
 		return nil //nolint:nilerr // An object that may not look in Terdut has nothing to wait for.
 	}
 	target, err := m.target(obj, to)
-	if err == nil {
-		err = m.delete(ctx, req, target)
+	if err != nil {
+		return err
 	}
-	if savesBeforeCreate(obj) && !errors.Is(err, service.ErrRetry) {
-		return nil // It has sent no create since its trouble began, so one failed look is enough.
+	err = m.delete(ctx, req, target)
+	if err != nil && savesBeforeCreate(obj) && obj.Remote() == nil && service.Classify(err).Reason == reason {
+		return nil // The key has never been allowed to look, so no create was sent.
 	}
 	return err
 }
@@ -137,7 +139,7 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], targ
 	return err
 }
 
-// deleteFailed gives every real failure the reason DeleteFailed, with the way out. Retries and waits pass through.
+// deleteFailed gives a failure the reason DeleteFailed and adds advice. Retries and waits are returned unchanged.
 func deleteFailed(err error) error {
 	if err == nil || errors.Is(err, service.ErrRetry) || errors.Is(err, controller.ErrFinalized) {
 		return err
