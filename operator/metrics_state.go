@@ -19,6 +19,8 @@ var (
 		"1 for each object whose Active condition is false.", []string{"kind", "namespace", "name"}, nil)
 	scheduleDaysLeft = prometheus.NewDesc(metricPrefix+"schedule_days_left",
 		"Days until a schedule's filled days run out, counting today.", []string{"namespace", "name"}, nil)
+	onCall = prometheus.NewDesc(metricPrefix+"on_call",
+		"1 for the person who holds today in a schedule.", []string{"namespace", "name", "username"}, nil)
 )
 
 // stateCollector reads the gauges off the caches at each scrape, so that they are right after a restart
@@ -45,6 +47,9 @@ func stateCollector(graph *refs.Graph, kinds []string, controllerName string) pr
 				}
 				if schedule, ok := obj.Object.(*v1alpha1.TerdutSchedule); ok {
 					gauge(scheduleDaysLeft, daysLeft(schedule, time.Now()), obj.GetNamespace(), obj.GetName())
+					if schedule.Status.OnCall != "" {
+						gauge(onCall, 1, obj.GetNamespace(), obj.GetName(), schedule.Status.OnCall)
+					}
 				}
 			}
 			gauge(managedResources, managed, kind)

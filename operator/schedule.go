@@ -28,10 +28,21 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 	if o.Team == nil && obj.Spec.ServerRef != nil {
 		o.Server, o.Grant = obj.Spec.ServerRef.Name, &refs.Grant{}
 	}
+	// Layers, absences and overrides may be over, and must then hold up no user's deletion. So they
+	// count as a use only through lastApplied, which has what is still to come.
 	for _, username := range obj.Spec.Users {
-		o.Users = append(o.Users, username.String())
+		if o.Mentions = append(o.Mentions, username.String()); len(obj.Spec.Layers) == 0 {
+			o.Users = append(o.Users, username.String())
+		}
 	}
-	// An override that is over must not hold up its user's deletion, so only its applied days count as a use.
+	for _, layer := range obj.Spec.Layers {
+		for _, username := range layer.Users {
+			o.Mentions = append(o.Mentions, username.String())
+		}
+	}
+	for _, absence := range obj.Spec.Away {
+		o.Mentions = append(o.Mentions, absence.Username.String())
+	}
 	for _, override := range obj.Spec.Overrides {
 		o.Mentions = append(o.Mentions, override.Username.String())
 	}

@@ -74,5 +74,6 @@ const (
 	EventDeleted        = "Deleted"
 	EventOrphaned       = "Orphaned"
 	EventDuplicate      = "Duplicate"
+	EventShiftsMoved    = "ShiftsMoved"
 	EventSeveralSenders = "SeveralSenders"
 )

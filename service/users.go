@@ -27,15 +27,23 @@ func (s Scope) NewUserResolver(users *inventory.Index[terdut.User], applied []st
 	return &UserResolver{users: users, earlier: slices.Concat(applied, s.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
 }
 
-// Lookup finds a user that the spec names, or notes that the user is missing.
-func (r *UserResolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
+// Find finds a user that the spec names, and notes nothing.
+func (r *UserResolver) Find(username v1alpha1.Name) (terdut.User, bool) {
 	named := r.users.Resolve(username.String(), r.earlier...)
 	if len(named) == 0 {
-		r.missing.Insert(username.String())
 		return terdut.User{}, false
 	}
-	r.Include(named[0].ID)
 	return named[0], true
+}
+
+// Lookup is Find for a user who has to exist and be pageable, and notes it if they are not.
+func (r *UserResolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
+	user, exists := r.Find(username)
+	if !exists {
+		r.missing.Insert(username.String())
+	}
+	r.Include(user.ID)
+	return user, exists
 }
 
 // Gone gives the missing users who had been found before, for status.goneUsers.

@@ -60,6 +60,14 @@ func (c *connection) config() (terdut.Config, error) {
 	return config, nil
 }
 
+func (c *connection) client() (*terdut.Client, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	return terdut.New(config)
+}
+
 // explain adds to a client's error the flag or the variable that can put it right.
 func (c *connection) explain(err error) error {
 	failure, _ := errors.AsType[*terdut.Error](err)

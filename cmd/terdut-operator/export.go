@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/export"
 )
 
@@ -38,11 +37,7 @@ with a warning on standard error. The TerdutServer and its Secret are yours to w
   terdut-operator export --endpoint https://terdut.example.com --team-id 7`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := server.config()
-			if err != nil {
-				return err
-			}
-			client, err := terdut.New(config)
+			client, err := server.client()
 			if err != nil {
 				return server.explain(err)
 			}

@@ -40,7 +40,7 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errDiffers), errors.Is(err, errRunFailed):
+	case errors.Is(err, errDiffers), errors.Is(err, errUncovered), errors.Is(err, errRunFailed):
 		return exitFailed // The command has said it all.
 	default:
 		fmt.Fprintln(os.Stderr, "Error:", err)
@@ -66,7 +66,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' to see the flags", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), &cobra.Command{
+	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), newShiftsCommand(), &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version",
 		Example:           "  terdut-operator version",

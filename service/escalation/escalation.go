@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 const subject = "the escalation ladder"
@@ -33,6 +34,9 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		}
 		status.GoneUsers = resolver.Gone()
 		plan := service.Plan{NotReady: resolver.Missing("the ladder in Terdut is left as it was")}
+		if desired.next.Kind != "" {
+			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // The next hand-over is at midnight UTC.
+		}
 		if plan.Activity = activity(ctx, scope, reader, desired, resolver); plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
@@ -63,12 +67,12 @@ func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			return service.Plan{}, err
 		}
 		if _, here := scope.Recorded(); !here || !tookOver(&obj.Status, observed) {
-			users, err := reader.Users(ctx)
-			if err != nil {
+			desired, resolver, _, err := read(ctx, scope, reader, obj)
+			if err != nil && service.Classify(err).Reason != v1alpha1.ReasonInvalidSpec {
 				return service.Plan{}, err
 			}
-			if !matchesSpec(observed, obj.Spec, newResolver(scope, users, obj)) {
-				return service.Plan{}, nil
+			if err != nil || resolver.Missing("") != nil || len(compare(observed, desired.Escalation)) > 0 {
+				return service.Plan{}, nil //nolint:nilerr // An invalid spec has made no ladder.
 			}
 		}
 		return service.Plan{Steps: []service.Step{store(scope, &obj.Status, service.Delete, terdut.Escalation{})}}, nil
@@ -80,16 +84,38 @@ func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj 
 	if err != nil {
 		return desired, nil, observed, err
 	}
-	resolver = newResolver(scope, users, obj)
-	if desired, err = desire(obj.Spec, resolver); err != nil {
+	next, err := nextOnCall(ctx, scope, reader, obj.Spec)
+	if err != nil {
+		return desired, nil, observed, err
+	}
+	resolver = scope.NewUserResolver(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
+	if desired, err = desire(obj.Spec, resolver, next); err != nil {
 		return desired, nil, observed, err
 	}
 	observed, err = service.Read(ctx, reader, scope.Lists().Escalation)
 	return desired, resolver, observed, err
 }
 
-func newResolver(scope service.Scope, users *inventory.Index[terdut.User], obj *v1alpha1.TerdutEscalationRule) *service.UserResolver {
-	return scope.NewUserResolver(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
+// nextOnCall gives the next other person to hold a day in Terdut, or else whoever is on call. It is
+// zero for a ladder that has no NextOnCall target.
+func nextOnCall(ctx context.Context, scope service.Scope, reader *service.Reader, spec v1alpha1.TerdutEscalationRuleSpec) (next terdut.Target, _ error) {
+	if !slices.ContainsFunc(spec.Levels, func(level v1alpha1.Level) bool {
+		return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
+	}) {
+		return next, nil
+	}
+	days, err := service.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
+	if err != nil && !service.Unlistable(err) {
+		return next, err
+	}
+	next.Kind = terdut.TargetOnCall
+	holder, today, first := service.OnCall(days, scope.Now), scope.Now.UTC().Format(time.DateOnly), ""
+	for _, day := range days {
+		if day.Date > today && day.UserID != holder && (first == "" || day.Date < first) {
+			next, first = terdut.Target{Kind: terdut.TargetUser, UserID: day.UserID}, day.Date
+		}
+	}
+	return next, nil
 }
 
 // tookOver says whether the object has ever stored a ladder. If Terdut shows the pending one, it marks that as stored.

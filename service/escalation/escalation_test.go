@@ -1,8 +1,11 @@
 package escalation
 
 import (
+	"fmt"
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -64,4 +67,29 @@ func TestTheOrderOfTargetsMeansNothingAndATopicIsNeverShown(t *testing.T) {
 	servicetest.Equal(t, "another order", compare(ladder("a", onCall, ada, ada), ladder("a", ada, onCall)).String(), "")
 	servicetest.Equal(t, "another ladder", compare(ladder("a", onCall), ladder("b", ada, onCall)).String(),
 		`fallbackTopic: another in Terdut; levels[0].targets: "oncall" in Terdut, "oncall, user 1" wanted`)
+}
+
+func TestNextOnCallFollowsTheScheduleWithoutCountingAsDrift(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Spec.Levels[0].Targets = []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}}
+	f.Terdut.Edit(func(s *standin.State) {
+		for i, user := range []int64{1, 1, 3, 2} {
+			s.Team("payments").Schedule = append(s.Team("payments").Schedule, standin.Shift{Date: f.Now.UTC().AddDate(0, 0, i).Format(time.DateOnly), UserID: user})
+		}
+	})
+	for day, c := range []struct {
+		target standin.Target
+		writes []string
+	}{
+		{standin.Target{Kind: "user", UserID: 3}, []string{put}},
+		{standin.Target{Kind: "user", UserID: 3}, nil},
+		{standin.Target{Kind: "user", UserID: 2}, []string{put}},
+		{standin.Target{Kind: "oncall"}, []string{put}},
+	} {
+		f.Ensure(applied, c.writes...)
+		servicetest.Equal(t, fmt.Sprint("day ", day), f.Payments().Escalation.Levels[0].Targets, []standin.Target{c.target})
+		servicetest.Equal(t, "drift", strings.Contains(fmt.Sprint(f.Events), "DriftRepaired"), false)
+		servicetest.Equal(t, "the next look", f.Result.RequeueAt.UTC().Format(time.DateTime), f.Now.UTC().AddDate(0, 0, 1).Format(time.DateOnly)+" 00:00:00")
+		f.Wait(24 * time.Hour)
+	}
 }

@@ -21,10 +21,12 @@ type desiredLadder struct {
 	terdut.Escalation
 	usernames   []string
 	pagesOnCall bool
+	// next is whom a NextOnCall target stands for.
+	next terdut.Target
 }
 
-func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) (desiredLadder, error) {
-	desired := desiredLadder{Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
+func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver, next terdut.Target) (desiredLadder, error) {
+	desired := desiredLadder{next: next, Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
 	if len(spec.Levels) == 0 {
 		return desired, service.Invalid("spec.levels", errors.New("needs a level"))
 	}
@@ -56,13 +58,17 @@ func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver
 		case target.Type == v1alpha1.TargetOnCall && !named:
 			d.pagesOnCall = true
 			resolved = append(resolved, terdut.Target{Kind: terdut.TargetOnCall})
+		case target.Type == v1alpha1.TargetNextOnCall && !named:
+			d.pagesOnCall = d.pagesOnCall || d.next.Kind == terdut.TargetOnCall
+			resolver.Include(d.next.UserID)
+			resolved = append(resolved, d.next)
 		case target.Type == v1alpha1.TargetUser && named:
 			if user, exists := resolver.Lookup(target.Username); exists {
 				d.usernames = append(d.usernames, user.Username)
 				resolved = append(resolved, terdut.Target{Kind: terdut.TargetUser, UserID: user.ID})
 			}
 		default:
-			return nil, service.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, or {type: User} with a username"))
+			return nil, service.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
 		}
 	}
 	return asSet(resolved), nil
@@ -70,11 +76,6 @@ func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver
 
 func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
 	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: slices.Compact(slices.Sorted(slices.Values(d.usernames)))}
-}
-
-func matchesSpec(observed terdut.Escalation, spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver) bool {
-	desired, invalid := desire(spec, resolver)
-	return invalid == nil && resolver.Missing("") == nil && len(compare(observed, desired.Escalation)) == 0
 }
 
 // compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.

@@ -13,7 +13,7 @@ type history struct {
 	users   []string
 	gave    calendar
 	pending map[turn]bool
-	// provisional says that today was given to a substitute for a missing user.
+	// provisional says that today was given to a substitute for a user who was missing or away.
 	provisional bool
 }
 
@@ -53,28 +53,24 @@ type decision struct {
 // decide is the whole policy of a schedule. It never looks at a day before today.
 func decide(r rotation, observed calendar, past history, today day) decision {
 	decided := decision{assign: calendar{}, clear: calendar{}, kept: calendar{}, plan: calendar{}}
-	// If Terdut has none of the rotation's users, no day is cleared, since that would only lose pages.
-	noUsers := len(r.present()) == 0
-
 	for d := today; d < today+inventory.ScheduleDays; d++ {
-		holder := observed[d]
-		desired, overridden := "", false
-		inHorizon := d < today+r.horizonDays
+		holder, inHorizon := observed[d], d < today+r.horizonDays
+		var chosen choice
 		if inHorizon {
-			desired, overridden = r.holder(d)
+			chosen = r.choose(d)
 		}
-		ours := past.owns(d, holder)
-		dropped := slices.Contains(past.users, holder) && !slices.Contains(r.users, holder)
-
-		if left := (ours || dropped) && !slices.Contains(r.users, holder); left && desired == "" && inHorizon {
-			desired, _ = r.turn(r.start) // Before the start, the first user stands in for someone who has left.
+		ours, away, left := past.owns(d, holder), r.isAway(holder, d), !slices.Contains(r.users, holder)
+		dropped := left && slices.Contains(past.users, holder)
+		desired := chosen.user
+		if inHorizon && desired == "" && (away || left && (ours || dropped)) {
+			desired = r.standIn(d)
 		}
-
+		relieved := desired != "" && (away && !r.isAway(desired, d) || ours && d == today && past.provisional)
 		switch {
 		case holder == desired:
-		case holder == "", overridden, ours && d == today && past.provisional && desired != "":
+		case holder == "", chosen.overridden, relieved:
 			decided.assign[d] = desired
-		case desired == "" && !inHorizon && !noUsers && (ours || dropped):
+		case !inHorizon && len(r.users) > 0 && (ours || dropped): // With no users at all, clearing would only lose pages.
 			decided.clear[d] = holder
 		case ours && (d == today || desired == ""):
 			desired = holder // Nobody is relieved in the middle of a day, or without someone to take over.
@@ -88,10 +84,8 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 			decided.plan[d] = desired
 		}
 	}
-
-	desired, overridden := r.holder(today)
-	_, substitute := r.turn(today)
-	if substitute && !overridden && decided.plan[today] == desired || past.provisional && past.owns(today, observed[today]) && observed[today] != desired {
+	chosen := r.choose(today)
+	if chosen.substitute && decided.plan[today] == chosen.user || past.provisional && past.owns(today, observed[today]) && observed[today] != chosen.user {
 		decided.provisionalDay = today.String()
 	}
 	return decided

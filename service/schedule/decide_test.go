@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,8 +34,9 @@ func spellDays(c calendar, days int) string {
 
 func TestThePolicy(t *testing.T) {
 	ab := func(edit func(*rotation)) rotation {
-		r := rotation{users: []string{"a", "b"}, start: today, shiftDays: 2, horizonDays: 6}
+		r := rotation{layers: []layer{{span: span{from: today, to: never}, users: []string{"a", "b"}, shiftDays: 2}}, horizonDays: 6}
 		edit(&r)
+		r.users = slices.DeleteFunc(slices.Clone(r.base().users), func(user string) bool { return user == "" })
 		return r
 	}
 	plain := ab(func(*rotation) {})
@@ -43,21 +45,26 @@ func TestThePolicy(t *testing.T) {
 		gave, held, after, kept string
 	}{
 		"an empty schedule is filled":      {plain, "", "", "aabbaa", "......"},
-		"a start in the past":              {ab(func(r *rotation) { r.start -= 3 }), "", "", "baabba", "......"},
-		"a start in the future":            {ab(func(r *rotation) { r.start += 3 }), "", "", "...aab", "......"},
+		"a start in the past":              {ab(func(r *rotation) { r.layers[0].from -= 3 }), "", "", "baabba", "......"},
+		"a start in the future":            {ab(func(r *rotation) { r.layers[0].from += 3 }), "", "", "...aab", "......"},
 		"hand-filled days stay":            {plain, "", "x.x", "xaxbaa", "x.x..."},
 		"a swap is kept":                   {plain, "aabbaa", "aaabba", "aaabba", "..a.b."},
 		"a swap is reverted, but no today": {ab(func(r *rotation) { r.revertSwaps = true }), "aabbaa", "baabba", "babbaa", "b....."},
-		"a new order leaves today alone":   {ab(func(r *rotation) { r.users = []string{"b", "a"} }), "aabbaa", "aabbaa", "abaabb", "......"},
-		"a swap outlives a new order":      {ab(func(r *rotation) { r.users = []string{"b", "a"} }), "aabbaa", "aabxaa", "abaxbb", "...x.."},
-		"a dropped user loses swaps too":   {ab(func(r *rotation) { r.users = []string{"a"} }), "aabbaa", "abbbab", "aaaaaa", "......"},
-		"a missing user's days pass on":    {ab(func(r *rotation) { r.users = []string{"a", "", "c"} }), "", "", "aacccc", "......"},
-		"with all missing nothing changes": {ab(func(r *rotation) { r.users = []string{"", ""} }), "aabbaa", "aabbaa", "aabbaa", "......"},
-		"a later start empties nothing":    {ab(func(r *rotation) { r.start += 4 }), "aabbaa", "aabbaa", "aabbaa", "......"},
-		"but relieves who has left":        {ab(func(r *rotation) { r.start, r.users = today+4, []string{"b"} }), "aabbaa", "aabbaa", "abbbbb", "......"},
+		"a new order leaves today alone":   {ab(func(r *rotation) { r.layers[0].users = []string{"b", "a"} }), "aabbaa", "aabbaa", "abaabb", "......"},
+		"a swap outlives a new order":      {ab(func(r *rotation) { r.layers[0].users = []string{"b", "a"} }), "aabbaa", "aabxaa", "abaxbb", "...x.."},
+		"a dropped user loses swaps too":   {ab(func(r *rotation) { r.layers[0].users = []string{"a"} }), "aabbaa", "abbbab", "aaaaaa", "......"},
+		"a missing user's days pass on":    {ab(func(r *rotation) { r.layers[0].users = []string{"a", "", "c"} }), "", "", "aacccc", "......"},
+		"with all missing nothing changes": {ab(func(r *rotation) { r.layers[0].users = []string{"", ""} }), "aabbaa", "aabbaa", "aabbaa", "......"},
+		"a later start empties nothing":    {ab(func(r *rotation) { r.layers[0].from += 4 }), "aabbaa", "aabbaa", "aabbaa", "......"},
+		"but relieves who has left":        {ab(func(r *rotation) { r.layers[0].from, r.layers[0].users = today+4, []string{"b"} }), "aabbaa", "aabbaa", "abbbbb", "......"},
+		"an absence, today included":       {ab(func(r *rotation) { r.away = []span{{"a", today, today + 4}} }), "aabbaa", "aabbaa", "bbbbba", "......"},
+		"an absence and swaps":             {ab(func(r *rotation) { r.away = []span{{"a", today + 1, today + 4}} }), "aabbaa", "axabaa", "axbbba", ".x...."},
+		"with all away nothing moves":      {ab(func(r *rotation) { r.away = []span{{"a", 0, never}, {"b", 0, never}} }), "aabb", "aabb", "aabbaa", "......"},
+		"an absence before the start":      {ab(func(r *rotation) { r.layers[0].from, r.away = today+4, []span{{"a", today, today}} }), "aabbaa", "aabbaa", "babbaa", "......"},
+		"an override beats an absence":     {ab(func(r *rotation) { r.away, r.overrides = []span{{"a", 0, never}}, []span{{"a", today, today}} }), "", "", "abbbbb", "......"},
 		"a shorter horizon clears our own": {ab(func(r *rotation) { r.horizonDays = 3 }), "aabbaa", "aabbxa", "aab.x.", "......"},
 		"an override beats today and swaps, and a later one wins": {
-			ab(func(r *rotation) { r.overrides = []override{{"c", today, today + 2}, {"d", today + 2, today + 3}} }),
+			ab(func(r *rotation) { r.overrides = []span{{"c", today, today + 2}, {"d", today + 2, today + 3}} }),
 			"aabbaa", "axbbaa", "ccddaa", "......",
 		},
 	} {
@@ -90,8 +97,8 @@ func TestDaysAreUTCAcrossClockChangesAndALeapDay(t *testing.T) {
 		} {
 			now, _ := time.Parse(time.RFC3339, moment)
 			d := dayOf(now.In(location))
-			r, err := newRotation(spec, d, v1alpha1.Name.String)
-			if got, _ := r.holder(d); got != want || d.String() != moment[:10] || err != nil {
+			r, err := offlineRotation(spec, d)
+			if got := r.choose(d).user; got != want || d.String() != moment[:10] || err != nil {
 				t.Errorf("%s in %s: %q on %s, %v; want %q", moment, zone, got, d, err, want)
 			}
 		}
@@ -100,19 +107,25 @@ func TestDaysAreUTCAcrossClockChangesAndALeapDay(t *testing.T) {
 
 func TestBadInputNamesItsField(t *testing.T) {
 	for path, spoil := range map[string]func(*v1alpha1.TerdutScheduleSpec){
-		"spec.users":             func(s *v1alpha1.TerdutScheduleSpec) { s.Users = nil },
-		"spec.startDate":         func(s *v1alpha1.TerdutScheduleSpec) { s.StartDate = "2027-02-30" },
-		"spec.shiftDays":         func(s *v1alpha1.TerdutScheduleSpec) { s.ShiftDays = -1 },
-		"spec.horizonDays":       func(s *v1alpha1.TerdutScheduleSpec) { s.HorizonDays = 367 },
-		"spec.overrides[0].from": func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].From = "2027-01-13" },
-		"spec.overrides[0].to":   func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].To = "soon" },
+		"spec.users":               func(s *v1alpha1.TerdutScheduleSpec) { s.Users = nil },
+		"spec.startDate":           func(s *v1alpha1.TerdutScheduleSpec) { s.StartDate = "2027-02-30" },
+		"spec.shiftDays":           func(s *v1alpha1.TerdutScheduleSpec) { s.ShiftDays = -1 },
+		"spec.horizonDays":         func(s *v1alpha1.TerdutScheduleSpec) { s.HorizonDays = 367 },
+		"spec.overrides[0].from":   func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].From = "2027-01-13" },
+		"spec.away[0].from":        func(s *v1alpha1.TerdutScheduleSpec) { s.Away = []v1alpha1.Absence{{Username: "a", To: "2027-01-12"}} },
+		"spec.layers[0].users":     func(s *v1alpha1.TerdutScheduleSpec) { s.Layers[0].Users = nil },
+		"spec.layers[0].from":      func(s *v1alpha1.TerdutScheduleSpec) { s.Layers[0].To = "2027-01-01" },
+		"spec.layers[0].days[1]":   func(s *v1alpha1.TerdutScheduleSpec) { s.Layers[0].Days = []v1alpha1.Weekday{"SAT", "Su"} },
+		"spec.layers[0].shiftDays": func(s *v1alpha1.TerdutScheduleSpec) { s.Layers[0].ShiftDays = new(int64(0)) },
+		"spec.overrides[0].to":     func(s *v1alpha1.TerdutScheduleSpec) { s.Overrides[0].To = "soon" },
 	} {
 		spec := v1alpha1.TerdutScheduleSpec{
 			Users: []v1alpha1.Name{"a"}, StartDate: "2027-01-04",
+			Layers:    []v1alpha1.Layer{{From: "2027-02-01", Users: []v1alpha1.Name{"b"}}},
 			Overrides: []v1alpha1.Override{{Username: "a", From: "2027-01-10", To: "2027-01-12"}},
 		}
 		spoil(&spec)
-		if _, err := newRotation(spec, today, v1alpha1.Name.String); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
+		if _, err := offlineRotation(spec, today); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}

@@ -1,109 +1,98 @@
 package schedule
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"time"
 )
 
 // rotation is a spec whose dates are parsed and whose users are looked up.
 type rotation struct {
-	users       []string // in turn; "" for one whom the server lacks
-	start       day
-	shiftDays   day
+	// layers are in order of precedence. The last is the spec's own users.
+	layers          []layer
+	away, overrides []span
+	// users is everyone in the layers that still have days to come, if Terdut has them.
+	users       []string
 	horizonDays day
-	overrides   []override // only those whose user exists
 	revertSwaps bool
 }
 
-type override struct {
+// span is a run of days that concerns one person. A layer's has no user.
+type span struct {
 	user     string
 	from, to day
 }
 
-// newRotation takes a lookup that gives a username as Terdut spells it, or "" for a missing user.
-func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, lookUp func(v1alpha1.Name) string) (rotation, error) {
-	r := rotation{
-		shiftDays:   day(cmp.Or(spec.ShiftDays, 7)),
-		horizonDays: day(cmp.Or(spec.HorizonDays, 60)),
-		revertSwaps: spec.SwapPolicy == v1alpha1.SwapRevert,
-	}
-	var err error
-	switch r.start, err = parseDay(spec.StartDate); {
-	case err != nil:
-		return r, service.Invalid("spec.startDate", err)
-	case len(spec.Users) == 0:
-		return r, service.Invalid("spec.users", errors.New("needs someone to be on call"))
-	case r.shiftDays < 1:
-		return r, service.Invalid("spec.shiftDays", errors.New("must be at least 1"))
-	case r.horizonDays < 1 || r.horizonDays > inventory.ScheduleDays:
-		return r, service.Invalid("spec.horizonDays", fmt.Errorf("must be from 1 to %d", inventory.ScheduleDays))
-	}
-	for _, username := range spec.Users {
-		r.users = append(r.users, lookUp(username))
-	}
+func (s span) contains(d day) bool { return s.from <= d && d <= s.to }
 
-	for i, given := range spec.Overrides {
-		o, err := parseOverride(fmt.Sprintf("spec.overrides[%d]", i), given)
-		if err != nil {
-			return r, err
-		}
-		if o.to < today {
-			continue // The override is over, so it does not matter whether its user still exists.
-		}
-		if o.user = lookUp(given.Username); o.user != "" {
-			r.overrides = append(r.overrides, o)
-		}
-	}
-	return r, nil
+type layer struct {
+	span
+	// field is where in the spec it stands, such as layers[0].
+	field     string
+	users     []string // in turn; "" for one whom Terdut lacks
+	shiftDays day
+	weekdays  []time.Weekday // nil for all
 }
 
-func parseOverride(path string, given v1alpha1.Override) (o override, err error) {
-	if o.from, err = parseDay(given.From); err != nil {
-		return o, service.Invalid(path+".from", err)
-	}
-	if o.to, err = parseDay(given.To); err != nil {
-		return o, service.Invalid(path+".to", err)
-	}
-	if o.from > o.to {
-		return o, service.Invalid(path+".from", fmt.Errorf("%s is after to, %s", o.from, o.to))
-	}
-	return o, nil
+func (l layer) covers(d day) bool {
+	return l.contains(d) && (l.weekdays == nil || slices.Contains(l.weekdays, d.start().Weekday()))
 }
 
-// holder gives the person whom the spec puts on a day, or "", and whether an override does so.
-// A missing user's turn goes to the next person, so that nobody else's days move.
-func (r rotation) holder(d day) (user string, overridden bool) {
-	for _, o := range slices.Backward(r.overrides) {
-		if o.from <= d && d <= o.to {
-			return o.user, true
+// inTurn gives the layer's users, starting with the one whose turn it is on a day.
+func (l layer) inTurn(d day) []string {
+	turn := int(max(0, d-l.from)/l.shiftDays) % len(l.users)
+	return slices.Concat(l.users[turn:], l.users[:turn])
+}
+
+func (r rotation) base() layer { return r.layers[len(r.layers)-1] }
+
+// choice is whom the spec puts on a day, and why.
+type choice struct {
+	user string // "" for nobody
+	// field is the part of the spec that names the user.
+	field      string
+	overridden bool
+	// substitute says that it is another person's turn. If that person is away and not missing, absent is their name.
+	substitute bool
+	absent     string
+}
+
+// choose gives a day to the last override that covers it, or else to the highest layer that has
+// someone for it. A missing or absent user's day goes to the next in turn, so nobody else's days move.
+func (r rotation) choose(d day) choice {
+	for i, override := range slices.Backward(r.overrides) {
+		if override.contains(d) && override.user != "" {
+			return choice{user: override.user, field: fmt.Sprintf("overrides[%d]", i), overridden: true}
 		}
 	}
-	user, _ = r.turn(d)
-	return user, false
-}
-
-// turn gives the user whom the rotation puts on a day, ignoring overrides, and whether they replace a missing user.
-func (r rotation) turn(d day) (user string, substitute bool) {
-	if d < r.start {
-		return "", false
-	}
-	turn := int((d - r.start) / r.shiftDays)
-	for i := range r.users {
-		if user := r.users[(turn+i)%len(r.users)]; user != "" {
-			return user, i > 0
+	var firstAway choice
+	passedOver := false
+	for _, l := range r.layers {
+		if !l.covers(d) {
+			continue
+		}
+		for _, user := range l.inTurn(d) {
+			candidate := choice{user: user, field: l.field, substitute: passedOver, absent: firstAway.user}
+			if user != "" && !r.isAway(user, d) {
+				return candidate
+			}
+			if passedOver = true; user != "" && firstAway.user == "" {
+				firstAway = candidate
+			}
 		}
 	}
-	return "", false
+	return firstAway // Paging someone who is away is better than paging nobody.
 }
 
-// present gives the people in the rotation whom the server has, each once.
-func (r rotation) present() []string {
-	users := slices.Compact(slices.Sorted(slices.Values(r.users)))
-	return slices.DeleteFunc(users, func(user string) bool { return user == "" })
+// standIn is for a day that no layer covers, and whose holder has left or is away.
+func (r rotation) standIn(d day) string {
+	users := r.base().users
+	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && !r.isAway(user, d) }); i >= 0 {
+		return users[i]
+	}
+	return ""
+}
+
+func (r rotation) isAway(user string, d day) bool {
+	return user != "" && slices.ContainsFunc(r.away, func(absence span) bool { return absence.user == user && absence.contains(d) })
 }

@@ -20,8 +20,9 @@ type Service struct{}
 
 // Ensure fills the days from today to the horizon.
 func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
-	status := &obj.Status
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	status, digest := &obj.Status, rotationDigest(obj.Spec)
+	var moved []day
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		v, err := read(ctx, scope, reader, obj.Status.LastApplied)
 		if err != nil {
 			return service.Plan{}, err
@@ -45,8 +46,13 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			Steps:    append(v.assignments(status, decided, past), v.clearance(decided.clear)...),
 			NotReady: v.resolver.Missing("their days go to the next person"),
 		}
+		if last := status.LastApplied; moved == nil && last != nil && last.RotationDigest != "" && last.RotationDigest != digest {
+			moved = v.movedDays(r, decided)
+		}
 		if len(plan.Steps) == 0 {
-			applied := &v1alpha1.AppliedSchedule{Users: r.present(), Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay}
+			applied := &v1alpha1.AppliedSchedule{
+				Users: r.users, Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay, RotationDigest: digest,
+			}
 			if status.LastApplied != nil && scope.Memory.WritePending(scope.Now) {
 				applied.Pending = status.LastApplied.Pending // Days from a late write must not be mistaken for swaps.
 			}
@@ -54,6 +60,11 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		}
 		return plan, nil
 	})
+	if len(moved) > 0 && status.LastApplied != nil && status.LastApplied.RotationDigest == digest {
+		scope.Events.Warning(service.EventShiftsMoved, fmt.Sprintf("The edit of users, startDate or shiftDays gave %d day(s) to other people, the first on %s. "+
+			"To change a rotation from a date on and move nothing before it, undo the edit and add an entry to spec.layers", len(moved), moved[0]))
+	}
+	return result, err
 }
 
 // Delete clears the days after today that the object filled. Today's holder finishes the day.
@@ -118,8 +129,11 @@ func read(ctx context.Context, scope service.Scope, reader *service.Reader, last
 }
 
 func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
-	return newRotation(spec, v.today, func(username v1alpha1.Name) string {
-		user, _ := v.resolver.Lookup(username)
+	return newRotation(spec, v.today, func(username v1alpha1.Name, needed bool) string {
+		user, _ := v.resolver.Find(username)
+		if needed {
+			v.resolver.Lookup(username)
+		}
 		v.userIDs[user.Username] = user.ID
 		return user.Username
 	})

@@ -83,9 +83,10 @@ type Level struct {
 
 // Target is someone to page.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.username) == (self.type == 'User')",message="must be {type: OnCall}, or {type: User, username: ada}"
+// +kubebuilder:validation:XValidation:rule="has(self.username) == (self.type == 'User')",message="must be {type: OnCall}, {type: NextOnCall}, or {type: User, username: ada}"
 type Target struct {
-	// OnCall is whoever holds the day in the team's schedule; User is the one in username.
+	// OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
+	// hold a day there or, if there is none, whoever is on call. User is the one in username.
 	Type TargetType `json:"type"`
 
 	// The user to page, when type is User.
@@ -95,13 +96,14 @@ type Target struct {
 }
 
 // TargetType says how a target is chosen.
-// +kubebuilder:validation:Enum=OnCall;User
+// +kubebuilder:validation:Enum=OnCall;NextOnCall;User
 type TargetType string
 
 // The types of target.
 const (
-	TargetOnCall TargetType = "OnCall"
-	TargetUser   TargetType = "User"
+	TargetOnCall     TargetType = "OnCall"
+	TargetNextOnCall TargetType = "NextOnCall"
+	TargetUser       TargetType = "User"
 )
 
 // TerdutEscalationRuleStatus is what the operator knows of a ladder.

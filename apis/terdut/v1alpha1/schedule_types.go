@@ -77,7 +77,21 @@ type TerdutScheduleSpec struct {
 	// +optional
 	HorizonDays int64 `json:"horizonDays,omitempty"`
 
-	// Days that go to someone else, whatever the rotation or a swap says. A later one wins.
+	// Changes to the rotation from a date on, or on some days of the week, which move no other day.
+	// Of the layers that cover a day, one with days beats one without, then the later from wins, and
+	// then the later in the list. The users above are the lowest layer.
+	// +default=[]
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Layers []Layer `json:"layers,omitempty"`
+
+	// Absences. Each day that would be the person's goes to the next in turn who is not away.
+	// +default=[]
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Away []Absence `json:"away,omitempty"`
+
+	// Days that go to someone else, whatever a layer, an absence or a swap says. A later one wins.
 	// +default=[]
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
@@ -97,6 +111,51 @@ type TerdutScheduleSpec struct {
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Layer is a rotation that takes over some of a schedule's days.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.to) || self.from.substring(0, 10) <= self.to.substring(0, 10)",message="from must not be after to, as in {from: 2027-01-10, to: 2027-01-12}"
+type Layer struct {
+	// The first day. Turns are counted from it, in calendar days.
+	From Date `json:"from"`
+
+	// The last day, inclusive; by default there is none.
+	// +optional
+	To Date `json:"to,omitempty"`
+
+	// The days of the week, in UTC, such as [Sat, Sun]; by default all.
+	// +kubebuilder:validation:MaxItems=7
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must name a day, such as [Sat, Sun]; leave it out for every day"
+	// +optional
+	Days []Weekday `json:"days,omitempty"`
+
+	// The people who take shifts, in turn.
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs someone to be on call, such as [ada, grace]"
+	Users []Name `json:"users"`
+
+	// The calendar days in a shift; by default the schedule's.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=366
+	// +optional
+	ShiftDays *int64 `json:"shiftDays,omitempty"`
+}
+
+// Absence is a run of days on which one person is not to be on call.
+//
+// +kubebuilder:validation:XValidation:rule="self.from.substring(0, 10) <= self.to.substring(0, 10)",message="from must not be after to, as in {from: 2027-01-10, to: 2027-01-12}"
+type Absence struct {
+	// Who is away.
+	// +kubebuilder:validation:MinLength=1
+	Username Name `json:"username"`
+
+	// The first day.
+	From Date `json:"from"`
+
+	// The last day, inclusive.
+	To Date `json:"to"`
 }
 
 // Override gives a run of days to one person.
@@ -176,8 +235,8 @@ type Shift struct {
 
 // AppliedSchedule is the plan that the operator last applied, by which it tells its own days from swaps.
 type AppliedSchedule struct {
-	// The people in the rotation.
-	// +kubebuilder:validation:MaxItems=100
+	// The people in the layers that still have days to come.
+	// +kubebuilder:validation:MaxItems=5100
 	// +kubebuilder:validation:items:MaxLength=4096
 	// +optional
 	Users []string `json:"users,omitempty"`
@@ -196,4 +255,9 @@ type AppliedSchedule struct {
 	// +kubebuilder:validation:MaxLength=10
 	// +optional
 	ProvisionalDay string `json:"provisionalDay,omitempty"`
+
+	// A digest of the spec's users, startDate and shiftDays, by which an edit of them is noticed.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	RotationDigest string `json:"rotationDigest,omitempty"`
 }

@@ -69,6 +69,21 @@ func (d Date) Parse() (time.Time, error) {
 	return day, nil
 }
 
+// Weekday is a day of the week: its English name or at least three letters of it, in any letter case.
+// +kubebuilder:validation:MaxLength=9
+// +kubebuilder:validation:XValidation:rule="size(self) >= 3 && ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'].exists(name, name.startsWith(self.lowerAscii()))",message="must be a day of the week, such as Sat or saturday"
+type Weekday string
+
+// Parse gives the day.
+func (w Weekday) Parse() (time.Weekday, error) {
+	for day := range time.Saturday + 1 {
+		if len(w) >= 3 && strings.HasPrefix(strings.ToLower(day.String()), strings.ToLower(string(w))) {
+			return day, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a day of the week, such as Sat or saturday", w)
+}
+
 // Timestamp is a moment with its time zone, such as 2027-01-10T06:00:00Z.
 // +kubebuilder:validation:MaxLength=40
 // +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$') && timestamp(self) > timestamp(0)",message="must be a time with its zone, such as 2027-01-10T06:00:00Z"

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/shifts"
+)
+
+// errUncovered is the one failure of shifts that comes with a report.
+var errUncovered = errors.New("a day has nobody on call")
+
+// shiftsCommand holds the flags of shifts.
+type shiftsCommand struct {
+	server                   connection
+	options                  shifts.Options
+	files, against           []string
+	team, from, zone, format string
+}
+
+func newShiftsCommand() *cobra.Command {
+	var c shiftsCommand
+	cmd := &cobra.Command{
+		Use:   "shifts (-f FILE | --endpoint URL --team NAME)",
+		Short: "Show who is on call, and what an edit of a schedule would move",
+		Long: `Show the coming shifts of the TerdutSchedules in some files, which needs neither cluster nor server.
+With --endpoint and ` + apiKeyVariable + `, show what Terdut holds instead, swaps included.
+
+Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
+		Example: `  # The coming shifts, with the hand-overs in local time.
+  terdut-operator shifts -f schedule.yaml --timezone Europe/Stockholm
+
+  # The days that an edit takes from one person and gives to another.
+  git show HEAD:schedule.yaml | terdut-operator shifts -f schedule.yaml --against -
+
+  # One person's calendar, from what Terdut holds.
+  terdut-operator shifts --endpoint https://terdut.example.com --team payments --user ada -o ics > ada.ics`,
+		Args: cobra.NoArgs,
+		RunE: c.run,
+	}
+	c.server.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.Lookup("endpoint").Usage = "the server's `URL`, to show what it holds"
+	flags.StringVar(&c.team, "team", "", "the `name` in Terdut of the team to show")
+	flags.StringArrayVarP(&c.files, "filename", "f", nil, "a `file` or directory of manifests, or - for standard input; may be repeated")
+	flags.StringArrayVar(&c.against, "against", nil, "list only the days that change hands from this earlier `file` or directory; may be repeated")
+	flags.StringVar(&c.from, "from", "", "the first `date` (default: today in UTC)")
+	flags.IntVar(&c.options.Days, "days", 0, "the `number` of days (default: the schedule's horizon)")
+	flags.StringVar(&c.zone, "timezone", "", "show the hand-overs in this `zone`, such as Europe/Stockholm")
+	flags.StringVar(&c.options.User, "user", "", "keep only the person of this `name`")
+	flags.StringVarP(&c.format, "output", "o", "text", "the `format`: text, json or ics")
+	for _, flag := range []string{"team", "from", "days", "timezone", "user"} {
+		completeWith(cmd, flag)
+	}
+	completeWith(cmd, "output", "text", "json", "ics")
+	cmd.MarkFlagsOneRequired("filename", "endpoint")
+	cmd.MarkFlagsRequiredTogether("endpoint", "team")
+	cmd.MarkFlagsMutuallyExclusive("endpoint", "filename")
+	cmd.MarkFlagsMutuallyExclusive("endpoint", "against")
+	return cmd
+}
+
+func (c *shiftsCommand) run(cmd *cobra.Command, _ []string) error {
+	if err := c.parseFlags(cmd); err != nil {
+		return err
+	}
+	report, err := c.report(cmd)
+	if err != nil {
+		return err
+	}
+	switch out := cmd.OutOrStdout(); {
+	case c.format == "json":
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	case c.format == "ics":
+		_, err = io.WriteString(out, report.ICS(c.options.Now))
+	case c.against != nil:
+		_, err = io.WriteString(out, report.ChangesText())
+	default:
+		_, err = io.WriteString(out, report.Text(c.options.Zone != nil))
+	}
+	for _, s := range report.Schedules {
+		if len(s.Uncovered) > 0 {
+			cmd.PrintErrf("%s: nobody is on call on %d day(s), the first on %s\n", s, len(s.Uncovered), s.Uncovered[0])
+			err = cmp.Or(err, errUncovered)
+		}
+	}
+	return err
+}
+
+func (c *shiftsCommand) parseFlags(cmd *cobra.Command) (err error) {
+	c.options.Now = time.Now().UTC()
+	if c.options.From, err = v1alpha1.Date(cmp.Or(c.from, c.options.Now.Format(time.DateOnly))).Parse(); err != nil {
+		return fmt.Errorf("--from: %w", err)
+	}
+	if c.zone != "" {
+		if c.options.Zone, err = time.LoadLocation(c.zone); err != nil {
+			return fmt.Errorf("--timezone: %w; give a name such as Europe/Stockholm", err)
+		}
+	}
+	switch {
+	case cmd.Flags().Changed("days") && (c.options.Days < 1 || c.options.Days > shifts.MaxDays):
+		return fmt.Errorf("--days must be from 1 to %d, not %d", shifts.MaxDays, c.options.Days)
+	case !slices.Contains([]string{"text", "json", "ics"}, c.format):
+		return fmt.Errorf("--output must be text, json or ics, not %q", c.format)
+	case slices.Contains(c.files, "-") && slices.Contains(c.against, "-"):
+		return errors.New("only one of -f and --against can read standard input")
+	}
+	return nil
+}
+
+func (c *shiftsCommand) report(cmd *cobra.Command) (report shifts.Report, err error) {
+	if c.files == nil {
+		client, err := c.server.client()
+		if err == nil {
+			report, err = shifts.FromServer(cmd.Context(), client, c.team, c.options)
+		}
+		return report, c.server.explain(err)
+	}
+	manifests, err := shifts.Read(c.files, cmd.InOrStdin())
+	var old shifts.Manifests
+	if err == nil && c.against != nil {
+		old, err = shifts.Read(c.against, cmd.InOrStdin())
+	}
+	if err != nil {
+		return report, err
+	}
+	return shifts.FromManifests(manifests, old, c.options)
+}

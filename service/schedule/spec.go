@@ -1,0 +1,147 @@
+package schedule
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// The schema's defaults.
+const (
+	DefaultShiftDays   = 7
+	DefaultHorizonDays = 60
+)
+
+const never = day(math.MaxInt32)
+
+// lookUp gives a username as Terdut spells it, or "" for a missing user. A user who is only in a
+// part of the spec that is over is not needed, and may have left.
+type lookUp func(username v1alpha1.Name, needed bool) string
+
+func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rotation, error) {
+	r := rotation{horizonDays: day(cmp.Or(spec.HorizonDays, DefaultHorizonDays)), revertSwaps: spec.SwapPolicy == v1alpha1.SwapRevert}
+	if err := checkDays("spec.horizonDays", r.horizonDays); err != nil {
+		return r, err
+	}
+	var err error
+	if r.layers, err = parseLayers(spec); err != nil {
+		return r, err
+	}
+	live := liveLayers(r.layers, today)
+	for i, l := range r.layers {
+		for j, username := range l.users {
+			if l.users[j] = find(v1alpha1.Name(username), live[i]); live[i] && l.users[j] != "" {
+				r.users = append(r.users, l.users[j])
+			}
+		}
+	}
+	r.users = slices.Compact(slices.Sorted(slices.Values(r.users)))
+
+	parse := func(list *[]span, field string, given v1alpha1.Override) {
+		s, invalid := parseSpan(fmt.Sprintf("spec.%s[%d]", field, len(*list)), given.From, given.To)
+		s.user = find(given.Username, s.to >= today)
+		*list, err = append(*list, s), cmp.Or(err, invalid)
+	}
+	for _, absence := range spec.Away {
+		parse(&r.away, "away", v1alpha1.Override(absence))
+	}
+	for _, override := range spec.Overrides {
+		parse(&r.overrides, "overrides", override)
+	}
+	return r, err
+}
+
+// parseLayers gives the layers in order of precedence, with their users as the spec spells them.
+func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
+	base := layer{span: span{to: never}, field: "users", shiftDays: day(cmp.Or(spec.ShiftDays, DefaultShiftDays))}
+	if base.from, err = parseDay(spec.StartDate); err != nil {
+		return nil, service.Invalid("spec.startDate", err)
+	}
+	if err := base.setUsers("spec", spec.Users); err != nil {
+		return nil, err
+	}
+	for i, given := range slices.Backward(spec.Layers) {
+		l := layer{field: fmt.Sprintf("layers[%d]", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays)))}
+		path := "spec." + l.field
+		if l.span, err = parseSpan(path, given.From, cmp.Or(given.To, given.From)); err != nil {
+			return nil, err
+		}
+		if given.To == "" {
+			l.to = never
+		}
+		for j, name := range given.Days {
+			weekday, err := name.Parse()
+			if err != nil {
+				return nil, service.Invalid(fmt.Sprintf("%s.days[%d]", path, j), err)
+			}
+			l.weekdays = append(l.weekdays, weekday)
+		}
+		if err := l.setUsers(path, given.Users); err != nil {
+			return nil, err
+		}
+		layers = append(layers, l)
+	}
+	slices.SortStableFunc(layers, func(a, b layer) int {
+		return cmp.Or(min(1, len(b.weekdays))-min(1, len(a.weekdays)), cmp.Compare(b.from, a.from))
+	})
+	return append(layers, base), nil
+}
+
+func (l *layer) setUsers(path string, usernames []v1alpha1.Name) error {
+	if len(usernames) == 0 {
+		return service.Invalid(path+".users", errors.New("needs someone to be on call"))
+	}
+	for _, username := range usernames {
+		l.users = append(l.users, username.String())
+	}
+	return checkDays(path+".shiftDays", l.shiftDays)
+}
+
+func checkDays(path string, days day) error {
+	if days < 1 || days > inventory.ScheduleDays {
+		return service.Invalid(path, fmt.Errorf("must be from 1 to %d", inventory.ScheduleDays))
+	}
+	return nil
+}
+
+func parseSpan(path string, from, to v1alpha1.Date) (s span, err error) {
+	if s.from, err = parseDay(from); err != nil {
+		return s, service.Invalid(path+".from", err)
+	}
+	if s.to, err = parseDay(to); err != nil {
+		return s, service.Invalid(path+".to", err)
+	}
+	if s.from > s.to {
+		return s, service.Invalid(path+".from", fmt.Errorf("%s is after to, %s", s.from, s.to))
+	}
+	return s, nil
+}
+
+// liveLayers marks, by index, the layers that are the highest on some day from today on. Which layer
+// is the highest changes only where one starts or ends, so a week from each such day shows them all.
+func liveLayers(layers []layer, today day) map[int]bool {
+	live := map[int]bool{}
+	for _, l := range layers {
+		for _, edge := range []day{max(today, l.from), max(today, l.to+1)} {
+			for d := edge; d < edge+7; d++ {
+				live[slices.IndexFunc(layers, func(other layer) bool { return other.covers(d) })] = true
+			}
+		}
+	}
+	return live
+}
+
+// rotationDigest covers the fields whose edit deals out all days anew.
+func rotationDigest(spec v1alpha1.TerdutScheduleSpec) string {
+	start, _ := parseDay(spec.StartDate) // newRotation has checked it.
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %d %d", spec.Users, start, cmp.Or(spec.ShiftDays, DefaultShiftDays))))
+}
