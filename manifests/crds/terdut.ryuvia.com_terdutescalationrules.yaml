@@ -92,10 +92,12 @@ spec:
                         description: Target is someone to page.
                         properties:
                           type:
-                            description: OnCall is whoever holds the day in the team's
-                              schedule; User is the one in username.
+                            description: |-
+                              OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
+                              hold a day there or, if there is none, whoever is on call. User is the one in username.
                             enum:
                             - OnCall
+                            - NextOnCall
                             - User
                             type: string
                           username:
@@ -111,8 +113,8 @@ spec:
                         - type
                         type: object
                         x-kubernetes-validations:
-                        - message: 'must be {type: OnCall}, or {type: User, username:
-                            ada}'
+                        - message: 'must be {type: OnCall}, {type: NextOnCall}, or
+                            {type: User, username: ada}'
                           rule: has(self.username) == (self.type == 'User')
                       maxItems: 50
                       type: array

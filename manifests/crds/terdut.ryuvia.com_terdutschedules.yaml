@@ -75,6 +75,48 @@ spec:
             description: TerdutScheduleSpec is who takes turns, from when, and for
               how long.
             properties:
+              away:
+                default: []
+                description: Absences. Each day that would be the person's goes to
+                  the next in turn who is not away.
+                items:
+                  description: Absence is a run of days on which one person is not
+                    to be on call.
+                  properties:
+                    from:
+                      description: The first day.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    to:
+                      description: The last day, inclusive.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    username:
+                      description: Who is away.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must not be blank; give a name such as payments or
+                          ada
+                        rule: size(self) == 0 || self.matches('[^[:space:]]')
+                  required:
+                  - from
+                  - to
+                  - username
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'from must not be after to, as in {from: 2027-01-10,
+                      to: 2027-01-12}'
+                    rule: self.from.substring(0, 10) <= self.to.substring(0, 10)
+                maxItems: 200
+                type: array
               deletionPolicy:
                 default: Delete
                 description: Whether deleting this object clears the days after today
@@ -90,10 +132,88 @@ spec:
                 maximum: 366
                 minimum: 1
                 type: integer
+              layers:
+                default: []
+                description: |-
+                  Changes to the rotation from a date on, or on some days of the week, which move no other day.
+                  Of the layers that cover a day, one with days beats one without, then the later from wins, and
+                  then the later in the list. The users above are the lowest layer.
+                items:
+                  description: Layer is a rotation that takes over some of a schedule's
+                    days.
+                  properties:
+                    days:
+                      description: The days of the week, in UTC, such as [Sat, Sun];
+                        by default all.
+                      items:
+                        description: 'Weekday is a day of the week: its English name
+                          or at least three letters of it, in any letter case.'
+                        maxLength: 9
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a day of the week, such as Sat or saturday
+                          rule: size(self) >= 3 && ['monday', 'tuesday', 'wednesday',
+                            'thursday', 'friday', 'saturday', 'sunday'].exists(name,
+                            name.startsWith(self.lowerAscii()))
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-validations:
+                      - message: must name a day, such as [Sat, Sun]; leave it out
+                          for every day
+                        rule: size(self) > 0
+                    from:
+                      description: The first day. Turns are counted from it, in calendar
+                        days.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    shiftDays:
+                      description: The calendar days in a shift; by default the schedule's.
+                      format: int64
+                      maximum: 366
+                      minimum: 1
+                      type: integer
+                    to:
+                      description: The last day, inclusive; by default there is none.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    users:
+                      description: The people who take shifts, in turn.
+                      items:
+                        description: Name is the name of something in Terdut, in any
+                          script. Space around it is dropped.
+                        maxLength: 512
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must not be blank; give a name such as payments
+                            or ada
+                          rule: size(self) == 0 || self.matches('[^[:space:]]')
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-validations:
+                      - message: needs someone to be on call, such as [ada, grace]
+                        rule: size(self) > 0
+                  required:
+                  - from
+                  - users
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'from must not be after to, as in {from: 2027-01-10,
+                      to: 2027-01-12}'
+                    rule: '!has(self.to) || self.from.substring(0, 10) <= self.to.substring(0,
+                      10)'
+                maxItems: 50
+                type: array
               overrides:
                 default: []
-                description: Days that go to someone else, whatever the rotation or
-                  a swap says. A later one wins.
+                description: Days that go to someone else, whatever a layer, an absence
+                  or a swap says. A later one wins.
                 items:
                   description: Override gives a run of days to one person.
                   properties:
@@ -371,6 +491,11 @@ spec:
                       goes back as soon as its own person can take it.
                     maxLength: 10
                     type: string
+                  rotationDigest:
+                    description: A digest of the spec's users, startDate and shiftDays,
+                      by which an edit of them is noticed.
+                    maxLength: 64
+                    type: string
                   shifts:
                     description: Who the plan gave each day to.
                     items:
@@ -396,11 +521,12 @@ spec:
                     maxItems: 400
                     type: array
                   users:
-                    description: The people in the rotation.
+                    description: The people in the layers that still have days to
+                      come.
                     items:
                       maxLength: 4096
                       type: string
-                    maxItems: 100
+                    maxItems: 5100
                     type: array
                 type: object
               next:

@@ -2,6 +2,8 @@ package manual
 
 import (
 	"io"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,8 +13,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/playground"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 func TestEveryRecipeWorksAsWritten(t *testing.T) {
@@ -22,24 +27,76 @@ func TestEveryRecipeWorksAsWritten(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
 	require.NoError(t, p.Apply(ctx, examples))
-	follow := func(recipe string) {
-		t.Helper()
-		_, err := p.Run(ctx, "", "bash", "-e", "-c", "PATH=$1:$PATH\n"+recipe, "recipe", filepath.Dir(p.KubectlPath()))
-		require.NoError(t, err)
-		require.NoError(t, p.AwaitReady(ctx), recipe)
+	holders := func(team string) (days []string) {
+		state := p.StandIn.Snapshot()
+		for _, shift := range state.Team(team).Schedule {
+			days = append(days, state.Users[slices.IndexFunc(state.Users, func(u standin.User) bool { return u.ID == shift.UserID })].Username)
+		}
+		return days
+	}
+	var search []string // as it was before the recipe
+	outcomes := map[string]func(){
+		"Someone joins": func() {
+			assert.Equal(t, append(search[:14], "linus"), holders("search")[:15])
+		},
+		"A holiday": func() {
+			assert.NotContains(t, holders("search")[:10], "ada")
+			assert.Equal(t, search[10:], holders("search")[10:])
+		},
+		"Weekends": func() {
+			for i, holder := range holders("platform")[1:] {
+				weekday := time.Now().UTC().AddDate(0, 0, i+1).Weekday()
+				assert.Equal(t, weekday == time.Saturday || weekday == time.Sunday, holder == "linus", weekday)
+			}
+		},
+		"A secondary": func() {
+			days, state := slices.Compact(holders("platform")), p.StandIn.Snapshot()
+			assert.Equal(t, []standin.Target{{Kind: "user", UserID: state.User(days[1]).ID}}, state.Team("platform").Escalation.Levels[1].Targets)
+		},
+		"Someone leaving": func() {
+			assert.Equal(t, search[:28], holders("search")[:28])
+			assert.NotContains(t, holders("search")[28:], "grace")
+			assert.Nil(t, p.StandIn.Snapshot().User("dennis"))
+		},
 	}
 
-	var recipes []string
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(read(t, "docs/recipes.md"), -1) {
-		recipes = append(recipes, block[1])
-		follow(block[1])
+	block := regexp.MustCompile("(?s)```sh\n(.*?)```")
+	sections := strings.Split(read(t, "docs/recipes.md"), "\n## ")
+	preamble := "PATH=$1:$PATH\n" + block.FindStringSubmatch(sections[0])[1]
+	for _, section := range sections[1:] {
+		title, _, _ := strings.Cut(section, "\n")
+		search = holders("search")
+		for _, recipe := range block.FindAllStringSubmatch(section, -1) {
+			_, err := p.Run(ctx, "", "bash", "-e", "-c", preamble+recipe[1], "recipe", filepath.Dir(p.KubectlPath()))
+			require.NoError(t, err, title)
+			require.NoError(t, p.AwaitReady(ctx), title)
+		}
+		if check := outcomes[title]; check != nil {
+			check()
+			delete(outcomes, title)
+		}
 	}
+	assert.Empty(t, outcomes, "recipes that are gone")
+}
 
-	// Unlike search, the schedule platform was applied without overrides.
-	holiday := slices.IndexFunc(recipes, func(recipe string) bool { return strings.Contains(recipe, "patch tdsch search") })
-	require.NotEqual(t, -1, holiday, "the holiday's recipe")
-	follow(strings.ReplaceAll(recipes[holiday], "tdsch search", "tdsch platform"))
-	onCall, err := p.Kubectl(ctx, "", "get", "tdsch", "platform", "-o", "jsonpath={.status.onCall}")
+func TestTheRecipeForAPullRequestPostsTheDaysThatMove(t *testing.T) {
+	t.Parallel()
+	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
 	require.NoError(t, err)
-	assert.Equal(t, "grace", onCall)
+	var steps []struct{ Run string }
+	blocks := readPage(t, "docs/recipes.md").yaml
+	require.NoError(t, yaml.Unmarshal([]byte(blocks[slices.IndexFunc(blocks, func(b string) bool { return strings.Contains(b, "gh pr") })]), &steps))
+
+	script := exec.CommandContext(t.Context(), "bash", "-e", "-c", `
+		gh() { cat; }
+		git init -q . && mkdir on-call && echo "$EXAMPLE" > on-call/search.yaml && git add .
+		git -c user.name=test -c user.email=test@example.com commit -qm base && git update-ref refs/remotes/origin/main HEAD
+		echo "${EXAMPLE/users: \[ada, grace\]/users: [grace, ada]}" > on-call/search.yaml
+		`+steps[0].Run)
+	script.Dir = t.TempDir()
+	script.Env = append(os.Environ(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "RUNNER_TEMP="+t.TempDir(), "GITHUB_BASE_REF=main",
+		"EXAMPLE="+read(t, examples+"/07-holiday-and-swap.yaml"))
+	comment, err := script.CombinedOutput()
+	require.NoError(t, err, string(comment))
+	assert.Contains(t, string(comment), "```\ndefault/search: 59 of 60 day(s) change hands")
 }

@@ -231,3 +231,20 @@ status:
   observedGeneration: 1
   unlisted: [{id: 51, name: prometheus, createdAt: "2027-01-04T09:00:01Z"}]
   duplicates: 1
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: stored-with-layers}
+spec:
+  teamRef: {name: stored}
+  users: [ada, grace]
+  startDate: "2027-01-04"
+  shiftDays: 7
+  horizonDays: 60
+  layers: [{from: "2027-01-02", to: "2027-06-30", days: [Sat, sunday], users: [bo, cy], shiftDays: 14}]
+  away: [{username: grace, from: "2027-03-08", to: "2027-03-21"}]
+  swapPolicy: Keep
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  lastApplied: {users: [ada, bo, cy, grace], rotationDigest: 0a1b2c3d4e5f6a7b}
