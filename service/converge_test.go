@@ -166,3 +166,32 @@ func TestAnIDIsTrustedByCreationTimeOrElseByName(t *testing.T) {
 		}
 	}
 }
+
+// A status keeps these messages over an upgrade. With another wording, the new release
+// would repeat every write that is known not to hold.
+func TestAMismatchIsRecognisedByItsWording(t *testing.T) {
+	const (
+		inTerdut = `what was written did not hold, and it would still update switch "backup" (timeout: "60s" in Terdut, "300s" wanted), delete member "ada". ` +
+			"Change the spec to what Terdut keeps, or run `terdut-operator check`"
+		inKubernetes = `what was written did not hold, and it would still create Secret "webhook". Exempt it from the admission policy that changes it`
+	)
+	var differences Differences
+	differences.Compare("timeout", Seconds(60), Seconds(300))
+	steps := []Step{{Verb: Update, Subject: `switch "backup"`, Detail: differences.String()}, {Verb: Delete, Subject: `member "ada"`}}
+	for _, c := range []struct {
+		reported string
+		steps    []Step
+		want     bool
+	}{
+		{inTerdut, steps, true},
+		{"any prefix: " + inTerdut, steps, true},
+		{inKubernetes, []Step{{Verb: Create, Subject: `Secret "webhook"`, Confirmed: true}}, true},
+		{inTerdut, steps[:1], false},
+		{inTerdut, steps[1:], false},
+		{"", steps, false},
+	} {
+		if sameMismatch(c.reported, c.steps) != c.want {
+			t.Errorf("want %t for %q, when the message is now %q", c.want, c.reported, mismatch(c.steps).Message)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package alertsource
+
+import (
+	"context"
+	"testing"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+const (
+	applied = v1alpha1.ReasonApplied
+	waiting = v1alpha1.ReasonChildNotReady
+	create  = "POST /api/teams/1/integrations"
+	revoke  = "DELETE /api/teams/1/integrations/"
+
+	theSecret         = "Secret/prometheus-webhook"
+	theRoute          = "AlertmanagerConfig/prometheus"
+	theHeartbeatRoute = "AlertmanagerConfig/prometheus-heartbeat"
+	theRule           = "PrometheusRule/prometheus-heartbeat"
+	theSwitch         = "TerdutDeadmanSwitch/prometheus-heartbeat"
+)
+
+type source = *v1alpha1.TerdutAlertSource
+
+func newSource() source {
+	return &v1alpha1.TerdutAlertSource{ObjectMeta: metav1.ObjectMeta{Namespace: "pay", Name: "prometheus", UID: "11111111-2222", Generation: 1}}
+}
+
+// live never plans from the cache, which a servicetest.Cluster does not keep up to date.
+type live struct{ *Service }
+
+func (l live) Ensure(ctx context.Context, scope service.Scope, obj source) (service.Result, error) {
+	scope.StartFresh = true
+	return l.Service.Ensure(ctx, scope, obj)
+}
+
+func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
+	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule")
+	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, Run: cluster.Run, Changed: func(string) {}})
+	servicetest.Equal(t, "New", err, nil)
+	obj := newSource()
+	return servicetest.New(t, live{s}, obj, &obj.Status.ManagedStatus), cluster
+}
+
+// newWiredFixture has applied a source with a route and a heartbeat.
+func newWiredFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
+	f, cluster := newFixture(t)
+	f.Object.Spec.Route, f.Object.Spec.Heartbeat = &v1alpha1.Route{}, &v1alpha1.Heartbeat{Timeout: "5m"}
+	f.Ensure(waiting, create)
+	cluster.Wrote("POST "+theSecret, "POST "+theSwitch, "POST "+theHeartbeatRoute, "POST "+theRoute)
+
+	servicetest.Edit(cluster, theSwitch, func(s *v1alpha1.TerdutDeadmanSwitch) {
+		s.Finalizers, s.Status.SwitchID = []string{"test"}, 1
+		s.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
+	})
+	f.Ensure(applied)
+	cluster.Wrote("POST " + theRule)
+	return f, cluster
+}
+
+func TestTheRuleIsMadeOnlyOnceTheSwitchIsInTerdut(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	f.Ensure(applied)
+	cluster.Wrote()
+}
+
+func TestTheHeartbeatsRouteAndSwitchArePrunedOnlyOnceTheRuleIsGone(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	servicetest.Edit(cluster, theRule, func(r *monitoringv1.PrometheusRule) { r.Finalizers = []string{"test"} })
+	f.Object.Spec.Heartbeat = nil
+	f.Ensure(waiting)
+	cluster.Wrote("DELETE " + theRule)
+
+	cluster.Remove(theRule)
+	f.Ensure(waiting)
+	cluster.Wrote("DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+	servicetest.Edit(cluster, theSwitch, func(s *v1alpha1.TerdutDeadmanSwitch) {
+		servicetest.Equal(t, "the switch's policy", s.Spec.DeletionPolicy, v1alpha1.DeletionPolicyDelete)
+	})
+
+	cluster.Remove(theSwitch)
+	f.Ensure(applied)
+	cluster.Wrote()
+}
+
+func TestADeletionRevokesTheKeyOnlyOnceTheWiringIsGone(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	f.Delete(waiting)
+	cluster.Wrote("DELETE "+theRule, "DELETE "+theRoute, "DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+
+	cluster.Remove(theSwitch)
+	f.Delete(applied, revoke+"1")
+	cluster.Wrote("DELETE " + theSecret)
+}
