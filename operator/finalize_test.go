@@ -31,7 +31,7 @@ func TestDeletingAnObjectDeletesInTerdutOnlyWhatMayBeItsOwn(t *testing.T) {
 	deleteFails := func(c *cluster) { c.fail("backup", "Delete", errDown) }
 	forbidden := func(c *cluster) { c.fail("backup", "Delete", errForbidden) }
 	teamHasNoID := func(c *cluster) {
-		team := c.teams.Get("ops")
+		team := c.teams.Stored("ops")
 		team.Status.Remote = nil
 		c.teams.Put(team)
 	}
@@ -108,7 +108,7 @@ func TestATeamInUseStaysUntilItsObjectsAreGone(t *testing.T) {
 	for policy, last := range map[v1alpha1.DeletionPolicy]string{v1alpha1.DeletionPolicyDelete: "Delete finalizer", v1alpha1.DeletionPolicyOrphan: "finalizer"} {
 		t.Run(string(policy), func(t *testing.T) {
 			withCluster(t, func(_ *testing.T, c *cluster) {
-				team := c.teams.Get("ops")
+				team := c.teams.Stored("ops")
 				team.Finalizers, team.DeletionTimestamp, team.Spec.DeletionPolicy = []string{"terdut.ryuvia.com/terdutteam"}, new(metav1.Now()), policy
 				c.teams.Put(team)
 				c.switches.Put(newSwitch("backup", applied))
@@ -141,7 +141,7 @@ func TestASuccessorIsHandedTheHistoryAndNothingIsDeleted(t *testing.T) {
 
 				c.wantSteps("old", "finalizer")
 				c.wantEvent("Normal Orphaned Handed over")
-				successor, want := c.switches.Get("new"), holder.Status
+				successor, want := c.switches.Stored("new"), holder.Status
 				if !test.remote {
 					want.Remote = nil
 				}
@@ -163,13 +163,13 @@ func TestAHandOverWaitsWhileAWriteIsPending(t *testing.T) {
 		c.start()
 		c.pass(terdut.RequestTimeout - time.Second)
 		c.wantSteps("old", "")
-		if remote := c.switches.Get("new").Status.Remote; remote != nil {
+		if remote := c.switches.Stored("new").Status.Remote; remote != nil {
 			t.Errorf("the successor has %+v already", remote)
 		}
 
 		c.pass(terdut.RequestTimeout)
 		c.wantSteps("old", "finalizer")
-		if c.switches.Get("new").Status.Remote == nil {
+		if c.switches.Stored("new").Status.Remote == nil {
 			t.Error("the successor has no record")
 		}
 	})

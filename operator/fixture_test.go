@@ -161,7 +161,7 @@ func (c *cluster) wantSteps(name, want string) {
 func (c *cluster) wantReason(name, want string) {
 	c.t.Helper()
 	ready := metav1.Condition{Reason: gone}
-	if obj := c.switches.Get(name); obj != nil {
+	if obj := c.switches.Stored(name); obj != nil {
 		ready = refs.Object{Status: &obj.Status.Status}.Ready()
 	}
 	if ready.Reason != want {
@@ -252,7 +252,7 @@ func reporting(reason string) func(*deadmanSwitch) {
 
 // remove takes an object out of the cluster at once, as removing its finalizers by hand would.
 func remove[T controller.Object[T]](api *controllertest.API[T], name string) {
-	obj := api.Get(name)
+	obj := api.Stored(name)
 	obj.SetDeletionTimestamp(new(metav1.Now()))
 	obj.SetFinalizers(nil)
 	api.Put(obj)

@@ -29,7 +29,7 @@ func TestTheHandlerGoesByDeletionAndFinalizerAndKeepsOtherFinalizers(t *testing.
 				if test.hasFinalizer {
 					withFinalizer(want)
 				}
-				if got := c.switches.Get("backup").Finalizers; !slices.Equal(got, want.Finalizers) {
+				if got := c.switches.Stored("backup").Finalizers; !slices.Equal(got, want.Finalizers) {
 					t.Errorf("the finalizers are %v, want %v", got, want.Finalizers)
 				}
 			})

@@ -31,7 +31,7 @@ func TestASecretsValueIsItsTextHoweverItWasSaved(t *testing.T) {
 			value, version, err := secretCache{namespace: "own", informer: api.Informer}.value(v1alpha1.SecretKeyReference{Name: "terdut", Key: "api-key"})
 			switch {
 			case c.problem == "":
-				if err != nil || value != "k3y" || version != api.Get("terdut").ResourceVersion {
+				if err != nil || value != "k3y" || version != api.Stored("terdut").ResourceVersion {
 					t.Errorf("got %q at version %q, and %v; want k3y at the Secret's version", value, version, err)
 				}
 			case err == nil || service.Classify(err).Reason != v1alpha1.ReasonSecretNotFound || !strings.Contains(err.Error(), c.problem):

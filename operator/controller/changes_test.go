@@ -30,7 +30,7 @@ func TestOnlyAChangeThatNeedsWorkEnqueuesTheObject(t *testing.T) {
 				var edited []bool
 				f.kind.OnChange = func(change Change[*user]) { edited = append(edited, change.Edited) }
 				f.edit(func(obj *user) { obj.Status.ObservedGeneration = obj.Generation })
-				before, after := f.users.Get(alice), f.users.Get(alice)
+				before, after := f.users.Stored(alice), f.users.Stored(alice)
 				c.before(before)
 				c.after(after)
 
@@ -53,7 +53,7 @@ func TestTheLeaderQueuesWhatComesAndGoesAndAStandbyQueuesNothing(t *testing.T) {
 			withFixture(t, func(t *testing.T, f *fixture) {
 				for _, leading := range []bool{false, true} {
 					f.leading.Store(leading)
-					if event(f, f.users.Get(alice)); (f.queue.delay != never) != leading {
+					if event(f, f.users.Stored(alice)); (f.queue.delay != never) != leading {
 						t.Errorf("leading %t, enqueued %t", leading, !leading)
 					}
 				}

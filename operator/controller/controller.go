@@ -34,6 +34,7 @@ type Object[T any] interface {
 
 // Writer is the part of a generated client that a controller uses.
 type Writer[T any] interface {
+	Get(ctx context.Context, name string, opts metav1.GetOptions) (T, error)
 	UpdateStatus(context.Context, T, metav1.UpdateOptions) (T, error)
 	Patch(ctx context.Context, name string, pt types.PatchType, data []byte, opts metav1.PatchOptions, subresources ...string) (T, error)
 }

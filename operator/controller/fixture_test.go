@@ -121,13 +121,13 @@ func (f *fixture) handleAlice() time.Duration {
 
 // edit changes alice as another client of the API server would.
 func (f *fixture) edit(change func(*user)) {
-	obj := f.users.Get(alice)
+	obj := f.users.Stored(alice)
 	change(obj)
 	f.users.Put(obj)
 }
 
 // stored describes alice as the API server holds her.
-func (f *fixture) stored() refs.Object { return f.describe(f.users.Get(alice)) }
+func (f *fixture) stored() refs.Object { return f.describe(f.users.Stored(alice)) }
 
 func returning(err error) func(*Request[*user]) (service.Result, error) {
 	return func(*Request[*user]) (service.Result, error) { return service.Result{Summary: "all is well"}, err }

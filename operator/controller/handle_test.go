@@ -36,7 +36,7 @@ func TestAPanicIsReportedOnItsObjectAndLosesNothing(t *testing.T) {
 func TestAnotherInstancesObjectIsLeftAlone(t *testing.T) {
 	withFixture(t, func(t *testing.T, f *fixture) {
 		f.handleAlice()
-		server := f.servers.Get("main")
+		server := f.servers.Stored("main")
 		server.Spec.ControllerName = "example.com/west"
 		f.servers.Put(server)
 		f.edit(func(obj *user) { obj.Generation++ })
@@ -79,7 +79,7 @@ func TestAnyInstanceFinalizesAnObjectThatLeadsToNoServer(t *testing.T) {
 					}
 				})
 				delay := f.handleAlice()
-				reconciled, gone := len(f.seen) > 0, f.users.Get(alice) == nil
+				reconciled, gone := len(f.seen) > 0, f.users.Stored(alice) == nil
 				if reconciled != c.finalized || gone != c.finalized || delay != c.delay {
 					t.Errorf("reconciled %t, gone %t, enqueued after %s; want both %t, and %s", reconciled, gone, delay, c.finalized, c.delay)
 				}

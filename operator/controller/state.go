@@ -26,7 +26,8 @@ type state[T any] struct {
 
 	// open is held by the object's one Request, which alone uses the fields below.
 	open    sync.Mutex
-	unsaved T // a copy whose status could not be stored
+	unsaved T    // a copy whose status could not be stored
+	refused bool // the CRD has been too old for the status
 	memory  service.Memory
 }
 

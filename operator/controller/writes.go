@@ -36,7 +36,7 @@ func (r *Request[T]) flushStatus(ctx context.Context) error {
 		return service.ErrRetry
 	}
 	if unsaved == none {
-		return nil
+		return r.rereadIfRefused(ctx)
 	}
 	unsaved.SetResourceVersion(r.Object.GetResourceVersion())
 	// With older labels or annotations, server-side apply would lose track of who owns the new ones.
@@ -47,6 +47,23 @@ func (r *Request[T]) flushStatus(ctx context.Context) error {
 		r.Object, r.stored = current.DeepCopy(), current
 	}
 	return err
+}
+
+// rereadIfRefused reads the object from the API server if its CRD has been too old. A watch keeps the
+// old schema for a moment after an upgrade, so the cache may lack the fields that were stored since.
+func (r *Request[T]) rereadIfRefused(ctx context.Context) error {
+	if !r.state.refused {
+		return nil
+	}
+	whole, err := r.client().Get(ctx, r.Object.GetName(), metav1.GetOptions{})
+	switch {
+	case err != nil:
+		return r.recordWrite("reading the object", whole, err)
+	case whole.GetResourceVersion() != r.Object.GetResourceVersion():
+		return service.ErrRetry
+	}
+	r.Object, r.stored = whole.DeepCopy(), whole
+	return nil
 }
 
 // SaveStatus stores the status, if it has changed. It returns a *service.Error if Kubernetes will not
@@ -74,6 +91,7 @@ func (r *Request[T]) updateStatus(ctx context.Context, obj T, validation string)
 	switch {
 	case err == nil:
 	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
+		r.state.refused = true
 		return current, service.Errorf(v1alpha1.ReasonUnsupported, "the cluster's CRDs are older than the operator, and must be upgraded: "+
 			"kubectl apply --server-side -f manifests/crds. Until then Kubernetes refuses this object's status: %v", err)
 	case !apierrors.IsConflict(err) && tooLarge(obj):
@@ -107,7 +125,7 @@ func (r *Request[T]) RemoveFinalizer(ctx context.Context) error {
 
 // setFinalizers sends the resourceVersion that it read, so that it cannot undo a change to another finalizer.
 func (r *Request[T]) setFinalizers(ctx context.Context, finalizers []string) error {
-	list, _ := json.Marshal(finalizers) // Strings always encode.
+	list, _ := json.Marshal(finalizers) //nolint:errchkjson // Strings always encode.
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, r.Object.GetResourceVersion(), list)
 	current, err := r.client().Patch(ctx, r.Object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: FieldManager})
 	if err == nil {

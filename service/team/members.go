@@ -73,7 +73,7 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
-			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username]))
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], changes))
 		}
 	}
 	record(obj, ours)
@@ -135,7 +135,7 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
+func (m members) step(c change, appliedRole v1alpha1.Role, all []change) service.Step {
 	scope, obj, team := m.scope, m.obj, m.obj.Status.TeamID
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
@@ -158,10 +158,14 @@ func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
 		Do: func(ctx context.Context) error {
 			// Record the member before adding them. After a crash they would look hand-made, and never be removed.
-			if applied := appliedRoles(obj); applied[c.user.Username] == "" {
-				applied[c.user.Username] = ""
-				record(obj, applied)
+			// All are recorded at once, which takes one status write however many there are.
+			applied := appliedRoles(obj)
+			for _, other := range all {
+				if other.desired != "" && applied[other.user.Username] == "" {
+					applied[other.user.Username] = ""
+				}
 			}
+			record(obj, applied)
 			if err := scope.Save(ctx); err != nil {
 				return err
 			}

@@ -69,11 +69,19 @@ func (a *API[T]) Put(objects ...T) {
 	}
 }
 
-// Get gives a copy of an object, or nil if it is gone.
-func (a *API[T]) Get(name string) T {
+// Stored gives a copy of an object, or nil if it is gone.
+func (a *API[T]) Stored(name string) T {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.objects[name].DeepCopy()
+}
+
+// Get is Stored as the controller calls it.
+func (a *API[T]) Get(_ context.Context, name string, _ metav1.GetOptions) (obj T, err error) {
+	if stored := a.Stored(name); stored != obj {
+		return stored, nil
+	}
+	return obj, apierrors.NewNotFound(schema.GroupResource{}, name)
 }
 
 // UpdateStatus stores the status and nothing else.
