@@ -1,14 +1,12 @@
 package standin
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -19,7 +17,9 @@ const (
 
 // webhook is the part of Alertmanager's message that matters here. Its other fields are allowed.
 type webhook struct {
-	Alerts []struct {
+	GroupKey    string            `json:"groupKey"`
+	GroupLabels map[string]string `json:"groupLabels"`
+	Alerts      []struct {
 		Status string            `json:"status"`
 		Labels map[string]string `json:"labels"`
 	} `json:"alerts"`
@@ -52,15 +52,17 @@ func (s *Server) receiveWebhook(r *http.Request) reply {
 		return invalid(err)
 	}
 	for _, alert := range message.Alerts {
-		s.receive(team, alert.Labels, alert.Status)
+		s.receive(team, message, alert.Labels, alert.Status)
 	}
 	return reply{status: http.StatusOK}
 }
 
-func (s *Server) receive(team *Team, labels map[string]string, status string) {
-	alert := find(s.state.Alerts, func(a *Alert) bool { return a.TeamID == team.ID && maps.Equal(a.Labels, labels) })
+func (s *Server) receive(team *Team, message webhook, labels map[string]string, status string) {
+	key := alertKey(team.ID, labels)
+	alert := byID(s.state.Alerts, s.index.alerts[key])
 	if alert == nil {
 		alert = insert(s, &s.state.Alerts, Alert{TeamID: team.ID, Labels: labels})
+		s.index.alerts[key] = alert.ID
 	}
 	s.expire(alert)
 	alert.Status, alert.ReceivedAt, alert.ResolutionSource = status, s.now().UTC(), ""
@@ -69,13 +71,9 @@ func (s *Server) receive(team *Team, labels map[string]string, status string) {
 	switch {
 	case status == statusResolved:
 		alert.ResolutionSource = "alertmanager"
-		s.resolve(&alert.IncidentID)
+		s.leave(alert)
 	case !heartbeat && alert.IncidentID == 0:
-		alert.IncidentID = s.open(team, Incident{
-			Title:    labels["alertname"],
-			Severity: cmp.Or(labels["severity"], defaultSeverity),
-			OpenedAt: alert.ReceivedAt,
-		})
+		s.join(team, message, alert)
 	}
 }
 
@@ -84,7 +82,7 @@ func (s *Server) expire(alert *Alert) {
 	after := s.quirks.ExpireAlertsAfter
 	if after > 0 && alert.Status == statusFiring && !s.now().Before(alert.ReceivedAt.Add(after)) {
 		alert.Status, alert.ResolutionSource = statusResolved, "expiry"
-		s.resolve(&alert.IncidentID)
+		s.leave(alert)
 	}
 }
 
@@ -96,19 +94,6 @@ func (s *Server) expireAll() {
 	}
 }
 
-func (s *Server) open(team *Team, incident Incident) (id int64) {
-	incident.TeamID, incident.Pages = team.ID, s.pages(team, incident.OpenedAt)
-	return insert(s, &s.state.Incidents, incident).ID
-}
-
-// resolve closes the incident that a switch or an alert has open, if any.
-func (s *Server) resolve(incidentID *int64) {
-	if incident := byID(s.state.Incidents, *incidentID); incident != nil {
-		incident.ResolvedAt = s.now().UTC()
-	}
-	*incidentID = 0
-}
-
 type alertJSON struct {
 	ID               int64             `json:"id"`
 	Name             string            `json:"name"`
@@ -117,42 +102,24 @@ type alertJSON struct {
 	ReceivedAt       time.Time         `json:"received_at"`
 	ResolutionSource string            `json:"resolution_source,omitempty"`
 	TeamID           int64             `json:"team_id,omitempty"`
+	IncidentID       int64             `json:"incident_id,omitempty"`
 }
 
 // listAlerts gives the most recently received first, so that a limit cuts off the stale ones.
 func (s *Server) listAlerts(r *http.Request) reply {
-	query := r.URL.Query()
-	status := query.Get("status")
+	status := r.URL.Query().Get("status")
 	if status != "" && status != statusFiring && status != statusResolved {
 		return invalid(errors.New("status must be firing or resolved"))
 	}
 	s.expireAll()
 	alerts := slices.DeleteFunc(slices.Clone(s.state.Alerts), func(a Alert) bool { return status != "" && a.Status != status })
 	slices.SortStableFunc(alerts, func(a, b Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
-	if query.Has("limit") {
-		limit, err := strconv.Atoi(query.Get("limit"))
-		if err != nil || limit < 1 {
-			return invalid(errors.New("limit must be a positive number"))
-		}
-		alerts = alerts[:min(limit, len(alerts))]
+	return limited(s, r, alerts, s.showAlert)
+}
+
+func (s *Server) showAlert(a Alert) alertJSON {
+	if s.quirks.AlertsWithoutTeam || s.profile == BeforeTeams {
+		a.TeamID = 0
 	}
-	return listed(s, r, alerts, func(a Alert) alertJSON {
-		if s.quirks.AlertsWithoutTeam || s.profile == BeforeTeams {
-			a.TeamID = 0
-		}
-		return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt, a.ResolutionSource, a.TeamID}
-	})
-}
-
-type incidentJSON struct {
-	ID       int64  `json:"id"`
-	Title    string `json:"title"`
-	Status   string `json:"status"`
-	Severity string `json:"severity"`
-}
-
-func (s *Server) listIncidents(r *http.Request) reply {
-	s.evaluateAll()
-	open := slices.DeleteFunc(slices.Clone(s.state.Incidents), func(i Incident) bool { return !i.ResolvedAt.IsZero() })
-	return listed(s, r, open, func(i Incident) incidentJSON { return incidentJSON{i.ID, i.Title, "triggered", i.Severity} })
+	return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt, a.ResolutionSource, a.TeamID, a.IncidentID}
 }

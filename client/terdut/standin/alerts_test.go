@@ -23,7 +23,7 @@ func TestSwitchFiresWhenHeartbeatsStop(t *testing.T) {
 
 	f.alert("resolved", heartbeat)
 	f.now = f.now.Add(time.Second)
-	f.expect("GET", "/api/incidents", "", 200, `[{"id":1,"title":"No heartbeat: prometheus","status":"triggered","severity":"warning"}]`)
+	f.expect("GET", "/api/incidents", "", 200, `[{"id":1,"title":"No heartbeat: prometheus","status":"triggered","severity":"warning","triggered_at":"2027-01-05T00:55:00.5Z"}]`)
 
 	f.alert("firing", heartbeat)
 	f.expect("GET", "/api/incidents", "", 200, "[]")

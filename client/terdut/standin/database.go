@@ -39,6 +39,7 @@ func (s *Server) Edit(change func(*State)) {
 		}
 	}
 	s.forgetDeletedUsers()
+	s.reindex()
 }
 
 // Reset empties the database, so that ids start again at 1. The key, faults, quirks and request log stay.
@@ -47,6 +48,7 @@ func (s *Server) Reset() {
 	defer s.mu.Unlock()
 	s.state = State{}
 	clear(s.lastID)
+	s.reindex()
 }
 
 // table names a sequence of ids.

@@ -109,6 +109,10 @@ type Quirks struct {
 	// ExpireAlertsAfter resolves a firing alert, with the source expiry, once it has not been received for so long.
 	// With 0, alerts never expire.
 	ExpireAlertsAfter time.Duration
+	// SharedFallback gives the server a topic of its own, so timelines also show the pages that have no Topic.
+	SharedFallback bool
+	// NotifyFailure, if set, is the reason for which timelines show every page as failed.
+	NotifyFailure string
 }
 
 // SetQuirks replaces the server's quirks. What is already stored stays as it is.

@@ -25,6 +25,10 @@ func (s *Server) addRoutes() {
 	s.private("DELETE /api/schedule/{id}", s.onServerSchedule(deleteShift))
 	s.private("GET /api/alerts", s.listAlerts)
 	s.private("GET /api/incidents", s.listIncidents)
+	s.private("GET /api/incidents/{id}", s.onIncident(s.getIncident))
+	s.private("GET /api/incidents/{id}/timeline", s.onIncident(s.listTimeline))
+	s.private("POST /api/incidents/{id}/acknowledge", s.onIncident(s.acknowledgeIncident))
+	s.private("POST /api/incidents/{id}/resolve", s.onIncident(s.resolveIncident))
 	if s.profile == BeforeTeams {
 		return
 	}
@@ -192,6 +196,18 @@ func listed[T, Wire any](s *Server, r *http.Request, items []T, convert func(T) 
 	}
 	query.Set("offset", strconv.Itoa(offset+size))
 	return reply{status: http.StatusOK, body: rows[:size], next: r.URL.Path + "?" + query.Encode()}
+}
+
+// limited is listed for a route that takes a limit.
+func limited[T, Wire any](s *Server, r *http.Request, items []T, convert func(T) Wire) reply {
+	if query := r.URL.Query(); query.Has("limit") {
+		limit, err := strconv.Atoi(query.Get("limit"))
+		if err != nil || limit < 1 {
+			return invalid(errors.New("limit must be a positive number"))
+		}
+		items = items[:min(limit, len(items))]
+	}
+	return listed(s, r, items, convert)
 }
 
 // identityJSON starts the wire form of most things.

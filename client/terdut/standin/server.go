@@ -72,6 +72,7 @@ type Server struct {
 	apiKey      string
 	state       State
 	lastID      map[table]int64
+	index       index
 	quirks      Quirks
 	faults      []*injected
 	log         []*Request
@@ -92,6 +93,7 @@ func New(opts Options) *Server {
 	if s.now == nil {
 		s.now = time.Now
 	}
+	s.reindex()
 	s.addRoutes()
 	return s
 }

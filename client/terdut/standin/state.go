@@ -58,7 +58,7 @@ type Switch struct {
 	Severity       string
 	// LastHeartbeat is zero until the first heartbeat arms the switch. Move it back to make the switch fire.
 	LastHeartbeat time.Time
-	// IncidentID is the switch's open incident, or 0.
+	// IncidentID is the incident of the present silence, or 0.
 	IncidentID int64
 }
 
@@ -109,7 +109,7 @@ type Alert struct {
 	ReceivedAt time.Time
 	// ResolutionSource is alertmanager or expiry for a resolved alert.
 	ResolutionSource string
-	// IncidentID is the alert's open incident, or 0. A heartbeat has none.
+	// IncidentID is the incident that the alert is firing in, or 0. A heartbeat has none.
 	IncidentID int64
 }
 
@@ -126,6 +126,22 @@ type Incident struct {
 	ResolvedAt time.Time
 	// Pages are all that would be sent if nobody acknowledged. They are worked out when the incident opens.
 	Pages []Page
+	// GroupKey and GroupLabels are those of the webhook body. Without a key, each alert has an incident to itself.
+	GroupKey    string
+	GroupLabels map[string]string
+	// AcknowledgedAt is zero until the user AcknowledgedBy acknowledges, which stops the pages.
+	AcknowledgedAt time.Time
+	AcknowledgedBy string
+	// Events are the entries of the timeline that do not follow from the other fields.
+	Events []Event
+}
+
+// Event is an entry of an incident's timeline.
+type Event struct {
+	At       time.Time
+	Type     string
+	Username string
+	Detail   string
 }
 
 // Page is one notification.
@@ -172,6 +188,8 @@ func (s State) clone() State {
 	s.Incidents = slices.Clone(s.Incidents)
 	for i, incident := range s.Incidents {
 		s.Incidents[i].Pages = slices.Clone(incident.Pages)
+		s.Incidents[i].GroupLabels = maps.Clone(incident.GroupLabels)
+		s.Incidents[i].Events = slices.Clone(incident.Events)
 	}
 	return s
 }

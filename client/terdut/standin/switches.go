@@ -60,6 +60,7 @@ func (s *Server) createSwitch(r *http.Request, team *Team) reply {
 	}
 	sw := insert(s, &team.Switches, Switch{Severity: defaultSeverity})
 	s.storeSwitch(sw, request)
+	s.index.addSwitch(team, sw)
 	return created(s.showSwitch(*sw))
 }
 
@@ -73,7 +74,9 @@ func (s *Server) updateSwitch(r *http.Request, team *Team) reply {
 		return invalid(err)
 	}
 	s.evaluate(team, sw) // A longer timeout must not undo a silence that has already lasted too long.
+	s.index.removeSwitch(team, sw)
 	s.storeSwitch(sw, request)
+	s.index.addSwitch(team, sw)
 	return ok(s.showSwitch(*sw))
 }
 
@@ -84,6 +87,7 @@ func (s *Server) deleteSwitch(r *http.Request, team *Team) reply {
 	}
 	s.evaluate(team, sw)
 	s.resolve(&sw.IncidentID)
+	s.index.removeSwitch(team, sw)
 	return deleted(removeID(&team.Switches, sw.ID), "switch")
 }
 
@@ -126,11 +130,8 @@ func (s *Server) evaluateAll() {
 
 // feed gives an alert to every switch that watches for it, and reports whether there was one.
 func (s *Server) feed(team *Team, labels map[string]string, firing bool) (heartbeat bool) {
-	for i := range team.Switches {
-		sw := &team.Switches[i]
-		if terms, err := parseMatcher(sw.Matcher); err != nil || !terms.match(labels) {
-			continue
-		}
+	for _, id := range s.index.switchesFor(team, labels) {
+		sw := byID(team.Switches, id)
 		heartbeat = true
 		if firing {
 			s.evaluate(team, sw)
@@ -155,10 +156,6 @@ func parseMatcher(text string) (matcher, error) {
 		terms = append(terms, term{strings.TrimSpace(label), strings.TrimSpace(value)})
 	}
 	return terms, nil
-}
-
-func (m matcher) match(labels map[string]string) bool {
-	return !slices.ContainsFunc(m, func(t term) bool { return labels[t.label] != t.value })
 }
 
 func (m matcher) String() string {

@@ -56,13 +56,16 @@ func (s *Server) listUsers(r *http.Request) reply {
 	return listed(s, r, s.state.Users, s.showUser)
 }
 
-// showMe gives an administrator who is not among the users, unless one of them owns the key.
+// keyOwner gives an administrator who is not among the users, unless one of them owns the key.
+func (s *Server) keyOwner() *User {
+	return cmp.Or(find(s.state.Users, func(u *User) bool { return u.OwnsKey }), &User{ID: math.MaxInt32, Username: "admin"})
+}
+
 func (s *Server) showMe(*http.Request) reply {
-	owner := cmp.Or(find(s.state.Users, func(u *User) bool { return u.OwnsKey }), &User{ID: math.MaxInt32, Username: "admin"})
 	return ok(struct {
 		User        userJSON `json:"user"`
 		HasPassword bool     `json:"has_password"`
-	}{User: s.showUser(*owner)})
+	}{User: s.showUser(*s.keyOwner())})
 }
 
 func (s *Server) createUser(r *http.Request) reply {
