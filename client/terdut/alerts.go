@@ -22,6 +22,8 @@ type Alert struct {
 	ResolutionSource string `json:"resolution_source,omitempty"`
 	// TeamID is 0 where the server does not say. That a server with teams says so is assumed.
 	TeamID int64 `json:"team_id,omitempty"`
+	// IncidentID is the newest incident that the alert belongs to, or 0.
+	IncidentID int64 `json:"incident_id,omitempty"`
 }
 
 func (a Alert) missing() string { return missingID(a.ID) }

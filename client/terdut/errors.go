@@ -89,10 +89,8 @@ func (r request) fail(kind Kind, status int, detail string) *Error {
 
 // redact also finds a secret that net/http has quoted, or that net/url has put in lower case.
 func (r request) redact(text string) string {
-	secrets := []string{r.key, r.secret}
-	if len(r.secret) > len(r.key) {
-		slices.Reverse(secrets) // The longer goes first, in case it starts with the other.
-	}
+	secrets := append([]string{r.key}, r.secrets...)
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One may start with another.
 	var pairs []string
 	for _, secret := range secrets {
 		if secret == "" {

@@ -64,6 +64,6 @@ func (c *Client) SetEscalation(ctx context.Context, team int64, ladder Escalatio
 		ladder.Levels = []Level{} // A server may read null as "leave them alone".
 	}
 	r := c.newRequest(http.MethodPut, routeEscalation, team)
-	r.secret = ladder.FallbackTopic
+	r.secrets = []string{ladder.FallbackTopic}
 	return c.write(ctx, withBody(r, ladder))
 }

@@ -14,7 +14,7 @@ type Route struct {
 	Pattern string
 }
 
-// WebhookRoute is the one route that Alertmanager calls, and this client does not.
+// WebhookRoute is the one route that Alertmanager calls, and the operator does not.
 func WebhookRoute() Route { return Route{Method: http.MethodPost, Pattern: routeWebhook} }
 
 // RouteOf tells which route a call of the client would use. It sends nothing, so a report can name

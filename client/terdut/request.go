@@ -2,6 +2,7 @@ package terdut
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -13,14 +14,15 @@ import (
 
 // request is one call of a route.
 type request struct {
-	method string
-	route  string  // a pattern
-	ids    []int64 // for the pattern's {placeholders}, in order
-	query  url.Values
-	body   []byte
-	limit  int    // how many items of a list are wanted, or 0 for all
-	key    string // the API key, which an error must not repeat
-	secret string // a value in the body that an error must not repeat
+	method  string
+	route   string  // a pattern
+	ids     []int64 // for the pattern's {placeholders}, in order
+	query   url.Values
+	body    []byte
+	limit   int      // how many items of a list are wanted, or 0 for all
+	key     string   // the API key, which an error must not repeat
+	secrets []string // values in the body or the URL that an error must not repeat
+	webhook string   // a URL that takes the place of the route's, and is not given the API key
 }
 
 func (c *Client) newRequest(method, route string, ids ...int64) request {
@@ -132,13 +134,13 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
 
-	req, err := http.NewRequestWithContext(ctx, r.method, c.endpoint+r.path(), bytes.NewReader(r.body))
+	req, err := http.NewRequestWithContext(ctx, r.method, cmp.Or(r.webhook, c.endpoint+r.path()), bytes.NewReader(r.body))
 	if err != nil {
 		return reply{}, err
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "terdut-operator")
-	if r.route != routeHealth {
+	if r.route != routeHealth && r.webhook == "" {
 		req.Header.Set("Authorization", "Bearer "+c.key)
 	}
 	if r.body != nil {

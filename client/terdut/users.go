@@ -56,7 +56,7 @@ func (c *Client) CreateUser(ctx context.Context, username, email string) (User, 
 // SetUserTopic sets the ntfy topic on which a user is paged; "" clears it.
 func (c *Client) SetUserTopic(ctx context.Context, id int64, topic string) error {
 	r := c.newRequest(http.MethodPut, routeUserNotify, id)
-	r.secret = topic
+	r.secrets = []string{topic}
 	return c.write(ctx, withBody(r, struct {
 		NtfyTopic string `json:"ntfy_topic"`
 	}{topic}))

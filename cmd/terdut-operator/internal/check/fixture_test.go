@@ -25,6 +25,7 @@ const (
 	escalation   = "/api/teams/{team}/escalation"
 	schedule     = "/api/teams/{team}/schedule"
 	integrations = "/api/teams/{team}/integrations"
+	timeline     = "/api/incidents/{id}/timeline"
 )
 
 // server is a stand-in in use: team 1 is empty, and team 2 has one of everything. All its text holds "private".
@@ -43,6 +44,7 @@ func newServer(t *testing.T, profile standin.Profile) *server {
 		state.Users = []standin.User{{Username: "private-ada", Email: "ada@private.example", NtfyTopic: "private-topic"}}
 		state.Schedule = today
 		state.Alerts = []standin.Alert{{TeamID: 2, Status: "firing", Labels: map[string]string{"alertname": "private"}}}
+		state.Incidents = []standin.Incident{{TeamID: 2, Title: "private", GroupKey: "private"}}
 		state.Teams = []standin.Team{{Name: "private-empty"}, {
 			Name:         "private-payments",
 			Members:      []standin.Member{{UserID: 1, Role: "owner"}},

@@ -21,6 +21,7 @@ const (
 	featureServerSchedule
 	featureIntegrations
 	featureAlerts
+	featureIncidents
 )
 
 // use is a kind, or one way of using it, and what it asks of the server.

@@ -15,8 +15,9 @@ const (
 	// gives a plain 404, from one that looked for the team.
 	noSuchTeam = math.MaxInt32
 	// mostTeams bounds the search for a team whose list is not empty.
-	mostTeams  = 20
-	mostAlerts = 20
+	mostTeams = 20
+	// mostRows is enough alerts or incidents to see their fields.
+	mostRows = 20
 )
 
 // read sends only GET requests.
@@ -27,8 +28,9 @@ func (p *probe) read(ctx context.Context) {
 
 	get(ctx, p, featureMe, (*terdut.Client).Me)
 	get(ctx, p, featureAlerts, func(c *terdut.Client, ctx context.Context) ([]terdut.Alert, error) {
-		return c.Alerts(ctx, mostAlerts)
+		return c.Alerts(ctx, mostRows)
 	})
+	p.readIncidents(ctx)
 	readPerTeam(ctx, p, featureServerSchedule, []int64{terdut.ServerWide}, currentSchedule, nil)
 	p.record(featureIntegrations, terdut.WebhookRoute(), found(notTried, "it would send an alert"))
 
@@ -54,6 +56,21 @@ func (p *probe) readUsers(ctx context.Context) attempt {
 	}
 	p.namesUsers = listed.succeeded() && !slices.ContainsFunc(users, func(u terdut.User) bool { return u.Username == "" })
 	return listed
+}
+
+// readIncidents tries what test-page reads. No kind depends on it.
+func (p *probe) readIncidents(ctx context.Context) {
+	open, _ := get(ctx, p, featureIncidents, func(c *terdut.Client, ctx context.Context) ([]terdut.Incident, error) {
+		return c.OpenIncidents(ctx, mostRows)
+	})
+	id, obstacle := int64(0), "no open incident is known"
+	if len(open) > 0 {
+		id, obstacle = open[0].ID, ""
+	}
+	p.try(ctx, featureIncidents, obstacle, func(ctx context.Context, c *terdut.Client) error {
+		_, err := c.Timeline(ctx, id)
+		return err
+	})
 }
 
 // readTeams gives the teams whose routes are to be read.

@@ -78,6 +78,8 @@ func TestAChangedFieldIsNamed(t *testing.T) {
 		{switches, `:60`, `:"1m"`, `"timeout_seconds" is a string, not a whole number`},
 		{switches, `Z"`, `"`, `"created_at" is a string, not an RFC 3339 time`},
 		{users, `"ntfy_topic"`, `"topic"`, `no "ntfy_topic", but there is "topic"`},
+		{"/api/incidents", `"group_key"`, `"groupKey"`, `no "group_key", but there is "groupKey"`},
+		{timeline, `"type"`, `"event_type"`, `no "type", but there is "event_type"`},
 		{members, `"owner"`, `"admin"`, `a role is neither owner nor member`},
 		{escalation, `"levels"`, `"steps"`, `no "levels", but there is "steps"`},
 		{escalation, `"user_id"`, `"userId"`, `no "levels[].targets[].user_id", but there is "userId"`},
@@ -123,7 +125,7 @@ func TestALoginPageIsNamedAndNothingIsWritten(t *testing.T) {
 		s.Inject(fault)
 		report := s.check(check.Options{Write: true})
 		for _, row := range report.Routes {
-			if row.Method == http.MethodGet && row.Route != "/healthz" {
+			if row.Method == http.MethodGet && row.Route != "/healthz" && row.Route != timeline {
 				equal(t, row.Route, string(row.Outcome)+": "+row.Detail, "differs: "+want)
 			}
 		}

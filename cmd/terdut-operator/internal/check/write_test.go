@@ -15,7 +15,7 @@ var write = check.Options{Write: true}
 
 func TestWritingTriesEveryRouteButTheWebhook(t *testing.T) {
 	used, empty, quirky := newServer(t, standin.Full), newServer(t, standin.Full), newServer(t, standin.Full)
-	empty.Reset()
+	empty.Edit(func(state *standin.State) { *state = standin.State{Incidents: state.Incidents} }) // check opens none itself.
 	quirky.SetQuirks(standin.Quirks{RespellMatchers: true, ReverseOrder: true, EmptyPutReplies: true})
 	for _, s := range []*server{used, empty, quirky} {
 		report := s.check(write)
