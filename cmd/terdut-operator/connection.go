@@ -64,6 +64,10 @@ func (c *connection) config() (terdut.Config, error) {
 func (c *connection) explain(err error) error {
 	failure, _ := errors.AsType[*terdut.Error](err)
 	switch {
+	case errors.Is(err, terdut.ErrBadWebhook):
+		return fmt.Errorf("%s: %w", webhookVariable, err)
+	case failure != nil && failure.Route == terdut.WebhookRoute().Pattern:
+		return fmt.Errorf("%w\nCheck %s, and that it can be reached from here", err, webhookVariable)
 	case failure != nil && failure.FromProxy:
 		return fmt.Errorf("%w\nThis answer is a proxy's, not Terdut's. Check HTTPS_PROXY, and that any proxy in front of Terdut lets /healthz and /api through", err)
 	case errors.Is(err, terdut.ErrBadEndpoint):

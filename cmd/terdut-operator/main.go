@@ -1,5 +1,5 @@
 // Command terdut-operator keeps a Terdut server in line with custom resources, checks what a
-// server supports, and exports what it holds.
+// server supports, exports what it holds, and sends test pages.
 package main
 
 import (
@@ -40,7 +40,7 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errDiffers), errors.Is(err, errRunFailed):
+	case errors.Is(err, errDiffers), errors.Is(err, errTestPageFailed), errors.Is(err, errRunFailed):
 		return exitFailed // The command has said it all.
 	default:
 		fmt.Fprintln(os.Stderr, "Error:", err)
@@ -66,7 +66,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' to see the flags", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), &cobra.Command{
+	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), newTestPageCommand(), &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version",
 		Example:           "  terdut-operator version",

@@ -17,11 +17,16 @@ import (
 // startCommand runs the program with an API key and no cluster.
 func (w *world) startCommand(key string, args ...string) *sandbox.Process {
 	w.t.Helper()
+	return w.startCommandWith([]string{"TERDUT_API_KEY=" + key}, args...)
+}
+
+func (w *world) startCommandWith(env []string, args ...string) *sandbox.Process {
+	w.t.Helper()
 	binary, err := sandbox.BuildOperator(w.t.Context(), sandbox.RaceEnabled())
 	must(w.t, err)
-	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: args, Env: []string{
-		"TERDUT_API_KEY=" + key, "KUBECONFIG=" + os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0",
-	}})
+	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: args, Env: append(env,
+		"KUBECONFIG="+os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0",
+	)})
 	must(w.t, err)
 	w.t.Cleanup(process.Kill)
 	return process
@@ -40,7 +45,7 @@ func (w *world) awaitExit(process *sandbox.Process, status int, phrases ...strin
 func TestCheckTellsItsResultByItsExitStatus(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
 	key, check := w.terdut.key, []string{"check", "--endpoint", w.terdut.url}
-	w.awaitExit(w.startCommand(key+"\n", append(check, "--write")...), 0, "0 differ, 0 refused, 0 absent, 1 not tried")
+	w.awaitExit(w.startCommand(key+"\n", append(check, "--write")...), 0, "0 differ, 0 refused, 0 absent, 2 not tried")
 
 	w.terdut.Inject(standin.Fault{Route: teamsRoute, Status: http.StatusNotFound})
 	output := w.awaitExit(w.startCommand(key, append(check, "-o", "json")...), 1, `"outcome": "absent"`)
@@ -71,6 +76,25 @@ func TestCheckCleansUpAfterCtrlC(t *testing.T) {
 	equal(t, "the server afterwards", w.terdut.Snapshot(), standin.State{})
 }
 
+func TestTestPageTellsItsResultAndCleansUpAfterCtrlC(t *testing.T) {
+	w := newWorld(t, unconnected, withoutOperator)
+	w.terdut.Edit(func(s *standin.State) {
+		s.Teams = []standin.Team{{Name: "payments", Integrations: []standin.Integration{{Key: "hook-key"}}}}
+	})
+	env := []string{"TERDUT_API_KEY=" + w.terdut.key, "TERDUT_WEBHOOK_URL=" + w.terdut.url + "/api/integrations/hook-key/alertmanager"}
+	testPage := []string{"test-page", "--endpoint", w.terdut.url}
+
+	process := w.startCommandWith(env, append(testPage, "--through-switch", "--team-id", "1", "--switch-timeout", "1s")...)
+	w.eventually("the switch's incident to be found", func() bool { return strings.Contains(process.Log(), "found incident") })
+	must(t, process.Signal(os.Interrupt))
+	w.awaitExit(process, 2, "interrupt", "deleted the switch", "resolved incident")
+
+	w.awaitExit(w.startCommandWith(env, append(testPage, "--timeout", "1s")...), 1, "no page within 1s")
+	w.terdut.SetQuirks(standin.Quirks{SharedFallback: true})
+	w.awaitExit(w.startCommandWith(env, testPage...), 0, "paged the fallback topic")
+	equal(t, "the open incidents", w.terdut.openIncidents(), nil)
+}
+
 func TestExportWritesFilesFromBehindAPrivateCA(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
 	w.terdut.addUsers("ada")
@@ -94,7 +118,7 @@ func TestExportWritesFilesFromBehindAPrivateCA(t *testing.T) {
 
 func TestEveryCommandHasExamplesAndCompletion(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
-	for _, command := range []string{"run", "check", "export", "version"} {
+	for _, command := range []string{"run", "check", "export", "test-page", "version"} {
 		w.awaitExit(w.startCommand("", command, "--help"), 0, "Examples:\n")
 	}
 	w.awaitExit(w.startCommand("", "completion", "bash"), 0, "__complete")

@@ -1,0 +1,125 @@
+package testpage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+)
+
+// timeline is what has happened to the incident so far.
+type timeline struct {
+	*test
+	deadline time.Time
+	shown    map[int64]bool
+	// absent is set on a server without timelines.
+	absent, resolved bool
+	// paged is everyone who got a page, and failure the first reason why someone did not.
+	paged                   []string
+	failure, acknowledgedBy string
+}
+
+// follow shows the incident's events until the outcome is known.
+func (t *test) follow(ctx context.Context, deadline time.Time) error {
+	l := &timeline{test: t, deadline: deadline, shown: map[int64]bool{}}
+	if _, err := t.poll(ctx, &l.deadline, l.read); err != nil {
+		return err
+	}
+	paged := "Terdut paged " + strings.Join(l.paged, ", ") + "."
+	if len(l.paged) == 0 {
+		paged = "Terdut recorded no page."
+	}
+	if slices.Contains(l.paged, fallbackTopic) {
+		paged += " Nobody can acknowledge from the fallback topic."
+	}
+	switch {
+	case l.acknowledgedBy != "":
+		t.conclude(Acknowledged, "%s The incident was acknowledged by %s.", paged, l.acknowledgedBy)
+	case len(l.paged) > 0 && t.WaitAck == 0:
+		t.conclude(Paged, "%s", paged)
+	case len(l.paged) == 0 && l.failure != "":
+		t.conclude(PageFailed, "Terdut %s", l.failure)
+	case l.resolved && len(l.paged) == 0:
+		t.conclude(NobodyPaged, "%s Something else resolved the incident first.", paged)
+	case l.resolved:
+		t.conclude(NotAcknowledged, "%s The incident was resolved without an acknowledgement.", paged)
+	case len(l.paged) > 0 || l.absent:
+		t.conclude(NotAcknowledged, "%s Nobody acknowledged within %s.", paged, t.WaitAck)
+	default:
+		t.conclude(NobodyPaged, "Terdut recorded no page within %s. Check that someone is on call today and has an ntfy topic. "+
+			"A longer --timeout may show a later level of the ladder, or ntfy's refusal.", t.Timeout)
+	}
+	return nil
+}
+
+func (l *timeline) read(ctx context.Context) (done bool, _ error) {
+	events, err := l.events(ctx)
+	slices.SortFunc(events, func(a, b terdut.Event) int { return cmp.Compare(a.ID, b.ID) })
+	for _, event := range events {
+		if !l.shown[event.ID] {
+			l.shown[event.ID] = true
+			l.show(event)
+		}
+	}
+	if len(l.paged) > 0 && l.WaitAck == 0 || len(l.paged) == 0 && l.failure != "" {
+		return true, nil
+	}
+	return l.acknowledgedBy != "" || l.resolved, err
+}
+
+// events makes do with the incident's status where there is no timeline.
+func (l *timeline) events(ctx context.Context) ([]terdut.Event, error) {
+	if !l.absent {
+		events, err := l.client.Timeline(ctx, l.report.IncidentID)
+		if terdut.KindOf(err) != terdut.Absent {
+			return events, err
+		}
+		if l.WaitAck == 0 {
+			return nil, errors.New("the server has no timelines, so it cannot show a page; with --wait-ack, an acknowledgement is the proof")
+		}
+		l.absent, l.deadline = true, l.Clock.Now().Add(l.WaitAck)
+		l.step("no_timeline", "", "the server has no timelines, so only an acknowledgement will show")
+	}
+	incident, err := l.client.Incident(ctx, l.report.IncidentID)
+	if incident.Status == terdut.EventAcknowledged || incident.Status == terdut.EventResolved {
+		return []terdut.Event{{Type: incident.Status}}, nil
+	}
+	return nil, err
+}
+
+const fallbackTopic = "the fallback topic"
+
+func (l *timeline) show(event terdut.Event) {
+	kind, user, detail := l.webhook.Printable(event.Type), l.webhook.Printable(event.Username), l.webhook.Printable(event.Detail)
+	if user == "" && event.UserID != 0 {
+		user = fmt.Sprintf("user %d", event.UserID)
+	}
+	text, target := strings.TrimSpace(kind+" "+user), cmp.Or(user, fallbackTopic)
+	switch kind {
+	case terdut.EventNotified:
+		text = "paged " + target
+		// That an incident is over is also sent, but is no page.
+		if !strings.HasPrefix(detail, terdut.EventResolved) && !slices.Contains(l.paged, target) {
+			if l.paged = append(l.paged, target); len(l.paged) == 1 {
+				l.deadline = l.Clock.Now().Add(l.WaitAck)
+			}
+		}
+	case terdut.EventNotifyFailed:
+		text = "could not page " + target
+		l.failure = cmp.Or(l.failure, text+": "+cmp.Or(detail, "no reason given"))
+	case terdut.EventAcknowledged:
+		l.acknowledgedBy = cmp.Or(user, "someone")
+		text = "acknowledged by " + l.acknowledgedBy
+	case terdut.EventResolved:
+		l.resolved = true
+	}
+	if detail != "" {
+		text += " (" + detail + ")"
+	}
+	l.step(kind, user, "%s", text)
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/utils/clock"
+
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/testpage"
+)
+
+// Like the API key, the webhook is a credential, and so no flag.
+const webhookVariable = "TERDUT_WEBHOOK_URL"
+
+// errTestPageFailed is a failure that the report has explained.
+var errTestPageFailed = errors.New("the test page failed")
+
+func newTestPageCommand() *cobra.Command {
+	var (
+		server        connection
+		options       = testpage.Options{Clock: clock.RealClock{}}
+		throughSwitch bool
+		format        string
+	)
+	cmd := &cobra.Command{
+		Use:   "test-page --endpoint URL",
+		Short: "Page a team with a test alert, and show who is reached",
+		Long: `Send a test alert to a team's webhook, and follow its incident until Terdut has paged someone.
+A real phone rings. The incident is resolved afterwards, also on Ctrl-C. It needs no cluster, and
+takes the API key from ` + apiKeyVariable + ` and the webhook from ` + webhookVariable + `.
+
+Exit status: 0 if someone was paged, 1 if not or if something is left to clean up, and 2 if the
+test could not run.`,
+		Example: `  # Page whoever is on call.
+  export TERDUT_API_KEY=...
+  export TERDUT_WEBHOOK_URL=$(kubectl get secret prometheus-webhook -o jsonpath='{.data.url}' | base64 -d)
+  terdut-operator test-page --endpoint https://terdut.example.com
+
+  # Also wait for a person to acknowledge, and watch the ladder being climbed.
+  terdut-operator test-page --endpoint https://terdut.example.com --wait-ack 15m
+
+  # Let a scratch dead man's switch in the webhook's team fall silent.
+  terdut-operator test-page --endpoint https://terdut.example.com --through-switch --team-id 7`,
+		// cobra's own error would repeat the argument, which may well be the webhook.
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("test-page takes no arguments; the webhook goes in " + webhookVariable)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.WebhookURL = os.Getenv(webhookVariable)
+			config, err := server.config()
+			if err = cmp.Or(err, validateTestPage(cmd, options, throughSwitch, format)); err != nil {
+				return err
+			}
+			write := (*testpage.Report).WriteText
+			if options.Progress = cmd.OutOrStdout(); format == "json" {
+				write, options.Progress = (*testpage.Report).WriteJSON, cmd.ErrOrStderr()
+			}
+			// Ctrl-C also ends the rest of a pipeline, and a line into that must not cut the cleanup short.
+			signal.Ignore(syscall.SIGPIPE)
+			defer context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln("Stopping, once the test is cleaned up.") })()
+
+			report, err := testpage.Run(cmd.Context(), config, options)
+			if report != nil {
+				err = errors.Join(err, write(report, cmd.OutOrStdout()))
+			}
+			if err == nil && !report.Passed() {
+				return errTestPageFailed
+			}
+			return server.explain(err)
+		},
+	}
+	server.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&options.Severity, "severity", "critical", "the `severity` of the alert or the switch")
+	flags.DurationVar(&options.Timeout, "timeout", time.Minute, "how long the first page may take")
+	flags.DurationVar(&options.WaitAck, "wait-ack", 0, "also wait so long, from the first page, for a person to acknowledge")
+	flags.BoolVar(&throughSwitch, "through-switch", false, "make a scratch switch, feed it once, and let its silence page")
+	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the webhook's team, for --through-switch")
+	flags.DurationVar(&options.SwitchTimeout, "switch-timeout", 10*time.Second, "the scratch switch's timeout")
+	flags.StringVarP(&format, "output", "o", "text", "the report's `format`: text or json")
+	for _, flag := range []string{"timeout", "wait-ack", "team-id", "switch-timeout"} {
+		completeWith(cmd, flag)
+	}
+	completeWith(cmd, "severity", "critical", "error", "warning", "info")
+	completeWith(cmd, "output", "text", "json")
+	return cmd
+}
+
+var severityPattern = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)
+
+func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitch bool, format string) error {
+	const longest = 24 * time.Hour
+	given := cmd.Flags().Changed
+	for _, flag := range []string{"timeout", "wait-ack", "switch-timeout"} {
+		if d, _ := cmd.Flags().GetDuration(flag); given(flag) && (d < time.Second || d > longest) {
+			return fmt.Errorf("--%s must be from 1s to 24h, not %s", flag, d)
+		}
+	}
+	switch {
+	case format != "text" && format != "json":
+		return fmt.Errorf("--output must be text or json, not %q", format)
+	case !severityPattern.MatchString(options.Severity):
+		return errors.New("--severity must be a lower-case word of at most 63 characters, such as critical or info")
+	case throughSwitch && options.TeamID < 1:
+		return errors.New("--through-switch needs --team-id, the id of the webhook's team, which is a number from 1")
+	case !throughSwitch && (given("team-id") || given("switch-timeout")):
+		return errors.New("--team-id and --switch-timeout need --through-switch; the webhook alone decides which team is paged")
+	case options.SwitchTimeout%time.Second != 0:
+		return fmt.Errorf("--switch-timeout must be whole seconds, not %s", options.SwitchTimeout)
+	case strings.TrimSpace(options.WebhookURL) == "":
+		return fmt.Errorf("put the team's webhook URL in the environment variable %s; a TerdutAlertSource keeps it in the Secret <name>-webhook", webhookVariable)
+	}
+	return nil
+}
