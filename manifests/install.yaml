@@ -285,6 +285,36 @@ spec:
         '", granted by a ClusterRoleBinding; ask a cluster administrator'
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: terdut-operator-expr
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [terdut.ryuvia.com]
+        apiVersions: ["*"]
+        resources: [terdutalertsources]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: expr-is-set-or-changed
+      expression: >-
+        object.?spec.?heartbeat.?expr.hasValue() &&
+        (oldObject == null || object.?spec.?heartbeat.?expr != oldObject.?spec.?heartbeat.?expr)
+  validations:
+    # The operator writes the rule with its own rights, and an expression can read all that Prometheus holds.
+    - expression: >-
+        authorizer.group('monitoring.coreos.com').resource('prometheusrules').namespace(request.namespace)
+        .check('create').allowed()
+      reason: Forbidden
+      messageExpression: >-
+        'spec.heartbeat.expr needs the right to create PrometheusRules in the namespace "' + request.namespace +
+        '"; ask a cluster administrator'
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: terdut-operator-bind
@@ -293,4 +323,15 @@ metadata:
     app.kubernetes.io/instance: "terdut-operator"
 spec:
   policyName: terdut-operator-bind
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: terdut-operator-expr
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+spec:
+  policyName: terdut-operator-expr
   validationActions: [Deny]

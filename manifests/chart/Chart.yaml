@@ -4,5 +4,5 @@ description: Keeps a Terdut server's switches, escalation and rotations in line 
 type: application
 version: 0.1.0
 appVersion: dev
-# The admission policy needs admissionregistration.k8s.io/v1.
+# The admission policies need admissionregistration.k8s.io/v1.
 kubeVersion: ">=1.30.0-0"

@@ -35,6 +35,10 @@ affinity: {}
 bindPolicy:
   enabled: true
 
+# Lets only those who may create PrometheusRules in a namespace set an alert source's heartbeat.expr there.
+exprPolicy:
+  enabled: true
+
 # Adds the Terdut kinds to the built-in roles view, edit and admin.
 aggregateRoles:
   enabled: true

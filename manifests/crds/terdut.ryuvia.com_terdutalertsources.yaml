@@ -120,9 +120,19 @@ spec:
                 type: object
               heartbeat:
                 description: |-
-                  Generates a PrometheusRule that always fires, an AlertmanagerConfig for it, and a
+                  Generates a PrometheusRule that fires while all is well, an AlertmanagerConfig for it, and a
                   TerdutDeadmanSwitch that watches it; {} takes the defaults.
                 properties:
+                  expr:
+                    description: |-
+                      A PromQL expression that returns one series while all is well, and none otherwise; by default
+                      vector(1). Setting it needs the right to create PrometheusRules in this namespace.
+                    maxLength: 8192
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must not be blank; give an expression such as count(up
+                        == 1)
+                      rule: self.matches('[^[:space:]]')
                   matcher:
                     description: Replaces the generated matcher of the switch. It
                       must still match the generated heartbeat.
@@ -131,10 +141,20 @@ spec:
                     x-kubernetes-validations:
                     - message: must not be blank; give labels such as alertname=Watchdog,cluster=prod-eu
                       rule: self.matches('[^[:space:]]')
+                  pauseFrom:
+                    description: |-
+                      When the pause starts; by default at once. The operator must be running then, so give a time
+                      some minutes before the outage.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
+                      rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                        && timestamp(self) > timestamp(0)
                   pauseUntil:
                     description: |-
-                      The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
-                      time that was left, so the switch still fires if the cluster does not come back.
+                      The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
+                      by the length of the pause, so the switch still fires if the cluster does not come back.
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -168,11 +188,57 @@ spec:
                         && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: pauseFrom needs a pauseUntil that is after it, by at most
+                    30 days
+                  rule: '!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom)
+                    < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom)
+                    <= duration(''720h'')'
               route:
                 description: |-
                   Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
                   other than heartbeats and kube-prometheus's InfoInhibitor.
                 properties:
+                  groupBy:
+                    description: |-
+                      The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for
+                      each group, and an alert that joins an open one pages nobody. ["..."] gives each alert its own
+                      incident, and [] inherits the grouping of Alertmanager's top route.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a label name of letters, digits and underscores,
+                          such as alertname
+                        rule: self == '...' || self.matches('^[a-zA-Z_][a-zA-Z0-9_]*$')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: '... stands for all labels, and must be the only entry'
+                      rule: size(self) < 2 || !('...' in self)
+                  groupInterval:
+                    description: How often a group is checked for changes to send;
+                      by default as in Alertmanager's top route.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds and
+                        above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+                      rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
+                  groupWait:
+                    description: How long a new group waits for more alerts before
+                      it is sent; by default as in Alertmanager's top route.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds, such
+                        as 0s, 30s or 1m30s
+                      rule: self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds()))
                   matchers:
                     description: An alert must meet all of these.
                     items:
@@ -203,6 +269,17 @@ spec:
                       type: object
                     maxItems: 32
                     type: array
+                  repeatInterval:
+                    description: How often an unchanged group is sent again; by default
+                      1h. Terdut expires alerts that are not repeated.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds and
+                        above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+                      rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
                 type: object
                 x-kubernetes-map-type: atomic
               secretName:

@@ -94,10 +94,20 @@ spec:
                 x-kubernetes-validations:
                 - message: must not be blank; give a name such as payments or ada
                   rule: size(self) == 0 || self.matches('[^[:space:]]')
+              pauseFrom:
+                description: |-
+                  When the pause starts; by default at once. The operator must be running then, so give a time
+                  some minutes before the outage.
+                maxLength: 40
+                type: string
+                x-kubernetes-validations:
+                - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                    && timestamp(self) > timestamp(0)
               pauseUntil:
                 description: |-
-                  The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
-                  time that was left, so the switch still fires if the cluster does not come back.
+                  The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
+                  by the length of the pause, so the switch still fires if the cluster does not come back.
                 maxLength: 40
                 type: string
                 x-kubernetes-validations:
@@ -156,6 +166,12 @@ spec:
             - teamRef
             - timeout
             type: object
+            x-kubernetes-validations:
+            - message: pauseFrom needs a pauseUntil that is after it, by at most 30
+                days
+              rule: '!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom)
+                < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom)
+                <= duration(''720h'')'
           status:
             default:
               observedGeneration: -1

@@ -7,5 +7,7 @@ spec:
   teamRef: {name: platform}
   matcher: alertname=StorageHeartbeat
   timeout: 10m
-  # Put in the end of your outage, at most 30 days ahead. A time in the past, like this, does nothing.
+  # Put in your own times, at most 30 days apart. A pause in the past, like this, does nothing.
+  # The operator starts the pause, so start it before an outage that takes the operator down too.
+  pauseFrom: "2025-03-01T01:45:00Z"
   pauseUntil: "2025-03-01T06:00:00Z"

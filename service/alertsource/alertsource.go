@@ -112,9 +112,12 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 	} else {
 		steps, plan.NotReady = w.ensureHeartbeat(heartbeatOf(obj, scope.ClusterName))
 	}
-	if obj.Spec.Route == nil {
+	switch {
+	case obj.Spec.Route == nil:
 		steps = append(steps, w.route.Prune()...)
-	} else {
+	case predatesGrouping(w.route.Current):
+		plan.Steps = append(plan.Steps, w.route.Ensure(alertsRoute(obj))...)
+	default:
 		steps = append(steps, w.route.Ensure(alertsRoute(obj))...)
 	}
 	for _, step := range steps {

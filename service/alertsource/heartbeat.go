@@ -45,13 +45,17 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	set := maps.Clone(h.labels)
 	delete(set, labelAlertName)
 	set["severity"] = "none" // Routes that page by severity then ignore the heartbeat.
+	expr, summary := "vector(1)", "Always firing."
+	if own := h.source.Spec.Heartbeat.Expr; own != "" {
+		expr, summary = own, "Firing while all is well."
+	}
 	return &monitoringv1.PrometheusRule{Spec: monitoringv1.PrometheusRuleSpec{Groups: []monitoringv1.RuleGroup{{
 		Name: "terdut-heartbeat",
 		Rules: []monitoringv1.Rule{{
 			Alert:       heartbeatAlert,
-			Expr:        intstr.FromString("vector(1)"),
+			Expr:        intstr.FromString(expr),
 			Labels:      set,
-			Annotations: map[string]string{"summary": "Always firing. Terdut opens an incident when it stops arriving."},
+			Annotations: map[string]string{"summary": summary + " Terdut opens an incident when it stops arriving."},
 		}},
 	}}}}
 }
@@ -65,6 +69,7 @@ func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
 		Matcher:        cmp.Or(spec.Heartbeat.Matcher, h.labels.String()),
 		Timeout:        spec.Heartbeat.Timeout,
 		Severity:       cmp.Or(spec.Heartbeat.Severity, deadman.DefaultSeverity),
+		PauseFrom:      spec.Heartbeat.PauseFrom,
 		PauseUntil:     spec.Heartbeat.PauseUntil,
 		Suspend:        spec.Suspend,
 		DeletionPolicy: spec.DeletionPolicy,

@@ -2,13 +2,18 @@ package alertsource
 
 import (
 	"cmp"
+	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
+	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
+
+// defaultRepeatInterval is well under kube-prometheus-stack's 12h, since Terdut expires alerts that are not repeated.
+const defaultRepeatInterval = "1h"
 
 // The heartbeat and the alerts have an AlertmanagerConfig each. One config has one top route, which
 // would have to match everything to let both through, and Alertmanager would then send nothing of
@@ -34,12 +39,42 @@ func alertsRoute(obj *v1alpha1.TerdutAlertSource) *monitoringv1alpha1.Alertmanag
 		{Name: labelAlertName, Value: heartbeatAlert, MatchType: monitoringv1alpha1.MatchNotEqual},
 		{Name: labelAlertName, Value: "InfoInhibitor", MatchType: monitoringv1alpha1.MatchNotEqual},
 	}
-	for _, m := range obj.Spec.Route.Matchers {
+	spec := obj.Spec.Route
+	for _, m := range spec.Matchers {
 		matchers = append(matchers, monitoringv1alpha1.Matcher{
 			Name: m.Name, Value: m.Value, MatchType: cmp.Or(monitoringv1alpha1.MatchType(m.MatchType), monitoringv1alpha1.MatchEqual),
 		})
 	}
-	return toWebhook(obj, true, monitoringv1alpha1.Route{Matchers: matchers})
+	route := monitoringv1alpha1.Route{
+		Matchers: matchers, GroupBy: spec.GroupBy,
+		GroupWait: interval(spec.GroupWait), GroupInterval: interval(spec.GroupInterval),
+		RepeatInterval: interval(cmp.Or(spec.RepeatInterval, defaultRepeatInterval)),
+	}
+	// Only an absent list gets the default. An empty one is left out of the AlertmanagerConfig, which then inherits.
+	if spec.GroupBy == nil {
+		route.GroupBy = []string{labelAlertName, "namespace"}
+	}
+	return toWebhook(obj, true, route)
+}
+
+// predatesGrouping says whether a route was written by a release that set neither grouping nor a repeat interval.
+// Updating it is no repair, although the source's spec has not changed.
+func predatesGrouping(config *monitoringv1alpha1.AlertmanagerConfig) bool {
+	return config != nil && config.Spec.Route != nil && config.Spec.Route.GroupBy == nil && config.Spec.Route.RepeatInterval == nil
+}
+
+type duration interface {
+	~string
+	Parse() (time.Duration, error)
+}
+
+// interval respells a duration for Alertmanager, which takes 1h30m but not 1.5h.
+func interval[D duration](d D) *monitoringv1.NonEmptyDuration {
+	if d == "" {
+		return nil
+	}
+	length, _ := d.Parse() // Ensure has validated it.
+	return new(monitoringv1.NonEmptyDuration(model.Duration(length).String()))
 }
 
 func toWebhook(obj *v1alpha1.TerdutAlertSource, sendResolved bool, route monitoringv1alpha1.Route) *monitoringv1alpha1.AlertmanagerConfig {

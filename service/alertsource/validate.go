@@ -13,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -30,10 +31,8 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 			return service.Invalid(fmt.Sprintf("spec.childLabels[%q]", key), errors.New(faults[0]))
 		}
 	}
-	for i, matcher := range cmp.Or(spec.Route, &v1alpha1.Route{}).Matchers {
-		if err := validateMatcher(fmt.Sprintf("spec.route.matchers[%d]", i), matcher); err != nil {
-			return err
-		}
+	if err := validateRoute(cmp.Or(spec.Route, &v1alpha1.Route{})); err != nil {
+		return err
 	}
 	if spec.Heartbeat == nil {
 		return nil
@@ -44,6 +43,44 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	}
 	if err != nil {
 		return service.Invalid("spec.heartbeat.timeout", err)
+	}
+	return nil
+}
+
+func validateRoute(route *v1alpha1.Route) error {
+	for i, matcher := range route.Matchers {
+		if err := validateMatcher(fmt.Sprintf("spec.route.matchers[%d]", i), matcher); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		validateGroupBy(route.GroupBy),
+		validateInterval("spec.route.groupWait", route.GroupWait),
+		validateInterval("spec.route.groupInterval", route.GroupInterval),
+		validateInterval("spec.route.repeatInterval", route.RepeatInterval),
+	)
+}
+
+// validateGroupBy repeats the schema's rules, because prometheus-operator does not check the names. It takes only
+// those that every Alertmanager does: before 0.27, and in classic mode, any other makes it refuse its whole configuration.
+func validateGroupBy(names []string) error {
+	for i, name := range names {
+		path := fmt.Sprintf("spec.route.groupBy[%d]", i)
+		switch {
+		case name == "..." && len(names) > 1:
+			return service.Invalid(path, errors.New("... stands for all labels, and must be the only entry"))
+		case name != "..." && !model.LegacyValidation.IsValidLabelName(name):
+			return service.Invalid(path, errors.New("must be a label name of letters, digits and underscores"))
+		case slices.Contains(names[:i], name):
+			return service.Invalid(path, fmt.Errorf("%q is listed twice", name))
+		}
+	}
+	return nil
+}
+
+func validateInterval[D duration](path string, d D) error {
+	if _, err := d.Parse(); d != "" && err != nil {
+		return service.Invalid(path, err)
 	}
 	return nil
 }

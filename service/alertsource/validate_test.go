@@ -1,11 +1,13 @@
 package alertsource
 
 import (
+	"fmt"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 func TestOnlyMatchersThatAlertmanagerTakesAreHandedOn(t *testing.T) {
@@ -23,6 +25,21 @@ func TestOnlyMatchersThatAlertmanagerTakesAreHandedOn(t *testing.T) {
 		if (err == nil) != valid {
 			t.Errorf("%+v: got %v", matcher, err)
 		}
+	}
+}
+
+func TestOnlyGroupingThatAlertmanagerTakesIsHandedOn(t *testing.T) {
+	for says, route := range map[string]v1alpha1.Route{
+		"<nil>":                              {GroupBy: []string{"..."}, GroupWait: "0s", GroupInterval: "1.5m", RepeatInterval: "1d"},
+		"groupBy[1]: ... stands for all":     {GroupBy: []string{"job", "..."}},
+		`groupBy[2]: "job" is listed twice`:  {GroupBy: []string{"job", "pod", "job"}},
+		"groupBy[0]: must be a label name":   {GroupBy: []string{"app.kubernetes.io/name"}},
+		"groupBy[1]: must be a label name":   {GroupBy: []string{"job", ""}},
+		`groupWait: "-1s" is not between 0s`: {GroupWait: "-1s"},
+		`groupInterval: "0s" is not between`: {GroupInterval: "0s"},
+		`repeatInterval: "999w" is not`:      {RepeatInterval: "999w"},
+	} {
+		servicetest.Says(t, fmt.Sprint(validate(v1alpha1.TerdutAlertSourceSpec{Route: &route})), says)
 	}
 }
 

@@ -30,7 +30,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	sent := false
 
 	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		plan := service.Plan{Result: service.Result{RequeueAt: desired.pauseEnd}}
+		plan := service.Plan{Result: service.Result{RequeueAt: desired.changesAt}}
 		resource, switches, err := read(ctx, scope, reader, obj)
 		if err != nil {
 			return plan, err

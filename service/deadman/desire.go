@@ -24,7 +24,10 @@ type desiredSwitch struct {
 	// storedMatcher is how the server is known to spell the matcher.
 	storedMatcher string
 	pause         v1alpha1.AppliedPause
-	pauseEnd      time.Time
+	// pauseAhead says that the spec has a pause which has not started.
+	pauseAhead bool
+	// changesAt is the start of a pause that is ahead, or the end of a running one.
+	changesAt time.Time
 	// pauseContinues says that the pause builds on one that the status shows.
 	pauseContinues bool
 }
@@ -48,27 +51,46 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	if last.Matcher == desired.Matcher {
 		desired.storedMatcher = cmp.Or(last.StoredMatcher, desired.Matcher)
 	}
-	if spec.PauseUntil != "" {
-		if err := desired.addPause(spec.PauseUntil, last, now); err != nil {
-			return desiredSwitch{}, service.Invalid("spec.pauseUntil", err)
-		}
+	switch start, end, err := pauseOf(spec, now); {
+	case err != nil:
+		return desiredSwitch{}, err
+	case now.Before(start):
+		desired.pauseAhead, desired.changesAt = true, start
+	case now.Before(end):
+		desired.addPause(end, last, now)
 	}
 	return desired, nil
 }
 
+// pauseOf gives the start and the end of the spec's pause, or zero times if it has none.
+func pauseOf(spec v1alpha1.TerdutDeadmanSwitchSpec, now time.Time) (start, end time.Time, err error) {
+	if spec.PauseFrom == "" && spec.PauseUntil == "" {
+		return start, end, nil
+	}
+	if end, err = spec.PauseUntil.Parse(); err != nil {
+		return start, end, service.Invalid("spec.pauseUntil", err)
+	}
+	start, end = now, end.Truncate(time.Second)
+	if spec.PauseFrom != "" {
+		if start, err = spec.PauseFrom.Parse(); err != nil {
+			return start, end, service.Invalid("spec.pauseFrom", err)
+		}
+		if start = start.Truncate(time.Second); start.After(end) {
+			return start, end, service.Invalid("spec.pauseUntil", errors.New("must be after pauseFrom"))
+		}
+	}
+	if end.Sub(start) > longestPause {
+		return start, end, service.Invalid("spec.pauseUntil", errors.New("must be at most 30 days after the start of the pause, which is pauseFrom or else now"))
+	}
+	return start, end, nil
+}
+
 // addPause adds the pause to the timeout. Terdut counts the timeout from the last heartbeat, which may date from the
 // start of the pause. So a running pause keeps its seconds, and changes only by as much as its end has moved.
-func (d *desiredSwitch) addPause(until v1alpha1.Timestamp, last *v1alpha1.AppliedSwitch, now time.Time) error {
-	end, err := until.Parse()
-	end = end.Truncate(time.Second)
-	left := end.Sub(now)
-	switch {
-	case err != nil, left <= 0:
-		return err
-	case left > longestPause:
-		return errors.New("must be at most 30 days ahead")
-	}
-	d.pauseEnd = end
+//
+// A pause that starts late gets only the time that is left. If the switch has not fired by then, that is enough.
+func (d *desiredSwitch) addPause(end time.Time, last *v1alpha1.AppliedSwitch, now time.Time) {
+	d.changesAt = end
 	d.pause = v1alpha1.AppliedPause{Until: end.Format(time.RFC3339), Seconds: end.Unix() - now.Unix()}
 
 	lastEnd, err := v1alpha1.Timestamp(last.Pause.Until).Parse()
@@ -78,7 +100,6 @@ func (d *desiredSwitch) addPause(until v1alpha1.Timestamp, last *v1alpha1.Applie
 		d.pause.Seconds = max(d.pause.Seconds, total-d.TimeoutSeconds)
 	}
 	d.TimeoutSeconds += d.pause.Seconds
-	return nil
 }
 
 // keepingPause preserves a running pause that the status does not show, as after a restore. Its only trace is a longer
@@ -136,10 +157,14 @@ func (d desiredSwitch) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) boo
 }
 
 func (d desiredSwitch) pauseNote() string {
-	if d.pause.Until == "" {
+	switch {
+	case d.pauseAhead:
+		return ", to be paused from " + d.changesAt.Format(time.RFC3339)
+	case d.pause.Until != "":
+		return ", paused until " + d.pause.Until
+	default:
 		return ""
 	}
-	return ", paused until " + d.pause.Until
 }
 
 // sameMatcher says whether two matchers differ at most in spaces, quotes, braces and the order of their terms. A server

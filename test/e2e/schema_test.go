@@ -85,6 +85,9 @@ func TestTheSchemaRefusesWhatCanNeverWork(t *testing.T) {
 			{`teamRef: {name: Payments Team}`, "spec.teamRef.name", "such as payments"},
 			{`pauseUntil: tomorrow`, "spec.pauseUntil", "such as 2027-01-10T06:00:00Z"},
 			{`pauseUntil: "2027-01-10T06:00:00"`, "spec.pauseUntil", "with its zone"},
+			{`pauseFrom: "2027-01-10T06:00:00Z"`, "spec", "pauseFrom needs a pauseUntil"},
+			{`pauseFrom: "2027-01-10T06:00:00Z", pauseUntil: "2027-01-10T07:00:00+01:00"`, "spec", "that is after it"},
+			{`pauseFrom: "2027-06-01T00:00:00Z", pauseUntil: "2027-07-01T00:00:01Z"`, "spec", "at most 30 days"},
 			{`timout: 5m`, "spec.timout", "unknown field"},
 		},
 		"TerdutUser": {
@@ -121,6 +124,14 @@ func TestTheSchemaRefusesWhatCanNeverWork(t *testing.T) {
 			{`childLabels: {terdut.ryuvia.com/managed: "false"}`, "spec.childLabels", "the operator's own"},
 			{`childLabels: {release: two words}`, "spec.childLabels", "such as monitoring"},
 			{`route: {matchers: [{name: severity, matchType: "=="}]}`, "spec.route.matchers[0].matchType", `"=", "!=", "=~", "!~"`},
+			{`route: {groupBy: [job, job]}`, "spec.route.groupBy[1]", "Duplicate"},
+			{`route: {groupBy: [job, "..."]}`, "spec.route.groupBy", "the only entry"},
+			{`route: {groupBy: [app.kubernetes.io/name]}`, "spec.route.groupBy[0]", "such as alertname"},
+			{`route: {groupWait: 500ms}`, "spec.route.groupWait", "such as 0s, 30s"},
+			{`route: {groupInterval: 0s}`, "spec.route.groupInterval", aDuration},
+			{`route: {repeatInterval: 0s}`, "spec.route.repeatInterval", aDuration},
+			{`heartbeat: {expr: " "}`, "spec.heartbeat.expr", "must not be blank"},
+			{`heartbeat: {pauseFrom: "2027-01-10T06:00:00Z"}`, "spec.heartbeat", "pauseFrom needs a pauseUntil"},
 			{`heartbeat: {timeout: 179s}`, "spec.heartbeat.timeout", "at least 3m"},
 			{`heartbeat: {timeout: "300"}`, "spec.heartbeat.timeout", aDuration},
 		},
@@ -145,7 +156,7 @@ func TestTheSchemaAcceptsWhatPeopleType(t *testing.T) {
 		"TerdutDeadmanSwitch": {
 			`timeout: 90s`, `timeout: 1h30m`, `timeout: 1.5h`, `timeout: 0.5m`, `timeout: 1d`, `timeout: 1w`, `timeout: 1d12h`,
 			`severity: Critical`, `severity: page`, `matcher: "alertname=Watchdog\n"`, `name: Сторож`,
-			`pauseUntil: "2027-01-10T06:00:00+01:00"`,
+			`pauseUntil: "2027-01-10T06:00:00+01:00"`, `pauseFrom: "2027-06-01T00:00:00Z", pauseUntil: "2027-07-01T00:00:00Z"`,
 		},
 		"TerdutUser":           {`username: Ada Lovelace, email: ada+pages@example.com`, `ntfyTopic: ""`},
 		"TerdutEscalationRule": {`levels: [{timeout: 1.5h, targets: [{type: OnCall}, {type: User, username: Ada}]}], repeatCount: 0`},
@@ -157,6 +168,7 @@ func TestTheSchemaAcceptsWhatPeopleType(t *testing.T) {
 		"TerdutAlertSource": {
 			`route: {}, heartbeat: {}`, `heartbeat: {timeout: 3m}`, `heartbeat: {timeout: 1d}`, `route: {matchers: [{name: team}]}`,
 			`childLabels: {app.kubernetes.io/part-of: monitoring, empty: ""}`,
+			`route: {groupBy: [...], groupWait: 0s}`, `route: {groupBy: [_a1], groupWait: 0.5m, groupInterval: 1.5h, repeatInterval: 1d}`,
 		},
 	} {
 		for _, fields := range cases {

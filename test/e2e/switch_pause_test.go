@@ -71,3 +71,23 @@ func TestARunningPauseLastsUntilItsEndWhateverHappensToTheObject(t *testing.T) {
 		})
 	}
 }
+
+func TestAHeartbeatsPlannedPauseStartsByItself(t *testing.T) {
+	w := newWorld(t, withoutDriftChecks)
+	f := w.readyFamily()
+	plan := func(from, until time.Duration) {
+		w.edit(f.source, func() {
+			f.source.Spec.Heartbeat.PauseFrom, f.source.Spec.Heartbeat.PauseUntil = fromNow(from), fromNow(until)
+		})
+		w.awaitReady(f.source)
+	}
+
+	plan(40*24*time.Hour, 41*24*time.Hour)
+	w.awaitReason(f.deadman, v1alpha1.ReasonApplied, "to be paused from "+string(f.source.Spec.Heartbeat.PauseFrom))
+	w.terdut.expectWrites()
+
+	// There are no drift checks, so only the requeue can start it.
+	plan(3*time.Second, time.Hour)
+	w.awaitReason(f.deadman, v1alpha1.ReasonApplied, "paused until "+string(f.source.Spec.Heartbeat.PauseUntil))
+	w.terdut.expectRoutes(updateSwitch)
+}

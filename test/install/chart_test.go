@@ -139,6 +139,7 @@ nodeSelector: {zone: a}
 tolerations: [{operator: Exists}]
 resources: {limits: {memory: 1Gi}}
 bindPolicy: {enabled: false}
+exprPolicy: {enabled: false}
 aggregateRoles: {enabled: false}
 server:
   name: eu

@@ -37,6 +37,7 @@ func TestAReleaseMonitorsItself(t *testing.T) {
 
 	c.helm(t, `
 bindPolicy: {enabled: false}
+exprPolicy: {enabled: false}
 aggregateRoles: {enabled: false}
 serviceMonitor: {enabled: true, labels: {release: monitoring}}
 prometheusRule: {enabled: true, labels: {release: monitoring}}

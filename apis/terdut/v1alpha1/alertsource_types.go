@@ -70,7 +70,7 @@ type TerdutAlertSourceSpec struct {
 	// +optional
 	Route *Route `json:"route,omitempty"`
 
-	// Generates a PrometheusRule that always fires, an AlertmanagerConfig for it, and a
+	// Generates a PrometheusRule that fires while all is well, an AlertmanagerConfig for it, and a
 	// TerdutDeadmanSwitch that watches it; {} takes the defaults.
 	// +structType=atomic
 	// +optional
@@ -93,12 +93,35 @@ type TerdutAlertSourceSpec struct {
 // +kubebuilder:validation:XValidation:rule="self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')",message="must be a valid label value, such as monitoring"
 type LabelValue string
 
-// Route chooses the alerts that go to the team.
+// Route chooses the alerts that go to the team, and how they are grouped into incidents.
 type Route struct {
 	// An alert must meet all of these.
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Matchers []RouteMatcher `json:"matchers,omitempty"`
+
+	// The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for
+	// each group, and an alert that joins an open one pages nobody. ["..."] gives each alert its own
+	// incident, and [] inherits the grouping of Alertmanager's top route.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:XValidation:rule="self == '...' || self.matches('^[a-zA-Z_][a-zA-Z0-9_]*$')",message="must be a label name of letters, digits and underscores, such as alertname"
+	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || !('...' in self)",message="... stands for all labels, and must be the only entry"
+	// +optional
+	GroupBy []string `json:"groupBy,omitzero"`
+
+	// How long a new group waits for more alerts before it is sent; by default as in Alertmanager's top route.
+	// +optional
+	GroupWait Delay `json:"groupWait,omitempty"`
+
+	// How often a group is checked for changes to send; by default as in Alertmanager's top route.
+	// +optional
+	GroupInterval Duration `json:"groupInterval,omitempty"`
+
+	// How often an unchanged group is sent again; by default 1h. Terdut expires alerts that are not repeated.
+	// +optional
+	RepeatInterval Duration `json:"repeatInterval,omitempty"`
 }
 
 // RouteMatcher is a condition on one label of an alert.
@@ -121,12 +144,21 @@ type RouteMatcher struct {
 }
 
 // Heartbeat is the switch that watches the path from Prometheus to Terdut.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom) < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom) <= duration('720h')",message="pauseFrom needs a pauseUntil that is after it, by at most 30 days"
 type Heartbeat struct {
 	// How long the heartbeat may be silent; at least 3m, since it is sent once a minute.
 	// +kubebuilder:default="5m"
 	// +kubebuilder:validation:XValidation:rule="!self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
+
+	// A PromQL expression that returns one series while all is well, and none otherwise; by default
+	// vector(1). Setting it needs the right to create PrometheusRules in this namespace.
+	// +kubebuilder:validation:MaxLength=8192
+	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give an expression such as count(up == 1)"
+	// +optional
+	Expr string `json:"expr,omitempty"`
 
 	// Replaces the generated matcher of the switch. It must still match the generated heartbeat.
 	// +kubebuilder:validation:MaxLength=2048
@@ -141,8 +173,13 @@ type Heartbeat struct {
 	// +optional
 	Severity string `json:"severity,omitempty"`
 
-	// The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
-	// time that was left, so the switch still fires if the cluster does not come back.
+	// When the pause starts; by default at once. The operator must be running then, so give a time
+	// some minutes before the outage.
+	// +optional
+	PauseFrom Timestamp `json:"pauseFrom,omitempty"`
+
+	// The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
+	// by the length of the pause, so the switch still fires if the cluster does not come back.
 	// +optional
 	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
 }

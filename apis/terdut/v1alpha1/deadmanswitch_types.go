@@ -38,6 +38,8 @@ type TerdutDeadmanSwitchList struct {
 }
 
 // TerdutDeadmanSwitchSpec is the heartbeat to watch for, and how long it may be silent.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom) < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom) <= duration('720h')",message="pauseFrom needs a pauseUntil that is after it, by at most 30 days"
 type TerdutDeadmanSwitchSpec struct {
 	// The team that gets the incident. Immutable.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
@@ -63,8 +65,13 @@ type TerdutDeadmanSwitchSpec struct {
 	// +optional
 	Severity string `json:"severity,omitempty"`
 
-	// The end of a planned outage, at most 30 days ahead. Until then the timeout is longer by the
-	// time that was left, so the switch still fires if the cluster does not come back.
+	// When the pause starts; by default at once. The operator must be running then, so give a time
+	// some minutes before the outage.
+	// +optional
+	PauseFrom Timestamp `json:"pauseFrom,omitempty"`
+
+	// The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
+	// by the length of the pause, so the switch still fires if the cluster does not come back.
 	// +optional
 	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
 

@@ -28,7 +28,9 @@ type Duration string
 const longestDuration = 3650 * 24 * time.Hour
 
 // Parse gives the length of time, or says what a good value looks like.
-func (d Duration) Parse() (time.Duration, error) {
+func (d Duration) Parse() (time.Duration, error) { return d.parse(time.Second) }
+
+func (d Duration) parse(shortest time.Duration) (time.Duration, error) {
 	// Prometheus knows days and weeks, Go knows fractions.
 	parsed, err := time.ParseDuration(string(d))
 	if long, longErr := model.ParseDuration(string(d)); longErr == nil {
@@ -37,8 +39,8 @@ func (d Duration) Parse() (time.Duration, error) {
 	switch {
 	case err != nil:
 		return 0, fmt.Errorf("%q is not a duration such as 90s, 15m, 1h30m, 1.5h, 1d or 1w", d)
-	case parsed < time.Second || parsed > longestDuration:
-		return 0, fmt.Errorf("%q is not between 1s and 3650d", d)
+	case parsed < shortest || parsed > longestDuration:
+		return 0, fmt.Errorf("%q is not between %s and 3650d", d, shortest)
 	case parsed%time.Second != 0:
 		return 0, fmt.Errorf("%q is not a whole number of seconds", d)
 	}
@@ -53,6 +55,14 @@ func (d *Duration) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Delay is a Duration that may also be 0s.
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$') || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$') && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds()))",message="must be a duration with a unit, in whole seconds, such as 0s, 30s or 1m30s"
+type Delay string
+
+// Parse gives the length of time, or says what a good value looks like.
+func (d Delay) Parse() (time.Duration, error) { return Duration(d).parse(0) }
 
 // Date is a calendar day in UTC, such as 2027-01-04. The `T00:00:00Z` that kustomize appends to
 // an unquoted date is accepted.

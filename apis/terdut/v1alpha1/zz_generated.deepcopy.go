@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -328,6 +328,11 @@ func (in *Route) DeepCopyInto(out *Route) {
 	if in.Matchers != nil {
 		in, out := &in.Matchers, &out.Matchers
 		*out = make([]RouteMatcher, len(*in))
+		copy(*out, *in)
+	}
+	if in.GroupBy != nil {
+		in, out := &in.GroupBy, &out.GroupBy
+		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
 }

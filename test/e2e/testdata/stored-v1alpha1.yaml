@@ -65,6 +65,7 @@ spec:
   matcher: cluster=prod-eu,alertname=Watchdog
   timeout: 60m
   severity: Warning
+  pauseFrom: "2027-01-10T05:00:00+01:00"
   pauseUntil: "2027-01-10T07:00:00+01:00"
   suspend: true
   deletionPolicy: Orphan
@@ -230,3 +231,24 @@ status:
   observedGeneration: 1
   unlisted: [{id: 51, name: prometheus, createdAt: "2027-01-04T09:00:01Z"}]
   duplicates: 1
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: stored-with-grouping}
+spec:
+  teamRef: {name: stored}
+  route: {groupBy: [alertname, service], groupWait: 0s, groupInterval: 1.5m, repeatInterval: 4h}
+  heartbeat: {timeout: 5m, expr: count(up == 1), severity: critical, pauseFrom: "2027-01-10T04:00:00Z", pauseUntil: "2027-01-10T06:00:00Z"}
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: stored-with-inherited-grouping}
+spec:
+  teamRef: {name: stored}
+  route: {groupBy: []}
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
