@@ -23,6 +23,8 @@ type Config struct {
 	Workers        int
 	LeaderElect    bool
 	Listen         string
+	// AlertSourcesRole is the ClusterRole to suggest for a namespace in which the operator lacks rights.
+	AlertSourcesRole string
 }
 
 const (

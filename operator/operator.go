@@ -130,7 +130,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 			Graph: graph, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
 		}),
 		pool: connection.NewPool(connection.Config{
-			Namespace: config.Namespace, Secret: secrets.value, Observe: requests.observe,
+			Namespace: config.Namespace, Secret: secrets.value, SecretValues: secrets.values, Observe: requests.observe,
 			ListLifetime: 3*config.ResyncInterval + controller.ReconcileTimeout,
 			Watcher: inventory.Watcher{
 				UserChanged: func(username string) { graph.Enqueue(refs.ByUser(username)) },
@@ -138,9 +138,9 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 			},
 		}),
 		children: child.Cluster{
-			Config: config.Cluster, HTTP: httpClient,
-			Run:     func(informer cache.SharedInformer) { go informer.RunWithContext(processCtx) },
-			Changed: func(key string) { graph.Enqueue(refs.ByChild(key)) },
+			Config: config.Cluster, HTTP: httpClient, Role: config.AlertSourcesRole,
+			NewWatchContext: func() (context.Context, context.CancelFunc) { return context.WithCancel(processCtx) },
+			Changed:         func(key string) { graph.Enqueue(refs.ByChild(key)) },
 		},
 	}
 	return w, errors.Join(err, w.addServers(), w.addBindings(), w.addTeams(), w.addUsers(),

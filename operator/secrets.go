@@ -1,6 +1,9 @@
 package operator
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -50,4 +53,22 @@ func (s secretCache) value(ref v1alpha1.SecretKeyReference) (value, version stri
 			"Secret %s/%s has no UTF-8 text under the key %q, but perhaps UTF-16; save it as UTF-8", s.namespace, ref.Name, ref.Key)
 	}
 	return value, secret.ResourceVersion, nil
+}
+
+// values gives what a Secret has under some keys, or under all if none is named. Empty values are left out.
+func (s secretCache) values(name string, keys ...string) (values map[string]string, err error) {
+	secret := refs.Get[*corev1.Secret](s.informer.GetStore(), s.namespace+"/"+name)
+	if secret == nil {
+		return nil, service.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist in the operator's namespace, %s; create it", name, s.namespace)
+	}
+	values = map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
+		if len(secret.Data[key]) > 0 && (keys == nil || slices.Contains(keys, key)) && err == nil {
+			values[key], _, err = s.value(v1alpha1.SecretKeyReference{Name: name, Key: key})
+		}
+	}
+	if len(values) == 0 {
+		return nil, service.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %s/%s has nothing under %s", s.namespace, name, cmp.Or(strings.Join(keys, " or "), "any key"))
+	}
+	return values, err
 }

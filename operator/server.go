@@ -19,7 +19,13 @@ func (w *wiring) addServers() error {
 }
 
 func describeServer(obj *v1alpha1.TerdutServer) refs.Object {
-	return refs.Object{Status: &obj.Status, Server: obj.Name, Secret: obj.Spec.APIKeySecretRef.Name}
+	o := refs.Object{Status: &obj.Status, Server: obj.Name, Secret: obj.Spec.APIKeySecretRef.Name}
+	for _, ref := range []*v1alpha1.SecretReference{obj.Spec.CertSecretRef, obj.Spec.HeadersSecretRef} {
+		if ref != nil {
+			o.IndexKeys = append(o.IndexKeys, refs.BySecret(ref.Name))
+		}
+	}
+	return o
 }
 
 func (w *wiring) onServerChange(change controller.Change[*v1alpha1.TerdutServer]) {

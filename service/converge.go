@@ -65,7 +65,17 @@ func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, err
 	if err := reader.confirmTeam(ctx); err != nil {
 		return Plan{}, err
 	}
-	return planner(ctx, reader)
+	plan, err := planner(ctx, reader)
+	if len(plan.Steps) == 0 && err == nil {
+		s.Memory.serverGeneration = s.ServerGeneration
+	}
+	// What follows from an edit of the TerdutServer, such as a new webhookEndpoint, is no drift.
+	if last := s.Memory.serverGeneration; last != 0 && last != s.ServerGeneration {
+		for i := range plan.Steps {
+			plan.Steps[i].Repair = false
+		}
+	}
+	return plan, err
 }
 
 const (

@@ -26,6 +26,8 @@ type Memory struct {
 	createdAt     time.Time
 	mismatchUntil time.Time
 	drift         repeatedDrift
+	// serverGeneration is that of the TerdutServer when Terdut last agreed with the spec, or 0.
+	serverGeneration int64
 	// deleted is the resources whose deletion Terdut has answered with success or a 404.
 	deleted []v1alpha1.Identity
 }

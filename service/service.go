@@ -23,9 +23,10 @@ type Service[T any] interface {
 
 // Target is the server and team in Terdut that an object is authorised to act on.
 type Target struct {
-	Server         string
-	ControllerName string
-	ClusterName    string
+	Server           string
+	ServerGeneration int64
+	ControllerName   string
+	ClusterName      string
 	// Team is zero for a TerdutTeam, a TerdutUser and the server-wide schedule. It holds nothing but the id when the
 	// server cannot list its teams.
 	Team      v1alpha1.Identity

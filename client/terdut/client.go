@@ -6,20 +6,20 @@
 package terdut
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/net/http/httpguts"
 )
 
 // RequestTimeout is how long one request may take. A write of unknown outcome is taken to have
@@ -36,6 +36,12 @@ type Config struct {
 	APIKey string
 	// CAPEM holds certificates to trust beside the system's, as UTF-8 or UTF-16.
 	CAPEM []byte
+	// CertPEM and KeyPEM are a client certificate and its private key, as UTF-8 or UTF-16.
+	CertPEM, KeyPEM []byte
+	// Headers are sent with every request to the endpoint. Their values are as secret as the API key.
+	Headers map[string]string
+	// WebhookEndpoint is where Alertmanager reaches the server; by default Endpoint.
+	WebhookEndpoint string
 	// Observe, if set, is told of each request that was sent.
 	Observe func(Call)
 	// Inspect, if set, is shown each reply that is about to be decoded, and the wire type that it
@@ -55,19 +61,24 @@ type Call struct {
 
 // The faults of a Config, for errors.Is.
 var (
-	ErrBadEndpoint = errors.New("the endpoint must be an http or https URL without a password or a query, such as https://terdut.example.com")
-	ErrBadAPIKey   = errors.New("the API key is empty, or has a line break or another control character inside it, as it does when saved as UTF-16 instead of UTF-8")
-	ErrBadCA       = errors.New("the CA holds no certificate in PEM form, or one that cannot be read")
+	ErrBadEndpoint        = errors.New("the endpoint must be an http or https URL without a password or a query, such as https://terdut.example.com")
+	ErrBadAPIKey          = errors.New("the API key is empty, or has a line break or another control character inside it, as it does when saved as UTF-16 instead of UTF-8")
+	ErrBadCert            = errors.New("the client certificate and its key are not a pair in PEM form")
+	ErrBadHeader          = errors.New("a header cannot be sent")
+	ErrBadWebhookEndpoint = errors.New("the webhooks' endpoint must be an http or https URL without a password or a query")
+	ErrBadCA              = errors.New("the CA holds no certificate in PEM form, or one that cannot be read")
 )
 
 // Client talks to one server, with at most 8 requests in flight. It is safe for concurrent use.
 type Client struct {
-	endpoint string
-	key      string
-	http     *http.Client
-	observe  func(Call)
-	inspect  func([]byte, reflect.Type)
-	throttle throttle
+	endpoint        string
+	webhookEndpoint string
+	key             string
+	headers         map[string]string
+	http            *http.Client
+	observe         func(Call)
+	inspect         func([]byte, reflect.Type)
+	throttle        throttle
 
 	slots gate
 	// slotForHealth hands a slot straight to a health probe that waits for one.
@@ -86,24 +97,30 @@ func New(config Config) (*Client, error) {
 	if key == "" || !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl) {
 		return nil, ErrBadAPIKey
 	}
-	roots, err := trust(config.CAPEM)
+	webhookEndpoint, err := NormalizeEndpoint(cmp.Or(config.WebhookEndpoint, endpoint))
 	if err != nil {
+		return nil, ErrBadWebhookEndpoint
+	}
+	tlsConfig, err := newTLSConfig(config)
+	if err = cmp.Or(err, checkHeaders(config.Headers)); err != nil {
 		return nil, err
 	}
 	return &Client{
-		endpoint:      endpoint,
-		key:           key,
-		observe:       config.Observe,
-		inspect:       config.Inspect,
-		slots:         make(gate, maxInFlight),
-		slotForHealth: make(chan struct{}),
-		large:         make(gate, 1),
+		endpoint:        endpoint,
+		webhookEndpoint: webhookEndpoint,
+		key:             key,
+		headers:         maps.Clone(config.Headers),
+		observe:         config.Observe,
+		inspect:         config.Inspect,
+		slots:           make(gate, maxInFlight),
+		slotForHealth:   make(chan struct{}),
+		large:           make(gate, 1),
 		http: &http.Client{
 			// A redirect would turn a write into a GET, or carry the key to a login page.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Transport: &http.Transport{
 				Proxy:               http.ProxyFromEnvironment,
-				TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+				TLSClientConfig:     tlsConfig,
 				TLSHandshakeTimeout: RequestTimeout,
 				MaxIdleConnsPerHost: maxInFlight,
 				IdleConnTimeout:     30 * time.Second,
@@ -128,33 +145,29 @@ func NormalizeEndpoint(endpoint string) (string, error) {
 	return u.Scheme + "://" + host + strings.TrimRight(u.EscapedPath(), "/"), nil
 }
 
-// trust gives the system's roots with the extra ones added. Nil stands for the system's alone.
-func trust(extra []byte) (*x509.CertPool, error) {
-	if len(extra) == 0 {
-		return nil, nil
+// Endpoint gives the server's URL, as NormalizeEndpoint spells it.
+func (c *Client) Endpoint() string { return c.endpoint }
+
+const (
+	maxHeaders     = 32
+	maxHeaderBytes = 8 << 10
+)
+
+// checkHeaders never shows a value.
+func checkHeaders(headers map[string]string) error {
+	if len(headers) > maxHeaders {
+		return fmt.Errorf("%w: there are more than %d", ErrBadHeader, maxHeaders)
 	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	text, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(extra))
-	if err != nil {
-		return nil, ErrBadCA
-	}
-	// Joining files can leave a byte-order mark, or no newline, before a certificate.
-	text = strings.NewReplacer(byteOrderMark, "", "-----BEGIN", "\n-----BEGIN").Replace(text)
-	read := 0
-	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil && block.Type == "CERTIFICATE" {
-			roots.AddCert(certificate)
-			read++
+	own := []string{"Authorization", "Host", "Accept-Encoding", "Connection", "Content-Length", "Content-Type", "Transfer-Encoding"}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		switch value := headers[name]; {
+		case !httpguts.ValidHeaderFieldName(name):
+			return fmt.Errorf("%w: a name has a space or another character that HTTP does not allow", ErrBadHeader)
+		case slices.Contains(own, http.CanonicalHeaderKey(name)):
+			return fmt.Errorf("%w: %s is the operator's own", ErrBadHeader, name)
+		case !httpguts.ValidHeaderFieldValue(value) || len(value) > maxHeaderBytes:
+			return fmt.Errorf("%w: the value of %s has a line break or another control character, or is longer than %d KiB", ErrBadHeader, name, maxHeaderBytes>>10)
 		}
 	}
-	// pem passes over what it cannot read, so the BEGIN and END lines are counted. Without their
-	// NULs, those of a part in another encoding count too.
-	lines := strings.Count(strings.ReplaceAll(string(extra), "\x00", ""), "CERTIFICATE-----")
-	if read == 0 || lines != 2*read {
-		return nil, ErrBadCA
-	}
-	return roots, nil
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -89,7 +90,7 @@ func (r request) fail(kind Kind, status int, detail string) *Error {
 
 // redact also finds a secret that net/http has quoted, or that net/url has put in lower case.
 func (r request) redact(text string) string {
-	secrets := append([]string{r.key}, r.secrets...)
+	secrets := slices.AppendSeq(append([]string{r.key}, r.secrets...), maps.Values(r.headers))
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One may start with another.
 	var pairs []string
 	for _, secret := range secrets {

@@ -50,7 +50,7 @@ func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
 
 // WebhookURL is where Alertmanager posts the alerts of an integration. It is a credential.
 func (c *Client) WebhookURL(key string) string {
-	return c.endpoint + strings.Replace(routeWebhook, "{key}", url.PathEscape(key), 1)
+	return c.webhookEndpoint + strings.Replace(routeWebhook, "{key}", url.PathEscape(key), 1)
 }
 
 // WebhookKey gives the key in a webhook URL of any server, or "" if it is not such a URL.

@@ -19,14 +19,15 @@ type request struct {
 	ids     []int64 // for the pattern's {placeholders}, in order
 	query   url.Values
 	body    []byte
-	limit   int      // how many items of a list are wanted, or 0 for all
-	key     string   // the API key, which an error must not repeat
-	secrets []string // values in the body or the URL that an error must not repeat
-	webhook string   // a URL that takes the place of the route's, and is not given the API key
+	limit   int               // how many items of a list are wanted, or 0 for all
+	key     string            // the API key, which an error must not repeat
+	headers map[string]string // the proxy's, whose values an error must not repeat
+	secrets []string          // values in the body or the URL that an error must not repeat
+	webhook string            // a URL that takes the place of the route's, and is not given the API key
 }
 
 func (c *Client) newRequest(method, route string, ids ...int64) request {
-	return request{method: method, route: route, ids: ids, key: c.key}
+	return request{method: method, route: route, ids: ids, key: c.key, headers: c.headers}
 }
 
 // withBody gives the request a JSON body.
@@ -140,6 +141,11 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "terdut-operator")
+	if strings.HasPrefix(req.URL.String(), c.endpoint+"/") { // A webhook may be elsewhere.
+		for name, value := range r.headers {
+			req.Header.Set(name, value)
+		}
+	}
 	if r.route != routeHealth && r.webhook == "" {
 		req.Header.Set("Authorization", "Bearer "+c.key)
 	}

@@ -82,6 +82,7 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 	flags.StringVar(&config.ControllerName, "controller-name", v1alpha1.DefaultControllerName, "handle only the servers with this spec.controllerName")
 	flags.DurationVar(&config.ResyncInterval, "resync-interval", time.Minute, "how often Terdut is checked for drift")
 	flags.IntVar(&config.Workers, "workers", 8, "how many objects of a kind are handled at once, for each server")
+	flags.StringVar(&config.AlertSourcesRole, "alert-sources-role", "terdut-operator-alert-sources", "the `name` of the ClusterRole to suggest where the operator lacks rights")
 	flags.BoolVar(&config.LeaderElect, "leader-elect", false, "write only while holding a lease, so that replicas can stand by")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:8080", "the `address` of /metrics, /healthz and /readyz")
 	flags.StringVar(&logLevel, "log-level", "info", "the least `level` to log: debug, info, warn or error")

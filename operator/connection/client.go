@@ -3,6 +3,7 @@ package connection
 import (
 	"cmp"
 	"errors"
+	"reflect"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -14,34 +15,55 @@ import (
 type serverClient struct {
 	*terdut.Client
 	inventory *inventory.Inventory
-	settings  settings
-}
-
-type settings struct {
-	endpoint, key, caPEM string
+	config    terdut.Config
 }
 
 // clientFor keeps the current client, with its lists and open connections, while the settings are the same.
 func (p *Pool) clientFor(server *v1alpha1.TerdutServer, current *serverClient) (*serverClient, error) {
-	name, ref := server.Name, server.Spec.APIKeySecretRef
-	key, _, err := p.config.Secret(v1alpha1.SecretKeyReference{Name: ref.Name, Key: cmp.Or(ref.Key, "api-key")})
+	config, err := p.clientConfig(server.Spec)
 	if err != nil {
 		return nil, err
 	}
-	desired := settings{endpoint: server.Spec.Endpoint, key: key, caPEM: server.Spec.CAPEM}
-	if current != nil && current.settings == desired {
+	if current != nil && reflect.DeepEqual(current.config, config) {
 		return current, nil
 	}
-	client, err := terdut.New(terdut.Config{
-		Endpoint: desired.endpoint, APIKey: key, CAPEM: []byte(desired.caPEM), Observe: func(call terdut.Call) { p.config.Observe(name, call) },
-	})
+	name, observed := server.Name, config
+	observed.Observe = func(call terdut.Call) { p.config.Observe(name, call) }
+	client, err := terdut.New(observed)
 	switch {
 	case errors.Is(err, terdut.ErrBadAPIKey):
-		return nil, service.Errorf(v1alpha1.ReasonUnauthorized, "%v; correct Secret %s/%s", err, p.config.Namespace, ref.Name)
+		return nil, service.Errorf(v1alpha1.ReasonUnauthorized, "%v; correct Secret %s/%s", err, p.config.Namespace, server.Spec.APIKeySecretRef.Name)
+	case errors.Is(err, terdut.ErrBadCA) && server.Spec.CertSecretRef != nil:
+		return nil, service.Invalid("spec.caPEM, or ca.crt in spec.certSecretRef", err)
 	case errors.Is(err, terdut.ErrBadCA):
 		return nil, service.Invalid("spec.caPEM", err)
+	case errors.Is(err, terdut.ErrBadCert):
+		return nil, service.Invalid("tls.crt and tls.key in spec.certSecretRef", err)
+	case errors.Is(err, terdut.ErrBadHeader):
+		return nil, service.Invalid("spec.headersSecretRef", err)
+	case errors.Is(err, terdut.ErrBadWebhookEndpoint):
+		return nil, service.Invalid("spec.webhookEndpoint", err)
 	case err != nil:
 		return nil, service.Invalid("spec.endpoint", err)
 	}
-	return &serverClient{Client: client, inventory: inventory.New(client, p.config.Watcher), settings: desired}, nil
+	return &serverClient{Client: client, inventory: inventory.New(client, p.config.Watcher), config: config}, nil
+}
+
+func (p *Pool) clientConfig(spec v1alpha1.TerdutServerSpec) (config terdut.Config, err error) {
+	config = terdut.Config{Endpoint: spec.Endpoint, WebhookEndpoint: spec.WebhookEndpoint, CAPEM: []byte(spec.CAPEM)}
+	key := v1alpha1.SecretKeyReference{Name: spec.APIKeySecretRef.Name, Key: cmp.Or(spec.APIKeySecretRef.Key, "api-key")}
+	if config.APIKey, _, err = p.config.Secret(key); err != nil {
+		return config, err
+	}
+	if ref := spec.HeadersSecretRef; ref != nil {
+		if config.Headers, err = p.config.SecretValues(ref.Name); err != nil {
+			return config, err
+		}
+	}
+	if ref := spec.CertSecretRef; ref != nil {
+		files, err := p.config.SecretValues(ref.Name, "ca.crt", "tls.crt", "tls.key")
+		config.CAPEM, config.CertPEM, config.KeyPEM = []byte(spec.CAPEM+files["ca.crt"]), []byte(files["tls.crt"]), []byte(files["tls.key"])
+		return config, err
+	}
+	return config, nil
 }

@@ -20,6 +20,8 @@ type Config struct {
 	Namespace string
 	// Secret gives a value from one of those Secrets, and the Secret's version.
 	Secret func(v1alpha1.SecretKeyReference) (value, version string, err error)
+	// SecretValues gives a Secret's values under some keys, or under all if none is named. It fails if there is none.
+	SecretValues func(name string, keys ...string) (map[string]string, error)
 	// Observe is called for every request to Terdut.
 	Observe func(server string, call terdut.Call)
 	Watcher inventory.Watcher
@@ -81,5 +83,7 @@ func (p *Pool) Target(server *v1alpha1.TerdutServer, deleting bool) (service.Tar
 		return service.Target{}, service.Errorf(v1alpha1.ReasonServerNotReady,
 			"TerdutServer %q is not ready (%s); see its conditions", server.Name, conn.outage)
 	}
-	return service.Target{Server: server.Name, ClusterName: server.Spec.ClusterName, Client: client.Client, Inventory: client.inventory}, nil
+	return service.Target{
+		Server: server.Name, ServerGeneration: server.Generation, ClusterName: server.Spec.ClusterName, Client: client.Client, Inventory: client.inventory,
+	}, nil
 }

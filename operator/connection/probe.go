@@ -19,7 +19,7 @@ const OutageInterval = 4 * time.Second
 func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCheck time.Time) (result service.Result, changed bool, err error) {
 	before := p.get(server)
 	after := connection{uid: server.UID, generation: server.Generation}
-	if good := before.lastGood; good != nil && good.settings.endpoint == server.Spec.Endpoint {
+	if good := before.lastGood; good != nil && good.config.Endpoint == server.Spec.Endpoint {
 		after.lastGood = good
 	}
 	if _, requested := p.probeRequested.LoadAndDelete(server.Name); requested || before.outage != "" {

@@ -63,7 +63,7 @@ func (g *Graph) Authorize(obj Object) (Resolved, error) {
 		teamKey := TeamKey(obj, *obj.Team)
 		if to.Team == nil {
 			return to, service.Errorf(v1alpha1.ReasonTeamNotFound,
-				"TerdutTeam %s does not exist; create it, or delete this object and apply it with the name and namespace of the right team", teamKey)
+				"TerdutTeam %s does not exist; create it, or correct the name and namespace in spec.teamRef", teamKey)
 		}
 		if namespace := obj.GetNamespace(); namespace != to.Team.Namespace && !matchesAny(to.Team.Spec.AllowedNamespaces, namespace) {
 			return to, service.Errorf(v1alpha1.ReasonNotAllowed,

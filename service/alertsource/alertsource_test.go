@@ -42,7 +42,7 @@ func (l live) Ensure(ctx context.Context, scope service.Scope, obj source) (serv
 
 func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
 	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule")
-	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, Run: cluster.Run, Changed: func(string) {}})
+	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}})
 	servicetest.Equal(t, "New", err, nil)
 	obj := newSource()
 	return servicetest.New(t, live{s}, obj, &obj.Status.ManagedStatus), cluster

@@ -101,7 +101,7 @@ type wiring struct {
 // ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
 // that no switch expects would open an incident.
 func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting error) {
-	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch()), w.heartbeatRoute.Ensure(beat.route()))
+	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch(w.deadman.Current)), w.heartbeatRoute.Ensure(beat.route()))
 	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
 		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}

@@ -63,11 +63,17 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 
 // deadmanSwitch inherits the deletion policy, so that it is orphaned with its source when the
 // whole namespace goes.
-func (h heartbeat) deadmanSwitch() *v1alpha1.TerdutDeadmanSwitch {
+func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha1.TerdutDeadmanSwitch {
+	// A switch from before the server had a clusterName keeps its matcher. With that label in it, the
+	// heartbeats that are sent until Prometheus has reloaded would match nothing, and open an incident.
+	matcher := h.labels.String()
+	if earlier := heartbeatOf(h.source, "").labels.String(); current != nil && current.Spec.Matcher == earlier {
+		matcher = earlier
+	}
 	spec := h.source.Spec
 	return &v1alpha1.TerdutDeadmanSwitch{Spec: v1alpha1.TerdutDeadmanSwitchSpec{
 		TeamRef:        spec.TeamRef,
-		Matcher:        cmp.Or(spec.Heartbeat.Matcher, h.labels.String()),
+		Matcher:        cmp.Or(spec.Heartbeat.Matcher, matcher),
 		Timeout:        spec.Heartbeat.Timeout,
 		Severity:       cmp.Or(spec.Heartbeat.Severity, deadman.DefaultSeverity),
 		PauseFrom:      spec.Heartbeat.PauseFrom,
@@ -84,10 +90,13 @@ func (h heartbeat) activity(ctx context.Context, scope service.Scope, child *v1a
 	if child != nil && child.Status.LastApplied != nil {
 		timeout += time.Duration(child.Status.LastApplied.Pause.Seconds) * time.Second
 	}
+	advice := "Check that spec.childLabels and this namespace meet the selectors of Prometheus (rules) and Alertmanager (configs), " +
+		"that Alertmanager's matcher strategy lets the route see this namespace's alerts, and that Alertmanager can reach Terdut"
+	if h.source.Spec.Heartbeat.Expr != "" {
+		advice = "Run spec.heartbeat.expr in Prometheus: it must be valid, and return a series. " + advice
+	}
 	activity, _ := deadman.Heartbeat{
-		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout,
-		Advice: "Check that spec.childLabels and this namespace meet the selectors of Prometheus (rules) and Alertmanager (configs), " +
-			"that Alertmanager's matcher strategy lets the route see this namespace's alerts, and that Alertmanager can reach Terdut",
+		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Advice: advice,
 	}.Activity(ctx, scope)
 	return activity
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,10 +21,12 @@ const (
 	annotationName      = "terdut.ryuvia.com/integration-name"
 	annotationCreatedAt = "terdut.ryuvia.com/integration-created-at"
 	annotationKeyDigest = "terdut.ryuvia.com/key-digest"
+	// annotationEndpoint is a digest of the endpoint that gave the key. It is needed only where the URL does not start with that.
+	annotationEndpoint = "terdut.ryuvia.com/endpoint-digest"
 )
 
-func webhookSecret(client *terdut.Client, integration v1alpha1.Identity, key string) *corev1.Secret {
-	return &corev1.Secret{
+func webhookSecret(client *terdut.Client, current *corev1.Secret, integration v1alpha1.Identity, key string) *corev1.Secret {
+	secret := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{
 			annotationID:        strconv.FormatInt(integration.ID, 10),
 			annotationName:      integration.Name,
@@ -32,6 +35,19 @@ func webhookSecret(client *terdut.Client, integration v1alpha1.Identity, key str
 		}},
 		Data: map[string][]byte{keyURL: []byte(client.WebhookURL(key))},
 	}
+	// An annotation is never removed from a child, so one that is there must be kept true.
+	if !isFrom(client, secret) || current != nil && current.Annotations[annotationEndpoint] != "" {
+		secret.Annotations[annotationEndpoint] = digest(client.Endpoint())
+	}
+	return secret
+}
+
+// isFrom says whether the Secret's key was made through the client's endpoint.
+func isFrom(client *terdut.Client, secret *corev1.Secret) bool {
+	if noted := secret.Annotations[annotationEndpoint]; noted != "" {
+		return noted == digest(client.Endpoint())
+	}
+	return strings.HasPrefix(string(secret.Data[keyURL]), client.Endpoint()+"/api/")
 }
 
 // readSecret gives the integration that the Secret names and its key, or "" if the key is missing or was edited.

@@ -65,14 +65,18 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 		}
 		// Without creation times, a different integration can have the id and name in the Secret: one on another server,
 		// or one created after a database reset whose key never reached the Secret.
-		return !creating && string(secret.Current.Data[keyURL]) == scope.Client.WebhookURL(key)
+		return !creating && isFrom(scope.Client, secret.Current)
 	}
 
+	hasPrefix := func(other, start string) bool {
+		return strings.HasPrefix(other, start) && len(other)-len(start) == len(name)-len(prefix)
+	}
 	for _, integration := range w.listed.All() {
 		seen := w.listed.Identity(integration)
 		// Whoever can edit the Secret must not be able to point it at another source's integration.
-		related := strings.HasPrefix(seen.Name, prefix) && len(seen.Name) == len(name)
-		named := related && service.Same(inSecret, seen)
+		// An integration cannot be renamed, so one from before the server had a clusterName keeps its name.
+		related := hasPrefix(seen.Name, prefix)
+		named := (related || hasPrefix(seen.Name, service.Qualify("", obj.Namespace, obj.Name)+"-")) && service.Same(inSecret, seen)
 		retired := slices.IndexFunc(retiring, func(r v1alpha1.RetiringIntegration) bool { return service.Same(r.Identity, seen) })
 		// An integration that is newer than the current one, or comes from an unfinished create, never had its key in a
 		// Secret. Any other may have had, for example if the endpoint pointed to another server for a while.
@@ -121,7 +125,7 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 		}
 		w.resource.Listed(w.current)
 		status.SecretName = namesOf(w.obj).secret
-		for _, step := range w.secret.Ensure(webhookSecret(w.scope.Client, w.current, w.key)) {
+		for _, step := range w.secret.Ensure(webhookSecret(w.scope.Client, w.secret.Current, w.current, w.key)) {
 			step.Repair = status.LastApplied.Generation == w.obj.Generation
 			writes = append(writes, step)
 		}
@@ -149,7 +153,7 @@ func (w *webhook) creation() service.Step {
 		Repair: recorded.ID != 0,
 		Do: func(ctx context.Context) error {
 			// Dry-run the Secret, or a quota or a terminating namespace would waste a key on every attempt.
-			if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, v1alpha1.Identity{}, "dry-run")); err != nil {
+			if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, w.secret.Current, v1alpha1.Identity{}, "dry-run")); err != nil {
 				return err
 			}
 			applied.Retiring = w.replaced
@@ -161,7 +165,7 @@ func (w *webhook) creation() service.Step {
 			if err != nil || key == "" {
 				return err // Without a key, the read-back finds no Secret and reports it.
 			}
-			if err := w.secret.Write(ctx, webhookSecret(scope.Client, identity, key)); err != nil {
+			if err := w.secret.Write(ctx, webhookSecret(scope.Client, w.secret.Current, identity, key)); err != nil {
 				return err
 			}
 

@@ -96,7 +96,7 @@ func TestWhatEachIntegrationIsToASource(t *testing.T) {
 				}
 			})
 			if c.inSecret != 0 {
-				s.secret = webhookSecret(f.Target.Client, identities[c.inSecret], "key")
+				s.secret = webhookSecret(f.Target.Client, nil, identities[c.inSecret], "key")
 			}
 			if c.editSecret != nil {
 				c.editSecret(s.secret)

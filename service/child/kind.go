@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"sync"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,11 +25,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/service"
 )
 
-const (
-	parentIndex = "parent"
-	syncTimeout = 10 * time.Second
-)
-
 // Object is a pointer to a Kubernetes type.
 type Object[T any] interface {
 	comparable
@@ -42,8 +37,10 @@ type Object[T any] interface {
 type Cluster struct {
 	Config *rest.Config
 	HTTP   *http.Client
-	// Run runs a watch in the background for as long as the operator does.
-	Run func(cache.SharedInformer)
+	// NewWatchContext gives a context for one watch, which ends with the operator at the latest.
+	NewWatchContext func() (context.Context, context.CancelFunc)
+	// Role is the ClusterRole to suggest for a namespace in which the operator has no rights.
+	Role string
 	// Changed is called with the Key of the parent whose child has changed. When a child is deleted, it is also called
 	// with the child's namespace/name, since another parent may be waiting for that name.
 	Changed func(key string)
@@ -62,17 +59,19 @@ type Type[T Object[T]] struct {
 	Install string
 }
 
-// Kind is a kind of child in a cluster. Its watch sees only labelled objects, and starts when a
-// parent first asks, so a kind that is not in use costs nothing and its CRD may arrive late.
+// Kind is a kind of child in a cluster.
 type Kind[T Object[T]] struct {
 	Type[T]
-	rest     rest.Interface
-	params   runtime.ParameterCodec
-	informer cache.TypedSharedIndexInformer[T]
-	watch    func()
+	cluster Cluster
+	rest    rest.Interface
+	params  runtime.ParameterCodec
+
+	mu sync.Mutex
+	// informers has one for all namespaces, under "", or else one for each namespace that has a parent.
+	informers map[string]cache.TypedSharedIndexInformer[T]
 }
 
-// NewKind makes the client and the informer for a kind of child. It sends no request.
+// NewKind makes the client for a kind of child. It sends no request.
 func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 	version := t.Resource.GroupVersion()
 	scheme := runtime.NewScheme()
@@ -90,59 +89,34 @@ func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 		return nil, fmt.Errorf("making a client for %s: %w", t.Kind, err)
 	}
 
-	labelled := cache.NewFilteredListWatchFromClient(client, t.Resource.Resource, metav1.NamespaceAll, func(options *metav1.ListOptions) {
-		options.LabelSelector = labelManaged + "=true"
-	})
-	k := &Kind[T]{
-		Type: t, rest: client, params: runtime.NewParameterCodec(scheme),
-		informer: cache.NewTypedSharedIndexInformer[T](cache.NewSharedIndexInformer(labelled, t.Empty, 0, cache.Indexers{})),
-	}
-	k.watch = sync.OnceFunc(func() { cluster.Run(k.informer) })
-
-	changed := func(obj T) { cluster.Changed(parentKeyOf(obj)) }
-	_, err = k.informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
-		AddFunc:    changed,
-		UpdateFunc: func(before, after T) { changed(before); changed(after) },
-		DeleteFunc: func(deleted cache.DeletedObject[T]) {
-			cluster.Changed(deleted.GetKey())
-			if !isNil(deleted.OptionalObj) {
-				changed(deleted.OptionalObj)
-			}
-		},
-	})
-	return k, errors.Join(err, k.informer.AddTypedIndexers(cache.TypedIndexers[T]{
-		parentIndex: func(obj T) ([]string, error) { return []string{parentKeyOf(obj)}, nil },
-	}))
+	return &Kind[T]{Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme), informers: map[string]cache.TypedSharedIndexInformer[T]{}}, nil
 }
 
 // labelled gives the objects that carry the parent's labels. With live it reads from the API server, since the cache may
 // not show our own last write yet.
 func (k *Kind[T]) labelled(ctx context.Context, parent Parent, live bool) ([]T, error) {
-	options := metav1.ListOptions{LabelSelector: parent.labels().String()}
-	if !k.informer.HasSynced() {
-		if _, err := k.list(ctx, parent, options); err != nil {
-			return nil, err
-		}
-		k.watch()
-		syncing, cancel := context.WithTimeout(ctx, syncTimeout)
-		defer cancel()
-		live = !cache.WaitForCacheSync(syncing.Done(), k.informer.HasSynced) || live
+	informer, err := k.informerFor(ctx, parent.GetNamespace())
+	if err != nil {
+		return nil, err
 	}
-	if live {
-		return k.list(ctx, parent, options)
+	if live || !informer.HasSynced() {
+		return k.list(ctx, parent.GetNamespace(), metav1.ListOptions{LabelSelector: parent.labels().String()})
 	}
-	cached, err := k.informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
+	cached, err := informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
 	return slices.DeleteFunc(cached, func(obj T) bool { return parent.role != "" && obj.GetLabels()[labelRole] != parent.role }), err
 }
 
-func (k *Kind[T]) list(ctx context.Context, parent Parent, options metav1.ListOptions) ([]T, error) {
-	list, err := k.rest.Get().Namespace(parent.GetNamespace()).Resource(k.Resource.Resource).
+func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.ListOptions) ([]T, error) {
+	list, err := k.rest.Get().Namespace(namespace).Resource(k.Resource.Resource).
 		VersionedParams(&options, k.params).Do(ctx).Get()
 	if apierrors.IsNotFound(err) {
 		return nil, &service.Error{
-			Reason: v1alpha1.ReasonUnsupported, Cause: errNoCRD,
+			Reason: v1alpha1.ReasonUnsupported, Cause: errOutOfReach,
 			Message: fmt.Sprintf("the cluster has no CRD for %s (%s); %s", k.Kind, k.Resource.GroupVersion(), k.Install),
 		}
+	}
+	if apierrors.IsForbidden(err) {
+		return nil, k.noRight(namespace, err)
 	}
 	if err != nil {
 		return nil, k.failure(err)
@@ -159,7 +133,7 @@ func (k *Kind[T]) list(ctx context.Context, parent Parent, options metav1.ListOp
 
 // Get reads one object, child or not, from the API server. It gives nil if there is none.
 func (k *Kind[T]) Get(ctx context.Context, parent Parent, name string) (obj T, err error) {
-	named, err := k.list(ctx, parent, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
+	named, err := k.list(ctx, parent.GetNamespace(), metav1.ListOptions{FieldSelector: "metadata.name=" + name})
 	if len(named) == 0 {
 		return obj, err
 	}
@@ -170,7 +144,23 @@ func (k *Kind[T]) client(parent Parent) *gentype.Client[T] {
 	return gentype.NewClient(k.Resource.Resource, k.rest, k.params, parent.GetNamespace(), k.Empty.DeepCopy)
 }
 
-var errNoCRD = errors.New("the CRD is not installed")
+// errOutOfReach is the cause when the kind's CRD is not installed, or the operator has no right to it.
+var errOutOfReach = errors.New("no such child can be read")
+
+// forbiddenUser finds who we are in the API server's refusal.
+var forbiddenUser = regexp.MustCompile(`User "(system:serviceaccount:)?([^"]+)"`)
+
+func (k *Kind[T]) noRight(namespace string, refusal error) error {
+	subject := "--serviceaccount=NAMESPACE:NAME"
+	if user := forbiddenUser.FindStringSubmatch(refusal.Error()); user != nil && user[1] != "" {
+		subject = "--serviceaccount=" + user[2]
+	} else if user != nil {
+		subject = "--user=" + user[2]
+	}
+	return &service.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: errOutOfReach, Message: fmt.Sprintf(
+		"the operator has no right to %s in namespace %s; an administrator can give it with: kubectl create rolebinding %[3]s --namespace=%[2]s --clusterrole=%[3]s %[4]s",
+		k.Resource.Resource, namespace, k.cluster.Role, subject)}
+}
 
 func (k *Kind[T]) failure(err error) error {
 	switch {

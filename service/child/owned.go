@@ -33,7 +33,7 @@ type Owned[T Object[T]] struct {
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	found, err := k.labelled(ctx, parent, live)
-	if name == "" && errors.Is(err, errNoCRD) {
+	if name == "" && errors.Is(err, errOutOfReach) {
 		return owned, nil
 	}
 	if err != nil {
@@ -173,7 +173,7 @@ func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
 	found, err := k.labelled(ctx, parent, live)
-	if errors.Is(err, errNoCRD) {
+	if errors.Is(err, errOutOfReach) {
 		return nil
 	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })

@@ -19,7 +19,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	cluster := servicetest.NewCluster(t, "Secret")
-	kind, err := NewKind(Cluster{Config: cluster.Config, HTTP: cluster.HTTP, Run: cluster.Run, Changed: func(string) {}}, Type[*corev1.Secret]{
+	kind, err := NewKind(Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}}, Type[*corev1.Secret]{
 		Kind: "Secret", Resource: corev1.SchemeGroupVersion.WithResource("secrets"), Empty: &corev1.Secret{}, EmptyList: &corev1.SecretList{},
 		SetContent: func(to, from *corev1.Secret) { to.Data = from.Data },
 	})

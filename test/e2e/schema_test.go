@@ -202,16 +202,17 @@ func TestDefaultsAreFilledInAndANewObjectIsNotHealthy(t *testing.T) {
 	}
 }
 
-func TestAnImmutableFieldCanBeNeitherChangedNorAddedNorRemoved(t *testing.T) {
-	w := newWorld(t, withoutOperator, withClusterName("prod-eu"))
-	unnamedCluster := w.addBackend("unnamed").server
+func TestAnImmutableFieldOfAnAppliedObjectCanBeNeitherChangedNorAddedNorRemoved(t *testing.T) {
+	w := newWorld(t, withClusterName("prod-eu"))
 	byName, byID := w.team("by-name"), w.team("by-id")
 	byID.Spec.TeamID = 7
 	named, unnamed := w.user("ada"), w.user("grace")
 	unnamed.Spec.Username = ""
 	watchdog, source := w.deadmanSwitch("by-name", "watchdog"), w.alertSource("by-name", "prometheus")
 	rule, rotation := w.escalationRule("by-name", "ladder", "ada"), w.schedule("by-name", "rotation", "ada")
-	w.create(unnamedCluster, byName, byID, named, unnamed, watchdog, source, rule, rotation)
+	w.create(byID)
+	w.apply(byName, named, unnamed, watchdog, source, rule, rotation)
+	w.awaitReady(w.terdut.binding)
 
 	for _, c := range []struct {
 		object client.Object
@@ -219,7 +220,6 @@ func TestAnImmutableFieldCanBeNeitherChangedNorAddedNorRemoved(t *testing.T) {
 		values []string
 	}{
 		{w.terdut.server, "clusterName", []string{`"prod-us"`, `null`}},
-		{unnamedCluster, "clusterName", []string{`"prod-us"`}},
 		{w.terdut.server, "controllerName", []string{`"example.com/other"`, `null`}},
 		{w.terdut.binding, "serverRef", []string{`{"name":"other"}`, `null`}},
 		{byName, "serverRef", []string{`{"name":"other"}`, `null`}},

@@ -8,6 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef == oldSelf.spec.teamRef",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdas,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -42,8 +43,7 @@ type TerdutAlertSourceList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.secretName) && has(self.existingURLSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))",optionalOldSelf=true,message="give either secretName or existingURLSecretRef, not both"
 type TerdutAlertSourceSpec struct {
-	// The team that gets the alerts. Immutable.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
+	// The team that gets the alerts. Immutable once applied.
 	TeamRef TeamReference `json:"teamRef"`
 
 	// The Secret to create, with the webhook URL under the key `url`; by default <metadata.name>-webhook.

@@ -7,6 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef == oldSelf.spec.teamRef",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tder,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -38,8 +39,7 @@ type TerdutEscalationRuleList struct {
 
 // TerdutEscalationRuleSpec is the levels of a ladder, and what happens at its end.
 type TerdutEscalationRuleSpec struct {
-	// The team of the ladder. Immutable.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="teamRef is immutable; create a new object instead"
+	// The team of the ladder. Immutable once applied.
 	TeamRef TeamReference `json:"teamRef"`
 
 	// The levels, from first to last.

@@ -28,6 +28,14 @@ type TeamReference struct {
 	Namespace string `json:"namespace,omitempty"`
 }
 
+// SecretReference names a Secret.
+type SecretReference struct {
+	// The name of the Secret.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
 // SecretKeyReference names one value in a Secret.
 type SecretKeyReference struct {
 	// The name of the Secret.

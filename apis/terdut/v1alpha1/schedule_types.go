@@ -7,6 +7,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.teamRef) == has(oldSelf.spec.teamRef) && (!has(self.spec.teamRef) || self.spec.teamRef == oldSelf.spec.teamRef)",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef) == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || self.spec.serverRef == oldSelf.spec.serverRef)",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdsch,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -41,15 +43,13 @@ type TerdutScheduleList struct {
 // TerdutScheduleSpec is who takes turns, from when, and for how long.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue() && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))",optionalOldSelf=true,message="give either teamRef, such as {name: payments}, or serverRef for the server-wide schedule"
-// +kubebuilder:validation:XValidation:rule="has(self.teamRef) == has(oldSelf.teamRef) && (!has(self.teamRef) || self.teamRef == oldSelf.teamRef)",fieldPath=".teamRef",message="teamRef is immutable, and can be neither added nor removed; create a new object instead"
-// +kubebuilder:validation:XValidation:rule="has(self.serverRef) == has(oldSelf.serverRef) && (!has(self.serverRef) || self.serverRef == oldSelf.serverRef)",fieldPath=".serverRef",message="serverRef is immutable, and can be neither added nor removed; create a new object instead"
 type TerdutScheduleSpec struct {
-	// The team of the schedule. Immutable.
+	// The team of the schedule. Immutable once applied.
 	// +optional
 	TeamRef *TeamReference `json:"teamRef,omitempty"`
 
 	// The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
-	// with neither teamNames nor teamIDs. Immutable.
+	// with neither teamNames nor teamIDs. Immutable once applied.
 	// +structType=atomic
 	// +optional
 	ServerRef *ServerReference `json:"serverRef,omitempty"`

@@ -37,12 +37,19 @@ type TerdutServerList struct {
 
 // TerdutServerSpec is the address of a server and the key to it.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.clusterName) == has(oldSelf.clusterName) && (!has(self.clusterName) || self.clusterName == oldSelf.clusterName)",fieldPath=".clusterName",message="clusterName is immutable, and can be neither added nor removed; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.clusterName) || has(self.clusterName) && self.clusterName == oldSelf.clusterName",fieldPath=".clusterName",message="clusterName is immutable once it is set; create a new object instead"
 type TerdutServerSpec struct {
 	// The server's URL, which may have a path prefix, such as https://terdut.example.com.
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')",message="must be an http or https URL without a password or a query, such as https://terdut.example.com"
 	Endpoint string `json:"endpoint"`
+
+	// The base URL at which Alertmanager reaches Terdut, if that is not endpoint. Changing it rewrites
+	// the alert sources' Secrets, and keeps their keys.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')",message="must be an http or https URL without a password or a query, such as https://terdut.example.com"
+	// +optional
+	WebhookEndpoint string `json:"webhookEndpoint,omitempty"`
 
 	// The Secret that holds the API key, in the operator's namespace.
 	APIKeySecretRef APIKeyReference `json:"apiKeySecretRef"`
@@ -53,8 +60,18 @@ type TerdutServerSpec struct {
 	// +optional
 	CAPEM string `json:"caPEM,omitempty"`
 
+	// A Secret in the operator's namespace with ca.crt, to trust beside caPEM, or tls.crt and tls.key
+	// for a client certificate, or all three.
+	// +optional
+	CertSecretRef *SecretReference `json:"certSecretRef,omitempty"`
+
+	// A Secret in the operator's namespace of which each key is a header to send with every request,
+	// for a proxy in front of Terdut. At most 32.
+	// +optional
+	HeadersSecretRef *SecretReference `json:"headersSecretRef,omitempty"`
+
 	// Tells this cluster from others that share the server. It prefixes default switch names and
-	// integration names, and labels heartbeats. Immutable.
+	// integration names, and labels heartbeats. It can be added later, but then not changed.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')",message="must be letters, digits, '-', '_' and '.', such as prod-eu"
 	// +optional

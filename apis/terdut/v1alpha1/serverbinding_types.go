@@ -8,6 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.conditions) || !oldSelf.status.conditions.exists(c, c.type == 'Bound' && c.status == 'True') || self.spec.serverRef == oldSelf.spec.serverRef",fieldPath=".spec.serverRef",message="serverRef is immutable once the binding is bound; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdsb,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -40,9 +41,8 @@ type TerdutServerBindingList struct {
 // TerdutServerBindingSpec is a server and the teams on it that the namespace may use. With neither
 // list, it may use any team, and the server-wide schedule.
 type TerdutServerBindingSpec struct {
-	// The server to grant. Immutable.
+	// The server to grant. Immutable once that server has been found.
 	// +kubebuilder:default={name:default}
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
 	// +optional
 	ServerRef ServerReference `json:"serverRef,omitzero"`
 

@@ -8,6 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.serverRef == oldSelf.spec.serverRef",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdt,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -44,9 +45,8 @@ type TerdutTeamList struct {
 // +kubebuilder:validation:XValidation:rule="has(self.teamID) == has(oldSelf.teamID) && (!has(self.teamID) || self.teamID == oldSelf.teamID)",fieldPath=".teamID",message="teamID is immutable, and can be neither added nor removed; create a new object instead"
 // +kubebuilder:validation:XValidation:rule="!has(self.teamID) || !(has(self.name) || has(self.members)) || (oldSelf.hasValue() && !(!has(oldSelf.value().teamID) || !(has(oldSelf.value().name) || has(oldSelf.value().members))))",optionalOldSelf=true,message="teamID only refers to a team: give either teamID, or name and members"
 type TerdutTeamSpec struct {
-	// The server of the team. The namespace needs a TerdutServerBinding for it. Immutable.
+	// The server of the team. The namespace needs a TerdutServerBinding for it. Immutable once applied.
 	// +kubebuilder:default={name:default}
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
 	// +optional
 	ServerRef ServerReference `json:"serverRef,omitzero"`
 

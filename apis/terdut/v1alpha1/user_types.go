@@ -8,6 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient:nonNamespaced
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.serverRef == oldSelf.spec.serverRef",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Cluster,shortName=tdu,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -42,9 +43,8 @@ type TerdutUserList struct {
 // +kubebuilder:validation:XValidation:rule="has(self.username) == has(oldSelf.username) && (!has(self.username) || self.username == oldSelf.username)",fieldPath=".username",message="username is immutable, and can be neither added nor removed; create a new object instead"
 // +kubebuilder:validation:XValidation:rule="!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))",optionalOldSelf=true,message="give either ntfyTopic or ntfyTopicSecretRef, not both"
 type TerdutUserSpec struct {
-	// The server of the user. Immutable.
+	// The server of the user. Immutable once applied.
 	// +kubebuilder:default={name:default}
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="serverRef is immutable; create a new object instead"
 	// +optional
 	ServerRef ServerReference `json:"serverRef,omitzero"`
 

@@ -1,6 +1,7 @@
 package servicetest
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -16,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 )
 
 // Cluster is just enough of Kubernetes for generated objects. It has one namespace, validates
@@ -47,10 +47,9 @@ func NewCluster(t *testing.T, kinds ...string) *Cluster {
 	return c
 }
 
-// Run is for child.Cluster. It returns once the informer has synced, which spares the caller a poll.
-func (c *Cluster) Run(informer cache.SharedInformer) {
-	go informer.RunWithContext(c.t.Context())
-	<-informer.HasSyncedChecker().Done()
+// NewWatchContext is for child.Cluster.
+func (c *Cluster) NewWatchContext() (context.Context, context.CancelFunc) {
+	return context.WithCancel(c.t.Context())
 }
 
 // Wrote expects exactly these writes since the last call, such as "POST Secret/webhook".

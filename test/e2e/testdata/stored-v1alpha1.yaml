@@ -7,6 +7,9 @@ spec:
   apiKeySecretRef: {name: stored, key: token}
   caPEM: "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n"
   clusterName: prod-eu
+  webhookEndpoint: https://alerts.example.com
+  certSecretRef: {name: terdut-tls}
+  headersSecretRef: {name: terdut-proxy}
   controllerName: example.com/nobody
 status:
   observedGeneration: 1

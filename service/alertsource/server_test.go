@@ -1,0 +1,52 @@
+package alertsource
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+// editServer gives the fixture the client that an edit of the TerdutServer would.
+func editServer(f *servicetest.Fixture[source], endpoint, webhookEndpoint string) {
+	client, err := terdut.New(terdut.Config{Endpoint: endpoint, WebhookEndpoint: webhookEndpoint, APIKey: "secret"})
+	servicetest.Equal(f, "the client's error", err, nil)
+	f.Target.Client = client
+	f.Target.ServerGeneration++
+}
+
+func TestAWebhookEndpointRewritesTheSecretAndKeepsTheKey(t *testing.T) {
+	f, cluster := newFixture(t)
+	f.Terdut.Inject(standin.Fault{Rewrite: func(body string) string { return strings.ReplaceAll(body, "created_at", "unknown") }})
+	endpoint := f.Target.Client.Endpoint()
+	editServer(f, endpoint, "")
+	f.Ensure(applied, create)
+	for _, base := range []string{"https://alerts.example.com/terdut", "https://other.example.com", ""} {
+		editServer(f, endpoint, base)
+		f.Ensure(applied)
+		servicetest.Equal(t, "the events", f.Events, []string{`Updated: Updated Secret "prometheus-webhook"`})
+		servicetest.Edit(cluster, theSecret, func(s *corev1.Secret) {
+			servicetest.Equal(t, "the URL", string(s.Data[keyURL]), cmp.Or(base, endpoint)+"/api/integrations/"+f.Payments().Integrations[0].Key+"/alertmanager")
+		})
+	}
+
+	// Without creation times, another endpoint may be another server, so the key cannot be trusted there.
+	editServer(f, strings.Replace(endpoint, "127.0.0.1", "localhost", 1), "")
+	f.Ensure(applied, create)
+	f.Ensure(applied)
+}
+
+func TestANewClusterNameChangesNeitherTheKeyNorTheMatcher(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	f.Target.ClusterName = "prod-eu"
+	f.Ensure(applied)
+	cluster.Wrote("PUT " + theRule)
+	f.Wait(2 * reloadTime)
+	f.Ensure(applied)
+	servicetest.Equal(t, "the keys that are retiring", len(f.Object.Status.LastApplied.Retiring), 0)
+}
