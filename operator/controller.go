@@ -32,6 +32,7 @@ type object[T any] interface {
 
 // writer is the part of a generated client that the handler uses.
 type writer[T any] interface {
+	Get(ctx context.Context, name string, opts metav1.GetOptions) (T, error)
 	UpdateStatus(context.Context, T, metav1.UpdateOptions) (T, error)
 	Patch(ctx context.Context, name string, pt types.PatchType, data []byte, opts metav1.PatchOptions, subresources ...string) (T, error)
 }

@@ -26,7 +26,8 @@ type state[T any] struct {
 
 	// These belong to whoever holds visiting: the object's own pass, or that of an object that hands over to it.
 	visiting sync.Mutex
-	unsaved  T // a copy whose status could not be stored
+	unsaved  T    // a copy whose status could not be stored
+	refused  bool // the CRD has lacked a field of its status
 	failures int
 	retries  int
 	memory   service.Memory

@@ -82,7 +82,7 @@ func (v *visit[T]) catchUp(ctx context.Context) error {
 		return service.ErrRetry
 	}
 	if unsaved == none {
-		return nil
+		return v.unprune(ctx)
 	}
 	unsaved.SetResourceVersion(v.obj.GetResourceVersion())
 	current, err := v.updateStatus(ctx, unsaved, metav1.FieldValidationStrict)
@@ -90,6 +90,23 @@ func (v *visit[T]) catchUp(ctx context.Context) error {
 		v.obj, v.stored = current.DeepCopy(), current
 	}
 	return err
+}
+
+// unprune reads the object past the cache, if its CRD has been too old. A watch keeps the old schema
+// for a moment after the upgrade, so the cache may lack the very fields that were stored then.
+func (v *visit[T]) unprune(ctx context.Context) error {
+	if !v.state.refused {
+		return nil
+	}
+	whole, err := v.c.client(v.obj.GetNamespace()).Get(ctx, v.obj.GetName(), metav1.GetOptions{})
+	if err != nil {
+		return v.wrote("reading the object", whole, err)
+	}
+	if whole.GetResourceVersion() != v.obj.GetResourceVersion() {
+		return service.ErrRetry
+	}
+	v.obj, v.stored = whole.DeepCopy(), whole
+	return nil
 }
 
 // save stores the status, if it has changed. It returns a *service.Error if Kubernetes will not
@@ -115,6 +132,7 @@ func (v *visit[T]) updateStatus(ctx context.Context, obj T, validation string) (
 	switch {
 	case err == nil:
 	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
+		v.state.refused = true
 		return current, service.Errorf(v1alpha1.ReasonUnsupported, "the cluster's CRDs are older than the operator, and must be upgraded: "+
 			"kubectl apply --server-side -f manifests/crds. Until then Kubernetes refuses this object's status: %v", err)
 	case !apierrors.IsConflict(err) && tooLarge(obj):
