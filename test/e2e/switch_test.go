@@ -133,7 +133,7 @@ func TestOfTwinsTheLowestIDIsAdoptedAndTheOtherIsLeftAlone(t *testing.T) {
 	watchdog := switchKind.manifest(w, "watchdog").object
 
 	w.apply(w.team("payments"), watchdog)
-	equal(t, "the type of the event", w.awaitEvent(watchdog, "Duplicate", "lowest id").Type, corev1.EventTypeWarning)
+	equal(t, "the type of the event", w.awaitEvent(watchdog, "Duplicate", "id 1 is managed").Type, corev1.EventTypeWarning)
 	w.remove(watchdog)
 	w.terdut.expectWrites("DELETE /api/teams/1/deadman/switches/1")
 }
