@@ -71,7 +71,7 @@ func (m members) plan(ctx context.Context) (service.Plan, error) {
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
-			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username]))
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], changes))
 		}
 	}
 	record(obj, ours)
@@ -133,7 +133,7 @@ func diffMembers(wanted []change, held []terdut.Member, applied roles, named fun
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
+func (m members) step(c change, appliedRole v1alpha1.Role, all []change) service.Step {
 	p, obj, team := m.pass, m.obj, m.obj.Status.TeamID
 	members := p.Inventory.Team(team).Members
 	subject := fmt.Sprintf("member %q", c.user.Username)
@@ -156,10 +156,14 @@ func (m members) step(c change, appliedRole v1alpha1.Role) service.Step {
 		Verb: verb, Subject: subject, Detail: detail, Repair: appliedRole == c.want,
 		Do: func(ctx context.Context) error {
 			// A member who is added unrecorded would pass for a hand-made one, and never be removed.
-			if applied := appliedRoles(obj); applied[c.user.Username] == "" {
-				applied[c.user.Username] = ""
-				record(obj, applied)
+			// All are recorded at once, so a status that cannot hold them is refused before the first is added.
+			applied := appliedRoles(obj)
+			for _, other := range all {
+				if other.want != "" && applied[other.user.Username] == "" {
+					applied[other.user.Username] = ""
+				}
 			}
+			record(obj, applied)
 			if err := p.Save(ctx); err != nil {
 				return err
 			}

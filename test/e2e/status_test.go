@@ -58,8 +58,8 @@ func TestTheLargestTeamThatTheSchemaAllowsGetsItsCondition(t *testing.T) {
 	for i := range names {
 		names[i] = strings.Repeat("😀", 511) + string(rune(0x20000+i))
 	}
-	for name, users := range map[string][]string{"missing users": nil, "existing users": names} {
-		t.Run(name, func(t *testing.T) {
+	for reason, users := range map[string][]string{v1alpha1.ReasonMissingUsers: nil, v1alpha1.ReasonInvalidSpec: names} {
+		t.Run(reason, func(t *testing.T) {
 			w := newWorld(t, withoutDriftChecks, withUsers(users...))
 			team := w.team("payments")
 			for _, username := range names {
@@ -67,9 +67,8 @@ func TestTheLargestTeamThatTheSchemaAllowsGetsItsCondition(t *testing.T) {
 			}
 
 			w.create(team)
-			w.await(team, "to say whether it is Ready", func() bool {
-				return ready(team).Status == metav1.ConditionTrue || ready(team).Status == metav1.ConditionFalse
-			})
+			w.awaitReason(team, reason)
+			equal(t, "the members, whom the status has no room for", w.terdut.members(), nil)
 		})
 	}
 }
