@@ -120,3 +120,6 @@ func (p Parent) disown(child metav1.Object) {
 		return owner.Kind == p.Kind && owner.Name == p.GetName()
 	}))
 }
+
+// IsGenerated says whether an object carries the label of a child.
+func IsGenerated(obj metav1.Object) bool { return obj.GetLabels()[labelParentName] != "" }

@@ -71,7 +71,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		return plan, nil
 	})
 	if seen != nil {
-		result.Activity = activity(ctx, scope, *seen, status)
+		result.Activity = activity(ctx, scope, *seen, obj)
 	}
 	return result, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
 // mostSenders bounds how many of the alerts that feed one switch are compared with each other.
@@ -58,11 +59,15 @@ func (h Heartbeat) Activity(ctx context.Context, scope service.Scope) (activity 
 }
 
 // activity judges the switch as Terdut holds it, so its timeout includes any pause.
-func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, status *v1alpha1.TerdutDeadmanSwitchStatus) *service.Activity {
+func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *service.Activity {
 	if observed.ID == 0 {
 		return service.Inactive("Terdut does not list the switch; see the Ready condition")
 	}
 	wanted, ok := parseMatcher(observed.Matcher)
+	if !ok && child.IsGenerated(obj) {
+		// heartbeat.matcher exists for servers with another syntax. False would raise an alert that nothing can cure.
+		return service.CannotTell("what the matcher matches", service.Errorf(v1alpha1.ReasonUnsupported, "it is not label=value terms; see the TerdutAlertSource's Active condition"))
+	}
 	if !ok {
 		return service.Inactive("The matcher is not label=value terms, so it may never match; write it %s", plainSpelling(observed.Matcher))
 	}
@@ -74,12 +79,12 @@ func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, 
 	if len(differing) > 0 {
 		warning := "Several alerts feed this switch, so one that lives may hide one that dies. They differ in " +
 			service.Enumerate(differing) + "; give each its own switch, with such a label in its matcher"
-		if activity.Message += ". " + warning; !status.SeveralSenders {
+		if activity.Message += ". " + warning; !obj.Status.SeveralSenders {
 			scope.Events.Warning(service.EventSeveralSenders, warning)
 		}
 	}
 	if len(recent) > 0 {
-		status.SeveralSenders = len(differing) > 0
+		obj.Status.SeveralSenders = len(differing) > 0
 	}
 	return activity
 }

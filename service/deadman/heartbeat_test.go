@@ -142,3 +142,10 @@ func TestAMatcherInAnotherSyntaxGetsItsPlainSpelling(t *testing.T) {
 		servicetest.Says(t, plainSpelling(matcher), advice)
 	}
 }
+
+func TestAnAlertSourcesMatcherInAnotherSyntaxIsNoFault(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Labels, f.Object.Spec.Matcher = map[string]string{"terdut.ryuvia.com/parent-name": "prometheus"}, `{alertname="TerdutHeartbeat"}`
+	f.Ensure(applied, post)
+	f.activityIs(v1alpha1.ReasonUnsupported, "see the TerdutAlertSource")
+}
