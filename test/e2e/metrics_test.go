@@ -53,6 +53,7 @@ func TestTheGaugesFollowTheObjectsAndAreRightAfterARestart(t *testing.T) {
 	}
 	managed := func(kind string) string { return fmt.Sprintf("managed_resources{kind=%q}", kind) }
 	here := fmt.Sprintf("namespace=%q", w.namespace)
+	unfed := `not_active{kind="TerdutDeadmanSwitch",name="one",` + here + `}`
 
 	team, schedule := w.team("payments"), w.shortRotation("ada")
 	team.Spec.Members = asMembers("ada", "bob")
@@ -65,7 +66,9 @@ func TestTheGaugesFollowTheObjectsAndAreRightAfterARestart(t *testing.T) {
 		`not_ready{kind="TerdutTeam",name="payments",` + here + `,reason="MissingUsers"}`:  1,
 		`not_ready{kind="TerdutDeadmanSwitch",name="two",` + here + `,reason="Suspended"}`: 1,
 		`not_active{kind="TerdutTeam",name="payments",` + here + `}`:                       1,
-		`schedule_days_left{name="rotation",` + here + `}`:                                 6,
+		`not_active{kind="TerdutDeadmanSwitch",name="two",` + here + `}`:                   1,
+		unfed: 1,
+		`schedule_days_left{name="rotation",` + here + `}`: 6,
 	}
 	awaitEqual(t, "the gauges", gauges, want)
 	w.awaitReady(one)
@@ -76,9 +79,11 @@ func TestTheGaugesFollowTheObjectsAndAreRightAfterARestart(t *testing.T) {
 
 	// No series outlives its cause.
 	w.apply(w.user("bob"))
+	w.apply(w.escalationRule("payments", "ladder", "ada")) // It keeps the team Active without the schedule.
 	w.remove(two, schedule)
 	awaitEqual(t, "the gauges", gauges, samples{
 		"leader": 1, managed("TerdutServer"): 1, managed("TerdutTeam"): 1, managed("TerdutUser"): 1, managed("TerdutDeadmanSwitch"): 1,
+		managed("TerdutEscalationRule"): 1, unfed: 1,
 	})
 }
 

@@ -178,6 +178,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 			{UserID: s.User("ken").ID, Role: "owner"}, {UserID: s.User("grace").ID, Role: "member"},
 		}}}
 		s.User("ken").NtfyTopic = ""
+		s.Teams[0].Schedule = []standin.Shift{{Date: day(0), UserID: s.User("ada").ID}}
 	})
 	w.startOperator()
 	team := w.team("payments")

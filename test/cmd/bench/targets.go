@@ -25,8 +25,10 @@ const (
 )
 
 const (
-	// readsPerServer is "a few": the probe, the users and the teams, and a check that falls on the edge of the window.
-	readsPerServer = 5
+	// readsPerServer is "a few": the probe, the users, the teams and the alerts, and a check that falls on the edge of the window.
+	readsPerServer = 7
+	// readsPerTeam is its switches, and the schedule and the ladder by which it is Active.
+	readsPerTeam = 3
 	// unchanged allows for the moment at which the garbage collector happens to run.
 	unchanged = 1.05
 )
@@ -40,7 +42,7 @@ func (p plan) allTargets() []target {
 		{"scale", "{large} in {teams} ÷ {small}", largeTime, operatorTime, atMost, 1.2 * float64(p.large) / float64(p.small)},
 		{"one-team", "{large} in one team ÷ {small}", oneTeamTime, operatorTime, atMost, 1.2 * float64(p.large) / float64(p.small)},
 		{"rest", "At rest: writes", restWrites, "", never, 0},
-		{"rest", "At rest: reads per interval, for {teams} on one server", restReads, "", atMost, float64(teamsFor(p.large) + readsPerServer)},
+		{"rest", "At rest: reads per interval, for {teams} on one server", restReads, "", atMost, float64(readsPerTeam*teamsFor(p.large) + readsPerServer)},
 		{"restart", "Restart with {large} applied: writes", restartWrites, "", never, 0},
 		{"baseline", "Peak memory at {small}: operator ÷ baseline with 8 workers", operatorMemory, baseline8Memory, atMost, 1},
 		{"baseline", "The same: operator ÷ baseline with 1 worker", operatorMemory, baseline1Memory, atMost, 1},

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,9 @@ import (
 
 // workers is the operator's default.
 const workers = 8
+
+// activeMessageLength is about what the operator says of a switch that was never fed.
+const activeMessageLength = 210
 
 func main() {
 	namespace := flag.String("namespace", "", "the namespace whose switches to handle")
@@ -91,6 +95,10 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 	status.Conditions = []metav1.Condition{{
 		Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonApplied,
 		Message:            fmt.Sprintf("TerdutDeadmanSwitch %s: switch %q is in team 10", name, name),
+		ObservedGeneration: obj.Generation, LastTransitionTime: now,
+	}, {
+		Type: v1alpha1.ConditionActive, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonInactive,
+		Message:            strings.Repeat("x", activeMessageLength),
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}}
 	status.Remote = &v1alpha1.Remote{
