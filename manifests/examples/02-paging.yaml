@@ -1,27 +1,11 @@
-# Makes the team's incidents reach a person: two users, a weekly rotation and an escalation ladder.
+# Gives the first example's team a second person, and an escalation ladder for when ada does not answer.
 
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutUser
-metadata: {name: ada}
-spec:
-  email: ada@example.com
-  ntfyTopic: ada-pages
----
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutUser
 metadata: {name: grace}
 spec:
   email: grace@example.com
   ntfyTopic: grace-pages
----
-# The start date only fixes whose week it is, here from Monday to Sunday. It never needs updating.
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutSchedule
-metadata: {name: platform, namespace: default}
-spec:
-  teamRef: {name: platform}
-  users: [ada, grace]
-  startDate: "2025-01-06"
 ---
 # Pages whoever is on call, and after five minutes without an answer, both.
 apiVersion: terdut.ryuvia.com/v1alpha1

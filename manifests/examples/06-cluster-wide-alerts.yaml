@@ -20,6 +20,14 @@ kind: TerdutTeam
 metadata: {name: infrastructure, namespace: monitoring}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: infrastructure, namespace: monitoring}
+spec:
+  teamRef: {name: infrastructure}
+  users: [ada, grace]
+  startDate: "2025-01-06"
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: cluster, namespace: monitoring}
 spec:

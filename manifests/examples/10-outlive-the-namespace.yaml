@@ -1,12 +1,20 @@
 # Deleting a namespace deletes its objects, and with them the switch that would have told you.
 # Here the switch stays in Terdut, and fires when the heartbeat stops. Needs prometheus-operator.
 
-# The team stands in another namespace, so that its schedule and ladder would not go too.
+# The team stands in another namespace, so that its schedule does not go too.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: shop, namespace: default}
 spec:
   allowedNamespaces: ["shop-*"]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: shop, namespace: default}
+spec:
+  teamRef: {name: shop}
+  users: [ada, grace]
+  startDate: "2025-01-06"
 ---
 apiVersion: v1
 kind: Namespace

@@ -17,7 +17,7 @@ spec:
   serverRef: {name: shared}
   teamNames: [fleet]
 ---
-# Every cluster adopts the same team by its name.
+# Every cluster adopts the same team by its name. It is Active once the home cluster gives it a schedule.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: fleet, namespace: default}

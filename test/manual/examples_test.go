@@ -30,6 +30,8 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 	files := glob(t, examples+"/*.yaml")
 	require.NoError(t, p.Apply(ctx, files[0]))
 	require.NotNil(t, p.StandIn.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
+	_, err = p.Kubectl(ctx, "", "wait", "--for=condition=Active", "--timeout", playground.Patience.String(), "terdutteam/platform")
+	require.NoError(t, err, "and someone to page")
 	for _, file := range files[1:] {
 		require.NoError(t, p.Apply(ctx, file), file)
 	}
@@ -49,7 +51,8 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 		assert.NoError(t, p.Await(ctx, func() error {
 			objects, err := p.Objects(ctx)
 			for _, obj := range objects {
-				if slices.Contains([]string{"TerdutTeam", "TerdutSchedule", "TerdutEscalationRule"}, obj.Kind) {
+				// The schedule of the team fleet stands in another cluster.
+				if slices.Contains([]string{"TerdutTeam", "TerdutSchedule", "TerdutEscalationRule"}, obj.Kind) && obj.Name != "fleet" {
 					err = errors.Join(err, obj.Holds(v1alpha1.ConditionActive))
 				}
 			}

@@ -32,9 +32,9 @@ func TestTheStoryFitsAScreen(t *testing.T) {
 	d := start(t)
 
 	require.Zero(t, d.wait(), d.output)
-	assert.Regexp(t, `terdutdeadmanswitch\S+/prometheus +True +Applied`, d.output)
+	assert.Regexp(t, `(?s)prometheus +True +Applied +False.*prometheus +True +Applied +True`, d.output)
 	assert.Contains(t, d.output, `restored "default/prometheus", with id 2`)
-	assert.Regexp(t, `It pages (ada|grace), who is on call`, d.output)
+	assert.Regexp(t, `It pages ada, who is on call`, d.output)
 	assert.Contains(t, d.output, "Every step passed")
 	_, told, _ := strings.Cut(d.output, "\n1. ")
 	assert.Less(t, strings.Count(told, "\n"), 40)

@@ -19,7 +19,7 @@ Examples 01 to 03 are applied and Ready. Paste this into another terminal:
   export KUBECONFIG=%[1]s
   export PATH=%[2]s:"$PATH"
   export TERDUT_ENDPOINT=%[3]s TERDUT_API_KEY=%[4]s
-  export WEBHOOK=%[5]s
+  export TERDUT_WEBHOOK_URL=%[5]s
 
 That directory holds kubectl and terdut-operator. Look around, and apply the other examples:
 
@@ -27,10 +27,14 @@ That directory holds kubectl and terdut-operator. Look around, and apply the oth
   kubectl apply -f manifests/examples
   terdut-operator check --endpoint "$TERDUT_ENDPOINT"
 
-Send one heartbeat, and see the incident that opens when the timeout has passed without another:
+Send one heartbeat, and see the switch turn Active:
+
+  curl "$TERDUT_WEBHOOK_URL" -d '%[6]s'
+  kubectl wait --for=condition=Active tddms/prometheus --timeout=2m
+
+Shorten the timeout, and see the incident that opens when it has passed without another:
 
   kubectl patch tddms prometheus --type=merge -p '{"spec":{"timeout":"10s"}}'
-  curl "$WEBHOOK" -d '%[6]s'
   sleep 11; curl -H "Authorization: Bearer $TERDUT_API_KEY" "$TERDUT_ENDPOINT/api/incidents"
 
 The operator reaches the stand-in as %[7]s, and checks for drift every %[8]s.

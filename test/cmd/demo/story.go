@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 )
@@ -31,11 +33,12 @@ func runStory(ctx context.Context) (err error) {
 		title string
 		run   func(context.Context) error
 	}{
-		{"Manifests become a dead man's switch", s.applySwitch},
-		{"The team gets a rotation, an escalation ladder and a webhook", s.applyPaging},
+		{"Manifests become a dead man's switch, with someone on call", s.applySwitch},
 		{"Someone deletes the switch on the server, behind the operator's back", s.repairDrift},
-		{"The heartbeats stop", s.fire},
 		{"The objects are deleted", s.deleteAll},
+		{"They come back, with an escalation ladder and a second webhook", s.applyAll},
+		{"A heartbeat arrives", s.arm},
+		{"The heartbeats stop", s.fire},
 	} {
 		fmt.Printf("\n%d. %s\n", i+1, step.title)
 		if err := step.run(ctx); err != nil {
@@ -54,12 +57,13 @@ func (s story) applySwitch(ctx context.Context) error {
 	if _, err := s.heldSwitch(); err != nil {
 		return err
 	}
-	return s.show(ctx, "get", "terdut")
+	say("The switch is Ready, since the server holds it. It is not Active, since nothing feeds it yet.")
+	return s.showSwitch(ctx, metav1.ConditionFalse)
 }
 
-func (s story) applyPaging(ctx context.Context) error {
-	say("$ kubectl apply -f %s -f %s", paging, webhook)
-	if err := s.Apply(ctx, paging, webhook); err != nil {
+func (s story) applyAll(ctx context.Context) error {
+	say("$ kubectl apply -f <examples 01 to 03>")
+	if err := s.Apply(ctx, firstSwitch, paging, webhook); err != nil {
 		return err
 	}
 	return s.show(ctx, "get", "terdutschedules")
@@ -76,14 +80,19 @@ func (s story) repairDrift(ctx context.Context) error {
 	})
 }
 
-func (s story) fire(ctx context.Context) error {
+func (s story) arm(ctx context.Context) error {
 	if err := s.sendHeartbeat(ctx); err != nil {
 		return err
 	}
 	if armed, err := s.heldSwitch(); err != nil || armed.LastHeartbeat.IsZero() || len(s.StandIn.Snapshot().Incidents) > 0 {
 		return errors.Join(errors.New("the heartbeat did not arm the switch, or opened an incident"), err)
 	}
-	say("One Watchdog alert reaches the webhook, and no more. To spare you the 15 minutes:")
+	say("A Watchdog alert reaches the webhook.")
+	return s.showSwitch(ctx, metav1.ConditionTrue)
+}
+
+func (s story) fire(ctx context.Context) error {
+	say("No other follows. To spare you the 15 minutes:")
 	if err := s.show(ctx, "patch", "tddms", "prometheus", "--type=merge", "-p", `{"spec":{"timeout":"3s"}}`); err != nil {
 		return err
 	}
@@ -138,8 +147,8 @@ func sayPages(pages []standin.Page) error {
 }
 
 func (s story) deleteAll(ctx context.Context) error {
-	say("$ kubectl delete -f <the three files>")
-	if _, err := s.Kubectl(ctx, "", "delete", "--wait=false", "-f", firstSwitch, "-f", paging, "-f", webhook); err != nil {
+	say("$ kubectl delete -f %s", firstSwitch)
+	if _, err := s.Kubectl(ctx, "", "delete", "--wait=false", "-f", firstSwitch); err != nil {
 		return err
 	}
 	err := s.Await(ctx, func() error {
@@ -154,10 +163,10 @@ func (s story) deleteAll(ctx context.Context) error {
 	}
 	state := s.StandIn.Snapshot()
 	team := state.Team(teamName)
-	if team == nil || len(state.Users) == 0 || len(team.Switches)+len(team.Integrations)+len(team.Escalation.Levels) > 0 {
+	if team == nil || len(state.Users) == 0 || len(team.Switches)+len(team.Integrations) > 0 {
 		return fmt.Errorf("the server should hold only the team and its users, and holds %+v", state)
 	}
-	say("The switch, the ladder and the webhook are gone. The team and its users hold history, and stay.")
+	say("The switch and the webhook are gone. The team and its user hold history, and stay.")
 	return nil
 }
 
@@ -166,6 +175,18 @@ func (s story) heldSwitch() (*standin.Switch, error) {
 		return held, nil
 	}
 	return nil, fmt.Errorf("the server has no switch %q", switchName)
+}
+
+// showSwitch shows the switch once its Active condition has this status.
+func (s story) showSwitch(ctx context.Context, active metav1.ConditionStatus) error {
+	err := s.Await(ctx, func() error {
+		_, err := s.Kubectl(ctx, "", "wait", "--for=condition=Active="+string(active), "--timeout=0", "tddms/prometheus")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.show(ctx, "get", "terdutdeadmanswitches")
 }
 
 // show runs kubectl, and prints the command and its output as a terminal would.
