@@ -80,6 +80,7 @@ func TestDevPrintsCommandsThatWork(t *testing.T) {
 	shell.Env = append(os.Environ(), "KUBECACHEDIR="+t.TempDir(), "no_proxy=127.0.0.1")
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, string(output))
+	assert.Contains(t, string(output), "Terdut paged ada")
 	assert.Contains(t, string(output), "No heartbeat: default/prometheus")
 
 	d.pressCtrlC()

@@ -32,6 +32,10 @@ Send one heartbeat, and see the switch turn Active:
   curl "$TERDUT_WEBHOOK_URL" -d '%[6]s'
   kubectl wait --for=condition=Active tddms/prometheus --timeout=2m
 
+Page whoever is on call:
+
+  terdut-operator test-page --endpoint "$TERDUT_ENDPOINT"
+
 Shorten the timeout, and see the incident that opens when it has passed without another:
 
   kubectl patch tddms prometheus --type=merge -p '{"spec":{"timeout":"10s"}}'
