@@ -32,9 +32,9 @@ func TestTheStoryFitsAScreen(t *testing.T) {
 	d := start(t)
 
 	require.Zero(t, d.wait(), d.output)
-	assert.Regexp(t, `terdutdeadmanswitch\S+/prometheus +True +Applied`, d.output)
+	assert.Regexp(t, `(?s)prometheus +True +Applied +False.*prometheus +True +Applied +True`, d.output)
 	assert.Contains(t, d.output, `restored "default/prometheus", with id 2`)
-	assert.Regexp(t, `It pages (ada|grace), who is on call`, d.output)
+	assert.Regexp(t, `It pages ada, who is on call`, d.output)
 	assert.Contains(t, d.output, "Every step passed")
 	_, told, _ := strings.Cut(d.output, "\n1. ")
 	assert.Less(t, strings.Count(told, "\n"), 40)
@@ -80,6 +80,7 @@ func TestDevPrintsCommandsThatWork(t *testing.T) {
 	shell.Env = append(os.Environ(), "KUBECACHEDIR="+t.TempDir(), "no_proxy=127.0.0.1")
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, string(output))
+	assert.Contains(t, string(output), "Terdut paged ada")
 	assert.Contains(t, string(output), "No heartbeat: default/prometheus")
 
 	d.pressCtrlC()
