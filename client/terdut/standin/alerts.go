@@ -20,8 +20,9 @@ type webhook struct {
 	GroupKey    string            `json:"groupKey"`
 	GroupLabels map[string]string `json:"groupLabels"`
 	Alerts      []struct {
-		Status string            `json:"status"`
-		Labels map[string]string `json:"labels"`
+		Status   string            `json:"status"`
+		Labels   map[string]string `json:"labels"`
+		StartsAt time.Time         `json:"startsAt"`
 	} `json:"alerts"`
 }
 
@@ -52,12 +53,12 @@ func (s *Server) receiveWebhook(r *http.Request) reply {
 		return invalid(err)
 	}
 	for _, alert := range message.Alerts {
-		s.receive(team, message, alert.Labels, alert.Status)
+		s.receive(team, message, alert.Labels, alert.Status, alert.StartsAt)
 	}
 	return reply{status: http.StatusOK}
 }
 
-func (s *Server) receive(team *Team, message webhook, labels map[string]string, status string) {
+func (s *Server) receive(team *Team, message webhook, labels map[string]string, status string, startsAt time.Time) {
 	key := alertKey(team.ID, labels)
 	alert := byID(s.state.Alerts, s.index.alerts[key])
 	if alert == nil {
@@ -65,7 +66,7 @@ func (s *Server) receive(team *Team, message webhook, labels map[string]string, 
 		s.index.alerts[key] = alert.ID
 	}
 	s.expire(alert)
-	alert.Status, alert.ReceivedAt, alert.ResolutionSource = status, s.now().UTC(), ""
+	alert.Status, alert.StartsAt, alert.ReceivedAt, alert.ResolutionSource = status, startsAt, s.now().UTC(), ""
 
 	heartbeat := s.feed(team, labels, status == statusFiring)
 	switch {
@@ -99,6 +100,7 @@ type alertJSON struct {
 	Name             string            `json:"name"`
 	Status           string            `json:"status"`
 	Labels           map[string]string `json:"labels"`
+	StartsAt         time.Time         `json:"starts_at"`
 	ReceivedAt       time.Time         `json:"received_at"`
 	ResolutionSource string            `json:"resolution_source,omitempty"`
 	TeamID           int64             `json:"team_id,omitempty"`
@@ -121,5 +123,5 @@ func (s *Server) showAlert(a Alert) alertJSON {
 	if s.quirks.AlertsWithoutTeam || s.profile == BeforeTeams {
 		a.TeamID = 0
 	}
-	return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.ReceivedAt, a.ResolutionSource, a.TeamID, a.IncidentID}
+	return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.StartsAt, a.ReceivedAt, a.ResolutionSource, a.TeamID, a.IncidentID}
 }

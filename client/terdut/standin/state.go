@@ -105,7 +105,9 @@ type Alert struct {
 	TeamID int64
 	Labels map[string]string
 	// Status is firing or resolved.
-	Status     string
+	Status string
+	// StartsAt is as the last webhook gave it.
+	StartsAt   time.Time
 	ReceivedAt time.Time
 	// ResolutionSource is alertmanager or expiry for a resolved alert.
 	ResolutionSource string
