@@ -93,7 +93,7 @@ const incompleteList = "Terdut may cut its lists short, or hide what the API key
 func explain(failure *terdut.Error) (reason, advice string) {
 	switch failure.Kind {
 	case terdut.Unreachable:
-		return v1alpha1.ReasonUnreachable, "check the TerdutServer's endpoint and certificates, and that Terdut is up"
+		return v1alpha1.ReasonUnreachable, "check the TerdutServer's endpoint, caPEM and certSecretRef, and that Terdut is up"
 	case terdut.Unauthorized:
 		if failure.FromProxy {
 			return v1alpha1.ReasonUnauthorized, "a proxy in front of Terdut refused the request; let the operator through it, or give its credentials in the TerdutServer's headersSecretRef"

@@ -19,7 +19,7 @@ type ExternalResource[T any] struct {
 	Noun string
 	// Name is the one that the spec wants.
 	Name string
-	// Rare makes every create read the list again first, which is cheap for resources that are seldom created. Someone
+	// Rare makes a create read the list again first, if that is short. Someone
 	// may just have made one by hand, and Terdut is not known to refuse a duplicate.
 	Rare bool
 }
@@ -123,10 +123,10 @@ func (r ExternalResource[T]) Creation(create func(context.Context) (T, error)) S
 	}}
 }
 
-// confirmAbsent reads the list again and returns ErrRetry if the resource exists. It does so only for a Rare resource,
+// confirmAbsent reads the list again and returns ErrRetry if the resource exists. It does so only for a Rare resource in a short list,
 // and just after our own create, which the shared list misses if the API key was rotated meanwhile.
 func (r ExternalResource[T]) confirmAbsent(ctx context.Context) error {
-	if !r.Rare && time.Since(r.Scope.Memory.createdAt) > freshness {
+	if (!r.Rare || !r.List.IsShort()) && time.Since(r.Scope.Memory.createdAt) > freshness {
 		return nil
 	}
 	index, err := r.List.Get(ctx, r.Scope.Now)

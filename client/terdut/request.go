@@ -89,11 +89,16 @@ func decode[T identified](c *Client, r request, body []byte) (T, error) {
 
 // write sends a request whose reply may be empty, but not a login page that passes for success.
 func (c *Client) write(ctx context.Context, r request) error {
+	_, err := c.writeAndRead(ctx, r)
+	return err
+}
+
+func (c *Client) writeAndRead(ctx context.Context, r request) ([]byte, error) {
 	got, err := c.send(ctx, r)
 	if err == nil && len(bytes.TrimSpace(got.body)) > 0 && !json.Valid(got.body) {
-		return r.malformed(got.body, "JSON", nil)
+		return nil, r.malformed(got.body, "JSON", nil)
 	}
-	return err
+	return got.body, err
 }
 
 // send gives a 2xx reply, or an *Error.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -69,6 +68,9 @@ type Kind[T Object[T]] struct {
 	mu sync.Mutex
 	// informers has one for all namespaces, under "", or else one for each namespace that has a parent.
 	informers map[string]cache.TypedSharedIndexInformer[T]
+	// written has, for each parent key, the resource version of our last write to each child. That is "" if
+	// it is not known.
+	written map[string]map[string]string
 }
 
 // NewKind makes the client for a kind of child. It sends no request.
@@ -89,21 +91,10 @@ func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 		return nil, fmt.Errorf("making a client for %s: %w", t.Kind, err)
 	}
 
-	return &Kind[T]{Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme), informers: map[string]cache.TypedSharedIndexInformer[T]{}}, nil
-}
-
-// labelled gives the objects that carry the parent's labels. With live it reads from the API server, since the cache may
-// not show our own last write yet.
-func (k *Kind[T]) labelled(ctx context.Context, parent Parent, live bool) ([]T, error) {
-	informer, err := k.informerFor(ctx, parent.GetNamespace())
-	if err != nil {
-		return nil, err
-	}
-	if live || !informer.HasSynced() {
-		return k.list(ctx, parent.GetNamespace(), metav1.ListOptions{LabelSelector: parent.labels().String()})
-	}
-	cached, err := informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
-	return slices.DeleteFunc(cached, func(obj T) bool { return parent.role != "" && obj.GetLabels()[labelRole] != parent.role }), err
+	return &Kind[T]{
+		Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme),
+		informers: map[string]cache.TypedSharedIndexInformer[T]{}, written: map[string]map[string]string{},
+	}, nil
 }
 
 func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.ListOptions) ([]T, error) {

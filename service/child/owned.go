@@ -29,33 +29,29 @@ type Owned[T Object[T]] struct {
 }
 
 // Find looks for the parent's child. The name is the one that the child should have, or "" if there should be none. Set
-// live if the child may be written, so that it is read from the API server and not from the cache.
+// live if the child may be written, so that a cache which lags behind our own writes cannot mislead us.
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
-	found, err := k.labelled(ctx, parent, live)
+	candidates, err := k.candidates(ctx, parent, name, live)
 	if name == "" && errors.Is(err, errOutOfReach) {
 		return owned, nil
 	}
 	if err != nil {
 		return owned, err
 	}
+	found := slices.DeleteFunc(slices.Clone(candidates), func(obj T) bool { return !parent.hasLabelled(obj) })
 	if owned.Current, err = k.only(found); err != nil {
 		return owned, err
 	}
-	if !live || name == "" || slices.ContainsFunc(found, func(obj T) bool { return obj.GetName() == name }) {
-		return owned, nil
-	}
-
-	switch namesake, err := k.Get(ctx, parent, name); {
-	case err != nil, isNil(namesake):
-		return owned, err
-	case len(found) == 0 && parent.made(namesake):
-		owned.Current = namesake // Ours, but somebody took its labels.
-		return owned, nil
+	switch i := slices.IndexFunc(candidates, func(obj T) bool { return obj.GetName() == name && !parent.hasLabelled(obj) }); {
+	case i < 0:
+	case len(found) == 0 && parent.made(candidates[i]):
+		owned.Current = candidates[i] // Ours, but somebody took its labels.
 	default:
 		return owned, service.Errorf(v1alpha1.ReasonConflict,
 			"%s %q exists and was not made for this %s; delete it, or choose another name", k.Kind, name, parent.Kind)
 	}
+	return owned, nil
 }
 
 func (k *Kind[T]) only(found []T) (one T, err error) {
@@ -113,15 +109,27 @@ func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 		obj, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
 	}
 
+	if dryRun == nil {
+		o.noteWrite(o.name, obj, err)
+	}
 	stored := Owned[T]{Current: obj, kind: o.kind, parent: o.parent, name: o.name}
 	if err == nil && !equality.Semantic.DeepEqual(obj, stored.merged(desired)) {
 		return service.Errorf(v1alpha1.ReasonServerMismatch,
 			"Kubernetes stores %s otherwise than it is written; exempt it from the admission policy that changes it", o.subject(o.name))
 	}
 	if renamed := o.Exists() && o.Current.GetName() != o.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
+		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
 		err = client.Delete(ctx, o.Current.GetName(), metav1.DeleteOptions{DryRun: dryRun})
 	}
 	return o.kind.failure(err)
+}
+
+func (o Owned[T]) noteWrite(name string, stored T, err error) {
+	version := ""
+	if err == nil {
+		version = stored.GetResourceVersion()
+	}
+	o.kind.noteWrite(o.parent, name, version)
 }
 
 func (o Owned[T]) merged(desired T) T {
@@ -148,6 +156,7 @@ func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
 		if err := o.edit(ctx, edits...); err != nil {
 			return err
 		}
+		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
 		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
 		return o.kind.failure(o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
 	}}}
@@ -165,20 +174,23 @@ func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
 	if equality.Semantic.DeepEqual(obj, o.Current) {
 		return nil
 	}
-	_, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
+	obj, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
+	o.noteWrite(o.Current.GetName(), obj, err)
 	return o.kind.failure(err)
 }
 
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
-	found, err := k.labelled(ctx, parent, live)
+	found, err := k.candidates(ctx, parent, "", live)
 	if errors.Is(err, errOutOfReach) {
 		return nil
 	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
-		err = errors.Join(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits...))
+		if parent.hasLabelled(obj) {
+			err = errors.Join(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits...))
+		}
 	}
 	return err
 }

@@ -111,6 +111,10 @@ func (p Parent) mark(child metav1.Object, annotations map[string]string) {
 	}
 }
 
+func (p Parent) hasLabelled(obj metav1.Object) bool {
+	return labels.ValidatedSetSelector(p.labels()).Matches(labels.Set(obj.GetLabels()))
+}
+
 func (p Parent) made(obj metav1.Object) bool {
 	return metav1.IsControlledBy(obj, p) || obj.GetAnnotations()[annotationParentUID] == string(p.GetUID())
 }

@@ -24,7 +24,7 @@ const (
 func (k *Kind[T]) informerFor(ctx context.Context, namespace string) (cache.TypedSharedIndexInformer[T], error) {
 	informer := k.running(namespace)
 	if informer == nil {
-		scope, probe := metav1.NamespaceAll, metav1.ListOptions{LabelSelector: labelManaged, Limit: 1}
+		scope, probe := metav1.NamespaceAll, metav1.ListOptions{LabelSelector: labelManaged + "=true", Limit: 1}
 		_, err := k.list(ctx, scope, probe)
 		if errors.Is(err, errOutOfReach) {
 			scope = namespace
@@ -71,6 +71,7 @@ func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], er
 		DeleteFunc: func(deleted cache.DeletedObject[T]) {
 			k.cluster.Changed(deleted.GetKey())
 			if !isNil(deleted.OptionalObj) {
+				k.forgetWrite(deleted.OptionalObj)
 				changed(deleted.OptionalObj)
 			}
 		},

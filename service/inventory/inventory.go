@@ -34,11 +34,13 @@ type Inventory struct {
 // New makes an empty inventory. It sends nothing.
 func New(client *terdut.Client, watcher Watcher) *Inventory {
 	inv := &Inventory{client: client, teams: map[int64]*Team{}}
-	inv.Users = newList(userShape, client.Users, func(user terdut.User) {
-		inv.invalidateUserData() // Deleting a user also deletes their memberships and schedule days.
+	inv.Users = newList(userShape, client.Users, func(user terdut.User, gone bool) {
+		if gone {
+			inv.invalidateUserData() // Deleting a user also deletes their memberships and schedule days.
+		}
 		watcher.UserChanged(user.Username)
 	})
-	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team) {
+	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team, _ bool) {
 		inv.invalidateTeam(team.ID) // The id may now be another team's.
 		watcher.TeamChanged(team.ID)
 	})

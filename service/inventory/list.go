@@ -17,8 +17,8 @@ import (
 type List[T any] struct {
 	Shared[*Index[T]]
 	shape shape[T]
-	// onChange, if set, is told of each item that appears, changes or goes.
-	onChange func(T)
+	// onChange, if set, is told of each item that appears or goes. One that changes does both.
+	onChange func(item T, gone bool)
 }
 
 // shape is what an index needs to know of its items.
@@ -27,7 +27,7 @@ type shape[T any] struct {
 	ignoreCase bool
 }
 
-func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChange func(T)) *List[T] {
+func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChange func(item T, gone bool)) *List[T] {
 	list := &List[T]{shape: s, onChange: onChange}
 	list.fetch = func(ctx context.Context) (*Index[T], error) {
 		items, err := fetch(ctx)
@@ -38,19 +38,28 @@ func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChan
 	}
 	if onChange != nil {
 		list.changed = func(before, after *Index[T]) {
-			before.eachNotIn(after, onChange)
-			after.eachNotIn(before, onChange)
+			before.eachNotIn(after, func(item T) { onChange(item, true) })
+			after.eachNotIn(before, func(item T) { onChange(item, false) })
 		}
 	}
 	return list
 }
 
-// Add puts a resource that we have just created into the list, which saves reading the list again.
+// Add puts a resource that we have just written into the list, which saves reading the list again.
 func (l *List[T]) Add(item T) {
 	l.amend(func(index *Index[T]) { index.add(item) })
 	if l.onChange != nil {
-		l.onChange(item)
+		l.onChange(item, false)
 	}
+}
+
+// IsShort says whether the list is cheap enough to read again for a single write. Doing that with a
+// long one would make a burst of writes quadratic.
+func (l *List[T]) IsShort() bool {
+	const shortList = 64
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lastGood == nil || l.lastGood.value.len() < shortList
 }
 
 // Identity gives what tells the item from others, in the form that a status keeps.
@@ -102,6 +111,12 @@ func (x *Index[T]) add(item T) {
 
 // Identity gives what tells the item from others, in the form that a status keeps.
 func (x *Index[T]) Identity(item T) v1alpha1.Identity { return x.shape.identity(item) }
+
+func (x *Index[T]) len() int {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return len(x.byID)
+}
 
 // ByID gives the item that has the id now.
 func (x *Index[T]) ByID(id int64) (T, bool) {

@@ -18,7 +18,7 @@ type slowServer struct {
 	reads int
 }
 
-func (s *slowServer) list(onChange func(terdut.User)) *List[terdut.User] {
+func (s *slowServer) list(onChange func(terdut.User, bool)) *List[terdut.User] {
 	return newList(userShape, func(context.Context) ([]terdut.User, error) {
 		s.reads++
 		users := slices.Clone(s.users)
@@ -111,7 +111,7 @@ func TestOnlyWhatChangedIsToldOf(t *testing.T) {
 		}
 		var told []string
 		server := &slowServer{users: users("")}
-		list := server.list(func(user terdut.User) { told = append(told, user.Username) })
+		list := server.list(func(user terdut.User, _ bool) { told = append(told, user.Username) })
 		get(t, list, time.Now())
 		server.users = append(users("eve-pages"), terdut.User{ID: 3, Username: "bob"})
 		get(t, list, time.Now())

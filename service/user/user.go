@@ -51,10 +51,7 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 			return service.Plan{Steps: []service.Step{{
 				Verb: service.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
 				Repair: last != nil && *last == source,
-				Do: func(ctx context.Context) error {
-					defer resource.List.Invalidate()
-					return scope.Client.SetUserTopic(ctx, observed.ID, *topic)
-				},
+				Do:     func(ctx context.Context) error { return writeTopic(ctx, resource, observed, *topic) },
 			}}}, nil
 		}
 
@@ -65,6 +62,17 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 		}
 		return service.Plan{Result: service.Result{Summary: summary}}, nil
 	})
+}
+
+// writeTopic lets the reply stand in for the read-back where the list of users is long.
+func writeTopic(ctx context.Context, resource service.ExternalResource[terdut.User], user terdut.User, topic string) error {
+	stored, err := resource.Scope.Client.UpdateUserTopic(ctx, user.ID, topic)
+	if resource.List.IsShort() || resource.List.Identity(stored) != resource.List.Identity(user) {
+		resource.List.Invalidate()
+	} else {
+		resource.List.Add(stored)
+	}
+	return err
 }
 
 // Delete removes the user.

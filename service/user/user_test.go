@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -79,4 +80,21 @@ func TestTheOwnerOfTheKeyIsNotDeleted(t *testing.T) {
 	f.Delete(v1alpha1.ReasonServerError)
 	f.Terdut.Inject(standin.Fault{Route: "/api/me", Status: http.StatusNotFound})
 	f.Delete(applied, "DELETE /api/users/1")
+}
+
+func TestALongListOfUsersIsNotReadAgainForEachWrite(t *testing.T) {
+	obj := &v1alpha1.TerdutUser{Spec: v1alpha1.TerdutUserSpec{Username: "eve", Email: "eve@example.com", NtfyTopic: new("pages")}}
+	f := servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus).OnServer()
+	f.Terdut.Edit(func(s *standin.State) {
+		for i := range 97 {
+			s.Users = append(s.Users, standin.User{Username: fmt.Sprint("user-", i)})
+		}
+	})
+	f.Wait(time.Second) // No list can have been read since then, so confirming a create would read again.
+	f.Ensure(v1alpha1.ReasonApplied, "POST /api/users", "PUT /api/users/101/notify")
+	servicetest.Equal(t, "the requests", len(f.Terdut.Requests()), 3)
+
+	f.Terdut.SetQuirks(standin.Quirks{IgnoreField: "ntfy_topic"})
+	obj.Spec.NtfyTopic = new("other")
+	f.Ensure(v1alpha1.ReasonServerMismatch, "PUT /api/users/101/notify", "PUT /api/users/101/notify")
 }
