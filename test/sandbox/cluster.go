@@ -172,6 +172,9 @@ func (c *Cluster) Stop() error {
 	return c.guard.stop()
 }
 
+// PID gives the process id of etcd or kube-apiserver.
+func (c *Cluster) PID(program string) (int, error) { return c.guard.pid(program) }
+
 // Dir is a directory for temporary files, which goes with the cluster.
 func (c *Cluster) Dir() string {
 	return c.guard.dir

@@ -96,15 +96,19 @@ func (g *guard) launcher(path string) (string, error) {
 
 // kill ends the last run of a launcher.
 func (g *guard) kill(name string) error {
-	text, err := os.ReadFile(filepath.Join(g.registry(), name))
-	if err != nil {
-		return err
-	}
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	pid, err := g.pid(name)
 	if err != nil {
 		return err
 	}
 	return syscall.Kill(pid, syscall.SIGKILL)
+}
+
+func (g *guard) pid(name string) (int, error) {
+	text, err := os.ReadFile(filepath.Join(g.registry(), name))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(string(text)))
 }
 
 // ownProcessGroup keeps Ctrl-C from a child, so that the parent decides the order in which things stop.

@@ -57,6 +57,8 @@ func TestARowRunsOnlyTheTrialsThatItNeeds(t *testing.T) {
 		"floor": {"floor", "operator"}, "baseline": {"operator", "baseline-8", "baseline-1"}, "requests": {"operator"},
 		"scale": {"operator", "large"}, "one-team": {"operator", "one-team"}, "secrets": {"operator", "secrets"},
 		"rest": {"large"}, "restart": {"large"}, "memory": {"large"}, "latency": {"large"}, "hung": {"hung"},
+		"cpu": {"operator", "baseline-8"}, "company": {"company", "company-floor"}, "company-rest": {"company"},
+		"growth": {"users-100", "users-1000", "teams-10", "teams-100", "sources-20", "sources-200", "switches-100", "switches-1000"},
 	}
 	for _, row := range rowNames() {
 		b := bench{plan: fullPlan}
@@ -66,7 +68,7 @@ func TestARowRunsOnlyTheTrialsThatItNeeds(t *testing.T) {
 		require.NoError(t, err)
 
 		var names []string
-		for _, trial := range slices.DeleteFunc(allTrials(), func(t trial) bool { return !b.needs(t.gives...) }) {
+		for _, trial := range slices.DeleteFunc(b.allTrials(), func(t trial) bool { return !b.needs(t.gives...) }) {
 			names = append(names, trial.name)
 		}
 		require.Equal(t, want[row], names, row)
@@ -79,8 +81,8 @@ func TestARowRunsOnlyTheTrialsThatItNeeds(t *testing.T) {
 func TestTheReportAndTheChartShowWhatWasMeasured(t *testing.T) {
 	b := bench{plan: fullPlan, targets: fullPlan.allTargets(), samples: samples{operatorTime: {5, 6, 7}, floorTime: {4, 4, 4}}}
 
-	require.Contains(t, b.report(), "| 1,000 switches, start to all Ready: operator ÷ floor | at most 1.3 | 1.50 (1.25 to 1.75) | **missed** |")
-	require.Contains(t, b.report(), "| 10,000 switches in 100 teams ÷ 1,000 switches | at most 12 |  | not measured |")
+	require.Contains(t, b.report(), "| 1,000 switches, start to all Ready and Active: operator ÷ floor | at most 1.1 | 1.50 (1.25 to 1.75) | 3 | **missed** |")
+	require.Contains(t, b.report(), "| 10,000 switches in 100 teams ÷ 1,000 switches | at most 12 |  | 0 | not measured |")
 
 	var chart struct {
 		Texts []string `xml:"text"`

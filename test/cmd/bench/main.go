@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 const (
@@ -29,22 +31,23 @@ const (
 
 // plan is what to measure, and at which size.
 type plan struct {
-	rows         string
-	rounds       int
-	small, large int
-	arrivals     int
-	secretsMB    int
-	restInterval time.Duration
-	profileDir   string
+	rows               string
+	rounds, longRounds int
+	small, large       int
+	arrivals           int
+	secretsMB          int
+	restInterval       time.Duration
+	profileDir         string
 }
 
-var fullPlan = plan{rounds: 3, small: 1000, large: 10000, arrivals: 300, secretsMB: 200, restInterval: 10 * time.Second}
+var fullPlan = plan{rounds: 5, longRounds: 3, small: 1000, large: 10000, arrivals: 300, secretsMB: 200, restInterval: 10 * time.Second}
 
 func main() {
 	log.SetFlags(log.Ltime)
 	p := fullPlan
 	flag.StringVar(&p.rows, "rows", p.rows, "measure only these `rows`, with commas between them: "+strings.Join(rowNames(), ", "))
-	flag.IntVar(&p.rounds, "rounds", p.rounds, "how often each figure is taken")
+	flag.IntVar(&p.rounds, "rounds", p.rounds, "how often the small burst and the company are run")
+	flag.IntVar(&p.longRounds, "long-rounds", p.longRounds, "how often the other trials are run, at most")
 	flag.IntVar(&p.small, "small", p.small, "the switches in the small burst")
 	flag.IntVar(&p.large, "large", p.large, "the switches in the large burst")
 	flag.IntVar(&p.arrivals, "arrivals", p.arrivals, "the single switches that are timed in each round")
@@ -68,8 +71,8 @@ func (p plan) validate() error {
 		return errors.New("the benchmark reads memory from /proc, so it needs Linux")
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q; choose rows with -rows", flag.Arg(0))
-	case min(p.rounds, p.small, p.large, p.arrivals, p.secretsMB) < 1:
-		return errors.New("-rounds, -small, -large, -arrivals and -secrets must be at least 1")
+	case min(p.rounds, p.longRounds, p.small, p.large, p.arrivals, p.secretsMB) < 1:
+		return errors.New("-rounds, -long-rounds, -small, -large, -arrivals and -secrets must be at least 1")
 	case p.restInterval < time.Second:
 		return errors.New("-rest-interval must be at least 1s")
 	}
@@ -102,6 +105,7 @@ type bench struct {
 	targets  []target
 	programs programs
 	samples  samples
+	outcomes outcomes
 	// kubernetes is the API server's version.
 	kubernetes string
 }
@@ -114,9 +118,12 @@ func (b *bench) needs(figures ...figure) bool {
 }
 
 func (b *bench) measure(ctx context.Context) error {
-	trials := slices.DeleteFunc(allTrials(), func(t trial) bool { return !b.needs(t.gives...) })
+	trials := slices.DeleteFunc(b.allTrials(), func(t trial) bool { return !b.needs(t.gives...) })
 	for round := 1; round <= b.rounds; round++ {
 		for _, t := range trials {
+			if t.long && round > b.longRounds {
+				continue
+			}
 			log.Printf("Round %d of %d: %s", round, b.rounds, t.name)
 			if err := b.try(ctx, t, round); err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)
@@ -130,7 +137,7 @@ func (b *bench) measure(ctx context.Context) error {
 func (b *bench) try(ctx context.Context, t trial, round int) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	s, err := b.newStage(ctx, fmt.Sprintf("%s-%d", t.name, round))
+	s, err := b.newStage(ctx, fmt.Sprintf("%s-%d", t.name, round), sandbox.Options{WithMonitoringCRDs: t.monitoring})
 	if err != nil {
 		return err
 	}

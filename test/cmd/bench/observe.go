@@ -88,31 +88,40 @@ func (s *stage) awaitLog(ctx context.Context, text string) error {
 	return s.await(ctx, func() (bool, error) { return strings.Contains(s.running.Log(), text), nil })
 }
 
+const ourRequests = `^apiserver_request_total\{.*resource="(terdut\w+|events|secrets|alertmanagerconfigs|prometheusrules)".*verb=`
+
 var (
-	readyPasses = regexp.MustCompile(`^terdut_operator_reconciles_total\{kind="TerdutDeadmanSwitch",result="ready"\}`)
+	readyReconciles = regexp.MustCompile(`^terdut_operator_reconciles_total\{kind="TerdutDeadmanSwitch",result="ready"\}`)
 	// The API server's own count also shows writes that fail or change nothing. It writes none of these resources itself.
-	operatorWrites = regexp.MustCompile(`^apiserver_request_total\{.*resource="(terdut\w+|events|secrets)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"`)
+	operatorWrites               = regexp.MustCompile(ourRequests + `"(POST|PUT|PATCH|APPLY|DELETE)"`)
+	operatorRequestsToKubernetes = regexp.MustCompile(ourRequests + `"(POST|PUT|PATCH|APPLY|DELETE|GET|LIST)"`)
+	eventWrites                  = regexp.MustCompile(`^apiserver_request_total\{.*resource="events".*verb="(POST|PATCH)"`)
 )
 
-// awaitPasses waits until the operator has found so many switches in order.
-func (s *stage) awaitPasses(ctx context.Context, switches int) error {
+// awaitReconciles waits until the operator has found so many switches in order.
+func (s *stage) awaitReconciles(ctx context.Context, switches int) error {
 	return s.await(ctx, func() (bool, error) {
 		metrics, err := s.running.operator.Metrics(ctx)
-		return sumSeries(metrics, readyPasses) >= float64(switches), err
+		return sumSeries(metrics, readyReconciles) >= float64(switches), err
 	})
 }
 
 // countWrites gives the writes so far, to the stand-in and to Kubernetes.
 func (s *stage) countWrites(ctx context.Context, at *site) (float64, error) {
-	metrics, err := s.core.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	toKubernetes, err := s.countRequests(ctx, operatorWrites)
 	if err != nil {
 		return 0, err
 	}
-	toKubernetes := sumSeries(string(metrics), operatorWrites)
 	if toKubernetes < float64(at.switches) {
 		return 0, fmt.Errorf("the API server's metrics show only %.0f writes, so they cannot prove that there are no more", toKubernetes)
 	}
 	return toKubernetes + at.count(isWrite), nil
+}
+
+// countRequests adds up some of the API server's own counts.
+func (s *stage) countRequests(ctx context.Context, series *regexp.Regexp) (float64, error) {
+	metrics, err := s.core.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	return sumSeries(string(metrics), series), err
 }
 
 func isRead(r standin.Request) bool  { return r.Method == http.MethodGet }

@@ -25,7 +25,7 @@ const (
 func (b *bench) report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Measured on %s, with %s and kube-apiserver %s.\n", hardware(), runtime.Version(), b.kubernetes)
-	fmt.Fprintf(&text, "Each figure is the median of %d round(s), with the range in brackets. The stand-in answers after %s.\n", b.rounds, standInLatency)
+	fmt.Fprintf(&text, "Each figure is the median of its rounds, with their range in brackets. The stand-in answers after %s.\n", standInLatency)
 	if b.needs(restartWrites, restWrites) {
 		fmt.Fprintf(&text, "The restarted operator has `--resync-interval %s`.\n", b.restInterval)
 	}
@@ -33,14 +33,14 @@ func (b *bench) report() string {
 		text.WriteString("The operator was being profiled, which costs it time and memory.\n")
 	}
 
-	text.WriteString("\n| Measure | Target | Measured | Verdict |\n|---|---|---|---|\n")
+	text.WriteString("\n| Measure | Target | Measured | Rounds | Verdict |\n|---|---|---|---|---|\n")
 	for _, t := range b.targets {
 		seen, verdict := t.judge(b.samples)
 		measured := seen.String()
 		if verdict == notMeasured {
 			measured = ""
 		}
-		fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", b.spell(t.measure), t.goal(), measured, verdict)
+		fmt.Fprintf(&text, "| %s | %s | %s | %d | %s |\n", b.spell(t.measure), t.goal(), measured, len(b.samples[t.figure]), verdict)
 	}
 
 	text.WriteString("\n| Figure | Measured |\n|---|---|\n")

@@ -13,7 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
@@ -35,6 +37,7 @@ type stage struct {
 	cluster   *sandbox.Cluster
 	core      kubernetes.Interface
 	api       typed.TerdutV1alpha1Interface
+	kube      client.WithWatch
 	listeners []*httptest.Server
 
 	running *running
@@ -44,8 +47,8 @@ type stage struct {
 	ready <-chan time.Time
 }
 
-func (b *bench) newStage(ctx context.Context, name string) (*stage, error) {
-	cluster, err := sandbox.Start(ctx, sandbox.Options{})
+func (b *bench) newStage(ctx context.Context, name string, options sandbox.Options) (*stage, error) {
+	cluster, err := sandbox.Start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +64,13 @@ func (s *stage) connect() (err error) {
 		return err
 	}
 	if s.api, err = typed.NewForConfig(s.cluster.Config); err != nil {
+		return err
+	}
+	scheme := runtime.NewScheme()
+	if err := v1alpha1.AddToScheme(scheme); err != nil {
+		return err
+	}
+	if s.kube, err = client.NewWithWatch(s.cluster.Config, client.Options{Scheme: scheme}); err != nil {
 		return err
 	}
 	version, err := s.core.Discovery().ServerVersion()
@@ -123,8 +133,12 @@ func (s *stage) addSite(ctx context.Context, name string, teams int) (*site, err
 		return nil, err
 	}
 	err = s.await(ctx, func() (bool, error) {
+		server, serverErr := s.api.TerdutServers().Get(ctx, name, metav1.GetOptions{})
 		list, err := s.api.TerdutTeams(name).List(ctx, metav1.ListOptions{})
-		return err == nil && !slices.ContainsFunc(list.Items, func(t v1alpha1.TerdutTeam) bool { return !isReady(t.Status.Status) }), err
+		if err = errors.Join(serverErr, err); err != nil {
+			return false, err
+		}
+		return isReady(server.Status) && !slices.ContainsFunc(list.Items, func(t v1alpha1.TerdutTeam) bool { return !isReady(t.Status.Status) }), nil
 	})
 	return at, errors.Join(err, s.stop(ctx))
 }
@@ -140,14 +154,28 @@ func (s *stage) createSwitches(ctx context.Context, at *site, n int) error {
 	first := at.switches
 	at.switches += n
 	return inParallel(n, func(i int) error {
-		name := fmt.Sprintf("switch-%05d", first+i)
-		return create(ctx, s.api.TerdutDeadmanSwitches(at.namespace), &v1alpha1.TerdutDeadmanSwitch{
-			ObjectMeta: metav1.ObjectMeta{Name: name},
-			Spec: v1alpha1.TerdutDeadmanSwitchSpec{
-				TeamRef: v1alpha1.TeamReference{Name: teamName((first + i) % at.teams)},
-				Matcher: "alertname=Watchdog,job=" + name, Timeout: "15m",
-			},
-		})
+		return create(ctx, s.api.TerdutDeadmanSwitches(at.namespace), newSwitch(at.namespace, teamName((first+i)%at.teams), first+i))
+	})
+}
+
+func switchName(i int) string { return fmt.Sprintf("switch-%05d", i) }
+
+func newSwitch(namespace, team string, i int) *v1alpha1.TerdutDeadmanSwitch {
+	return &v1alpha1.TerdutDeadmanSwitch{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: switchName(i)},
+		Spec:       v1alpha1.TerdutDeadmanSwitchSpec{TeamRef: v1alpha1.TeamReference{Name: team}, Matcher: "alertname=Watchdog,job=" + switchName(i), Timeout: "15m"},
+	}
+}
+
+// feed gives each of the site's first n switches a heartbeat that has just arrived.
+func (at *site) feed(n int) {
+	at.terdut.Edit(func(state *standin.State) {
+		for i := range n {
+			state.Alerts = append(state.Alerts, standin.Alert{
+				TeamID: state.Team(teamName(i % at.teams)).ID, Status: "firing", StartsAt: time.Now(), ReceivedAt: time.Now(),
+				Labels: map[string]string{"alertname": "Watchdog", "job": switchName(i), "severity": "none"},
+			})
+		}
 	})
 }
 
@@ -174,8 +202,8 @@ type creator[T any] interface {
 	Create(context.Context, T, metav1.CreateOptions) (T, error)
 }
 
-func create[T any](ctx context.Context, client creator[T], obj T) error {
-	_, err := client.Create(ctx, obj, metav1.CreateOptions{})
+func create[T any](ctx context.Context, api creator[T], obj T) error {
+	_, err := api.Create(ctx, obj, metav1.CreateOptions{})
 	return err
 }
 

@@ -2,10 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
@@ -23,28 +30,39 @@ const (
 type trial struct {
 	name  string
 	gives []figure
-	run   func(*stage, context.Context) error
+	// long trials are run for fewer rounds. Those with monitoring get prometheus-operator's CRDs.
+	long, monitoring bool
+	run              func(*stage, context.Context) error
 }
 
-func allTrials() []trial {
-	return []trial{
-		smallBurst("floor", floor(mainNamespace), outcome{time: floorTime, memory: floorMemory}),
-		smallBurst("operator", operator(), outcome{operatorTime, operatorMemory, operatorRequests}),
-		smallBurst("baseline-8", baseline(8), outcome{baseline8Time, baseline8Memory, baseline8Requests}),
-		smallBurst("baseline-1", baseline(1), outcome{baseline1Time, baseline1Memory, baseline1Requests}),
-		{"secrets", []figure{secretsMemory}, (*stage).besideSecrets},
-		{"large", []figure{largeTime, largeMemory, operatorP99, restartWrites, restWrites}, (*stage).largeCluster},
-		{"one-team", []figure{oneTeamTime, oneTeamMemory}, (*stage).oneTeam},
-		{"hung", []figure{besideHungTime}, (*stage).besideHungServer},
+func (p plan) allTrials() []trial {
+	slowBaseline := smallBurst("baseline-1", baseline(1), outcome{time: baseline1Time, memory: baseline1Memory, requests: baseline1Requests})
+	slowBaseline.long = true
+	trials := []trial{
+		smallBurst("floor", floor(mainNamespace), outcome{time: floorTime, memory: floorMemory, cpu: floorCPU}),
+		smallBurst("operator", operator(), outcome{operatorTime, operatorMemory, operatorRequests, operatorCPU, operatorQuiet, operatorEvents}),
+		smallBurst("baseline-8", baseline(8), outcome{baseline8Time, baseline8Memory, baseline8Requests, baseline8CPU, baseline8Quiet, baseline8Events}),
+		// In the first round the operator goes first, since the floor copies what it wrote.
+		{name: "company", gives: []figure{companyTime, companyRestWrites}, monitoring: true, run: (*stage).wholeCompany},
+		{name: "company-floor", gives: []figure{companyFloorTime}, monitoring: true, run: (*stage).companyFloor},
+		slowBaseline,
+		{name: "secrets", gives: []figure{secretsMemory}, long: true, run: (*stage).besideSecrets},
+		{name: "large", gives: []figure{largeTime, largeMemory, operatorP99, restartWrites, restWrites}, long: true, run: (*stage).largeCluster},
+		{name: "one-team", gives: []figure{oneTeamTime, oneTeamMemory}, long: true, run: (*stage).oneTeam},
+		{name: "hung", gives: []figure{besideHungTime}, long: true, run: (*stage).besideHungServer},
 	}
+	for _, g := range growths {
+		trials = append(trials, g.trial(p, false), g.trial(p, true))
+	}
+	return trials
 }
 
 // outcome says under which figures a burst is recorded. It may leave any out.
-type outcome struct{ time, memory, requests figure }
+type outcome struct{ time, memory, requests, cpu, quiet, events figure }
 
 func smallBurst(name string, c contestant, o outcome) trial {
-	gives := slices.DeleteFunc([]figure{o.time, o.memory, o.requests}, func(f figure) bool { return f == "" })
-	return trial{name, gives, func(s *stage, ctx context.Context) error {
+	gives := slices.DeleteFunc([]figure{o.time, o.memory, o.requests, o.cpu}, func(f figure) bool { return f == "" })
+	return trial{name: name, gives: gives, run: func(s *stage, ctx context.Context) error {
 		return s.burstAndStop(ctx, c, s.small, teamsFor(s.small), o)
 	}}
 }
@@ -79,7 +97,17 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int, o 
 	if err := s.watchSwitches(ctx); err != nil {
 		return nil, err
 	}
+	at.feed(switches)
 	at.terdut.ClearRequests()
+	controlPlane, err := s.controlPlane()
+	if err != nil {
+		return nil, err
+	}
+	eventsBefore, countErr := s.countRequests(ctx, eventWrites)
+	_, _, cpuBefore, err := awaitQuiet(ctx, controlPlane...)
+	if err = errors.Join(countErr, err); err != nil {
+		return nil, err
+	}
 
 	started := time.Now()
 	if err := s.start(ctx, c); err != nil {
@@ -98,10 +126,29 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int, o 
 		return nil, fmt.Errorf("%d switches are Ready, but the stand-in holds %d", switches, held)
 	}
 
+	quiet, cpuAfter, _, quietErr := awaitQuiet(ctx, append(controlPlane, s.running.PID())...)
+	eventsAfter, countErr := s.countRequests(ctx, eventWrites)
+	if err := errors.Join(quietErr, countErr, s.checkActive(ctx, c, at)); err != nil {
+		return nil, err
+	}
+	s.record(o.cpu, cpuAfter-cpuBefore)
+	s.record(o.quiet, quiet.Sub(started).Seconds())
+	s.record(o.events, eventsAfter-eventsBefore)
 	s.record(o.time, finished.Sub(started).Seconds())
 	s.record(o.memory, memory)
 	s.record(o.requests, float64(requests)/float64(switches))
 	return at, nil
+}
+
+// checkActive makes sure, on a sample, that the operator has done the work of finding each heartbeat.
+func (s *stage) checkActive(ctx context.Context, c contestant, at *site) error {
+	sample, err := s.api.TerdutDeadmanSwitches(at.namespace).List(ctx, metav1.ListOptions{Limit: switchesPerTeam})
+	if err == nil && c.program == operatorProgram && slices.ContainsFunc(sample.Items, func(sw v1alpha1.TerdutDeadmanSwitch) bool {
+		return !meta.IsStatusConditionTrue(sw.Status.Conditions, v1alpha1.ConditionActive)
+	}) {
+		return errors.New("a switch that is fed is not Active")
+	}
+	return err
 }
 
 // largeCluster takes every figure that needs the large burst applied, since applying it is most of the cost.
@@ -181,7 +228,7 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 	if err := s.start(ctx, operator("--resync-interval", s.restInterval.String())); err != nil {
 		return err
 	}
-	if err := s.awaitPasses(ctx, at.switches); err != nil {
+	if err := s.awaitReconciles(ctx, at.switches); err != nil {
 		return err
 	}
 	s.record(restartTime, time.Since(started).Seconds())
@@ -190,13 +237,7 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 		return err
 	}
 
-	reads := at.count(isRead)
-	if err := pause(ctx, restIntervals*s.restInterval); err != nil {
-		return err
-	}
-	reads = at.count(isRead) - reads
-	rested, err := s.countWrites(ctx, at)
-	if err != nil {
+	if err := s.rest(ctx, at, restWrites, restReads); err != nil {
 		return err
 	}
 	memory, err := s.peakMemory()
@@ -205,9 +246,35 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 	}
 	s.record(restartMemory, memory)
 	s.record(restartWrites, restarted-stopped)
-	s.record(restWrites, rested-restarted)
-	s.record(restReads, reads/restIntervals)
 	return s.stop(ctx)
+}
+
+var teamInPath = regexp.MustCompile(`^/api/teams/\d+/`)
+
+// rest watches an operator that has nothing to do. Its reads are those of the median team, since a few teams have a
+// drift check on the edge of the window.
+func (s *stage) rest(ctx context.Context, at *site, writes, reads figure) error {
+	before, err := s.countWrites(ctx, at)
+	if err != nil {
+		return err
+	}
+	earlier := len(at.terdut.Requests())
+	if err := pause(ctx, restIntervals*s.restInterval); err != nil {
+		return err
+	}
+	perTeam := map[string]float64{}
+	for _, request := range at.terdut.Requests()[earlier:] {
+		if team := teamInPath.FindString(request.Path); team != "" {
+			perTeam[team]++
+		}
+	}
+	if len(perTeam) == 0 {
+		return errors.New("the operator has made no drift check")
+	}
+	after, err := s.countWrites(ctx, at)
+	s.record(writes, after-before)
+	s.record(reads, spreadOf(slices.Collect(maps.Values(perTeam))).median/restIntervals)
+	return err
 }
 
 // besideHungServer times a batch while a backlog for another server holds every worker that it can get.

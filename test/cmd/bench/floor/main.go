@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,9 +21,6 @@ import (
 
 // workers is the operator's default.
 const workers = 8
-
-// activeMessageLength is about what the operator says of a switch that was never fed.
-const activeMessageLength = 210
 
 func main() {
 	namespace := flag.String("namespace", "", "the namespace whose switches to handle")
@@ -97,8 +93,8 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 		Message:            fmt.Sprintf("TerdutDeadmanSwitch %s: switch %q is in team 10", name, name),
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}, {
-		Type: v1alpha1.ConditionActive, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonInactive,
-		Message:            strings.Repeat("x", activeMessageLength),
+		Type: v1alpha1.ConditionActive, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonActive,
+		Message:            "The heartbeat arrives in Terdut",
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}}
 	status.Remote = &v1alpha1.Remote{
