@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 	"github.com/stretchr/testify/require"
 )
@@ -24,8 +26,8 @@ func TestEachPlatformGetsItsBinaryAndTheRoots(t *testing.T) {
 		"amd64": writeProgram(t, elf.EM_X86_64, elf.PT_LOAD),
 		"arm64": writeProgram(t, elf.EM_AARCH64, elf.PT_LOAD),
 	}
-	dir := t.TempDir()
-	require.NoError(t, run("v1.2.3", dir, []string{"amd64=" + programs["amd64"], "arm64=" + programs["arm64"]}))
+	dir := filepath.Join(t.TempDir(), "image")
+	require.NoError(t, run("terdut-operator", "v1.2.3", dir, []string{"amd64=" + programs["amd64"], "arm64=" + programs["arm64"]}))
 
 	top, err := layout.ImageIndexFromPath(dir)
 	require.NoError(t, err)
@@ -46,7 +48,12 @@ func TestEachPlatformGetsItsBinaryAndTheRoots(t *testing.T) {
 		require.Equal(t, "65532:65532", config.Config.User)
 		require.Equal(t, []string{"/terdut-operator"}, config.Config.Entrypoint)
 
+		tag := name.MustParseReference("terdut-operator:v1.2.3").(name.Tag)
+		archived, err := tarball.ImageFromPath(dir+"-"+config.Architecture+".tar", &tag)
+		require.NoError(t, err)
+
 		files := regularFiles(t, image)
+		require.Equal(t, files, regularFiles(t, archived))
 		program, err := os.ReadFile(programs[config.Architecture])
 		require.NoError(t, err)
 		require.Len(t, files, 2)
@@ -56,13 +63,33 @@ func TestEachPlatformGetsItsBinaryAndTheRoots(t *testing.T) {
 	require.Equal(t, []string{"linux/amd64", "linux/arm64"}, platforms)
 }
 
-func TestTheDigestIsReproducible(t *testing.T) {
-	binaries := []binary{{arch: "amd64", content: []byte("program")}}
-	first, err := writeLayout(t.TempDir(), "dev", binaries)
-	require.NoError(t, err)
-	second, err := writeLayout(t.TempDir(), "dev", binaries)
-	require.NoError(t, err)
-	require.Equal(t, first, second)
+func TestContainerdGetsTheNameThatAPodAsksFor(t *testing.T) {
+	for repository, want := range map[string]string{
+		"terdut-operator":              "docker.io/library/terdut-operator:dev",
+		"acme/operator":                "docker.io/acme/operator:dev",
+		"localhost:5000/acme/operator": "localhost:5000/acme/operator:dev",
+	} {
+		top, err := layout.ImageIndexFromPath(build(t, repository))
+		require.NoError(t, err)
+		require.Equal(t, want, manifests(t, top)[0].Annotations["io.containerd.image.name"])
+	}
+}
+
+func TestTwoBuildsGiveTheSameBytes(t *testing.T) {
+	first, second := build(t, "operator"), build(t, "operator")
+	for _, suffix := range []string{"/index.json", "-amd64.tar"} {
+		want, err := os.ReadFile(first + suffix)
+		require.NoError(t, err)
+		got, err := os.ReadFile(second + suffix)
+		require.NoError(t, err)
+		require.Equal(t, want, got, suffix)
+	}
+}
+
+func TestABadNameOrTagIsRefused(t *testing.T) {
+	for _, bad := range [][2]string{{"Acme/Operator", "dev"}, {"operator:v1", "dev"}, {"operator", "v1.0.0+build"}, {"operator", ""}} {
+		require.ErrorContains(t, run(bad[0], bad[1], t.TempDir(), nil), "are not an image's name and tag", bad)
+	}
 }
 
 func TestWhatCouldNotRunIsRefused(t *testing.T) {
@@ -74,8 +101,16 @@ func TestWhatCouldNotRunIsRefused(t *testing.T) {
 		"amd64=main.go":     "is not a Linux program",
 		"amd64=" + writeProgram(t, elf.EM_X86_64, elf.PT_INTERP): "is dynamically linked",
 	} {
-		require.ErrorContains(t, run("dev", t.TempDir(), []string{arg}), want)
+		require.ErrorContains(t, run("operator", "dev", t.TempDir(), []string{arg}), want)
 	}
+}
+
+// build returns the directory of a new layout.
+func build(t *testing.T, repository string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "image")
+	require.NoError(t, run(repository, "dev", dir, []string{"amd64=" + writeProgram(t, elf.EM_X86_64, elf.PT_LOAD)}))
+	return dir
 }
 
 // writeProgram writes the headers of an ELF file with one segment.

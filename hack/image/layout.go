@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/pem"
-	"fmt"
 	"io"
+	"strings"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
@@ -24,23 +25,28 @@ const (
 	user = "65532:65532"
 )
 
-// writeLayout writes one image for each binary under a single tag, and returns the digest of their index.
-func writeLayout(dir, version string, binaries []binary) (v1.Hash, error) {
+type platformImage struct {
+	arch  string
+	image v1.Image
+}
+
+// writeLayout writes the images under a single tag, and returns the digest of their index.
+func writeLayout(dir string, tag name.Tag, images []platformImage) (v1.Hash, error) {
 	var index v1.ImageIndex = empty.Index
-	for _, binary := range binaries {
-		image, err := newImage(version, binary)
-		if err != nil {
-			return v1.Hash{}, fmt.Errorf("building the %s image: %w", binary.arch, err)
-		}
-		platform := &v1.Platform{OS: "linux", Architecture: binary.arch}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+	for _, built := range images {
+		platform := &v1.Platform{OS: "linux", Architecture: built.arch}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: built.image, Descriptor: v1.Descriptor{Platform: platform}})
 	}
 	path, err := layout.Write(dir, empty.Index)
 	if err != nil {
 		return v1.Hash{}, err
 	}
-	tag := layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": version})
-	if err := path.AppendIndex(index, tag); err != nil {
+	names := layout.WithAnnotations(map[string]string{
+		"org.opencontainers.image.ref.name": tag.TagStr(),
+		// containerd imports under this name as it stands, and looks for a pod's short name under docker.io.
+		"io.containerd.image.name": strings.Replace(tag.Name(), name.DefaultRegistry+"/", "docker.io/", 1),
+	})
+	if err := path.AppendIndex(index, names); err != nil {
 		return v1.Hash{}, err
 	}
 	return index.Digest()
