@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [promtool]
+  build-tags: [promtool, pod]
   allow-serial-runners: true
 
 linters:

@@ -1,22 +1,35 @@
-# Everything here needs only Go and make, except `make test-rules`. Tools are pinned under hack/tools and are built
-# into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
+# Everything here needs only Go and make, except test-rules, test-pod and release. Tools are pinned under hack/tools and
+# are built into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS  = -s -w -X main.version=$(VERSION)
-MODULES := . test hack/image
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+IMAGE     ?= terdut-operator
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+LDFLAGS    = -s -w -X main.version=$(VERSION)
+MODULES   := . test hack/image
 
+# Go compiles every dependency again for each set of flags, which takes minutes. So all that runs under make inherits
+# the release's flags: the tools, the linters, and what the demo and the benchmark build.
+OWN_GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS))
+export CGO_ENABLED := 0
+export GOFLAGS     := $(OWN_GOFLAGS) -trimpath
+# The race detector needs cgo. With Go's defaults, these builds share their cache with a plain `go test -race`.
+RACE  := CGO_ENABLED=1 GOFLAGS='$(OWN_GOFLAGS)'
+BUILD := "$(CURDIR)/hack/build.sh"
+
+BINARIES     := $(PLATFORMS:%=bin/%/terdut-operator)
+IMAGE_ARCHES := $(patsubst linux/%,%,$(filter linux/%,$(PLATFORMS)))
 GENERATORS := bin/controller-gen bin/client-gen bin/lister-gen bin/informer-gen bin/crd-ref-docs bin/helm
 TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-rules soak bench image sandbox
+.PHONY: help build run demo dev generate verify lint test test-rules test-pod soak bench image release sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/terdut-operator.
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/terdut-operator ./cmd/terdut-operator
+	@$(BUILD) -ldflags '$(LDFLAGS)' -o bin/terdut-operator ./cmd/terdut-operator
 
 # Programs are built and then replace the shell, because `go run` would keep SIGTERM from them.
 run: build ## Run the operator against the current kubectl context.
@@ -41,46 +54,50 @@ lint: bin/golangci-lint ## Run go vet and golangci-lint.
 	done
 
 # Go's test cache cannot see the operator binary or the manifests, hence -count=1. End-to-end tests mostly wait, so
-# more of them run at once than there are cores.
+# more of them run at once than there are cores. `make lint` vets, and doing so here would analyse every dependency again.
 test: sandbox $(TEST_TOOLS) ## Run every Go test, with the race detector.
 	status=0; for module in $(MODULES); do \
-		go -C $$module test -race -count=1 -parallel 8 -timeout 30m ./... || status=1; \
+		$(RACE) go -C $$module test -race -vet=off -count=1 -parallel 8 -timeout 30m ./... || status=1; \
 	done; exit $$status
 
 # These tests are named TestPromtool... and have the build tag promtool, so that `make test` can do without the tool.
 test-rules: sandbox bin/monitoring-crds ## Test the alert rules, the heartbeat rule and the dashboard; needs promtool.
 	@command -v promtool >/dev/null || { echo "promtool is not on PATH; it comes with Prometheus" >&2; exit 1; }
-	go -C test test -race -count=1 -tags promtool -run '^TestPromtool' ./...
+	$(RACE) go -C test test -race -vet=off -count=1 -tags promtool -run '^TestPromtool' ./...
+
+test-pod: bin/helm ## Run the chart and the image on a real kubelet; see docs/testing.md for what it needs.
+	@$(MAKE) --no-print-directory image PLATFORMS=linux/$$(go env GOHOSTARCH)
+	hack/test-pod.sh '$(IMAGE)' '$(VERSION)'
 
 soak: sandbox ## Run the long chaos test.
-	go -C test test -c -race -o ../bin/chaos.test ./chaos
-	cd test/chaos && exec ../../bin/chaos.test -test.v -test.timeout 0 -soak $(ARGS)
+	$(RACE) go -C test test -c -race -o ../bin/chaos.test ./chaos
+	cd test/chaos && exec env $(RACE) ../../bin/chaos.test -test.v -test.timeout 0 -soak $(ARGS)
 
 bench: bin/bench ## Measure the operator beside a baseline and the floor.
 	@exec bin/bench $(ARGS)
 
-image: ## Build the amd64 and arm64 image, as an OCI layout in bin/image.
-	for arch in amd64 arm64; do \
-		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '$(LDFLAGS)' \
-			-o bin/linux-$$arch/terdut-operator ./cmd/terdut-operator || exit; \
-	done
-	rm -rf bin/image
-	go -C hack/image run . -version '$(VERSION)' -output ../../bin/image \
-		amd64=../../bin/linux-amd64/terdut-operator arm64=../../bin/linux-arm64/terdut-operator
+image: $(IMAGE_ARCHES:%=bin/linux/%/terdut-operator) ## Build the image: an OCI layout in bin/image, and archives for Docker.
+	rm -rf bin/image bin/image-*.tar
+	go -C hack/image run . -name '$(IMAGE)' -version '$(VERSION)' -output ../../bin/image \
+		$(foreach arch,$(IMAGE_ARCHES),$(arch)=../../bin/linux/$(arch)/terdut-operator)
 
 sandbox: ## Find or install kube-apiserver, etcd and kubectl, and print where they are.
 	@hack/sandbox-binaries.sh
 
 # Phony, because only Go knows whether they are up to date.
-.PHONY: bin/demo bin/bench
+.PHONY: bin/demo bin/bench $(BINARIES)
 bin/demo bin/bench:
 	@echo "Building $@ (the first build takes a few minutes)..." >&2
-	@go -C test build -o ../$@ ./cmd/$(@F)
+	@cd test && $(BUILD) -o ../$@ ./cmd/$(@F)
+
+$(BINARIES): bin/%/terdut-operator:
+	@echo "Building $@ (the first build for a platform takes a few minutes)..." >&2
+	@GOOS=$(*D) GOARCH=$(*F) $(BUILD) -ldflags '$(LDFLAGS)' -o $@ ./cmd/terdut-operator
 
 # $(call tool,MODULE) builds the target from the tool of that name in the module's go.mod.
 define tool
 @echo "Building $@ (once)..." >&2
-@cd $(1) && go build -o "$(CURDIR)/$@" $$(go list tool | grep '/$(@F)$$')
+@cd $(1) && $(BUILD) -o "$(CURDIR)/$@" $$(go list tool | grep '/$(@F)$$')
 endef
 
 $(filter-out bin/helm,$(GENERATORS)) bin/golangci-lint bin/setup-envtest: hack/tools/go.mod

@@ -44,13 +44,14 @@ func Tool(ctx context.Context, name string) (string, error) {
 	return Path(target)
 }
 
-// BuildOperator returns the path of the operator binary, which is built on the first call.
+// BuildOperator returns the path of the operator binary, which is built on the first call. The build inherits
+// GOFLAGS and CGO_ENABLED, so it reuses the packages that were compiled for this program.
 func BuildOperator(ctx context.Context, race bool) (string, error) {
-	target, build := "bin/sandbox/terdut-operator", []string{"build"}
+	target, flags := "bin/sandbox/terdut-operator", []string{}
 	if race {
-		target, build = "bin/sandbox/race/terdut-operator", []string{"build", "-race"}
+		target, flags = "bin/sandbox/race/terdut-operator", []string{"-race"}
 	}
-	if _, err := once(ctx, "go", append(build, "-o", target, "./cmd/terdut-operator")...); err != nil {
+	if _, err := once(ctx, "hack/build.sh", append(flags, "-o", target, "./cmd/terdut-operator")...); err != nil {
 		return "", err
 	}
 	return Path(target)
