@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-rules test-pod soak bench image release sandbox
+.PHONY: help build run demo dev generate verify lint test test-rules test-pod soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,7 +48,8 @@ generate: $(GENERATORS) ## Regenerate the clients, the CRDs, the API reference a
 verify: $(GENERATORS) ## Fail on stale generated files, untidy modules or a bloated binary.
 	hack/verify.sh
 
-lint: bin/golangci-lint ## Run go vet and golangci-lint.
+lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionlint.
+	bin/actionlint .github/workflows/*.yaml
 	for module in $(MODULES); do \
 		(cd $$module && go vet ./... && "$(CURDIR)/bin/golangci-lint" run ./...) || exit; \
 	done
@@ -81,6 +82,14 @@ image: $(IMAGE_ARCHES:%=bin/linux/%/terdut-operator) ## Build the image: an OCI 
 	go -C hack/image run . -name '$(IMAGE)' -version '$(VERSION)' -output ../../bin/image \
 		$(foreach arch,$(IMAGE_ARCHES),$(arch)=../../bin/linux/$(arch)/terdut-operator)
 
+release: release-version $(BINARIES) image bin/helm ## Write a release to dist/; needs VERSION=v1.2.3 and GNU tar.
+	hack/release.sh '$(IMAGE)' '$(VERSION)' $(PLATFORMS)
+
+# Checked before minutes of compiling. The version must suit both a chart and an image's tag.
+release-version:
+	@echo '$(VERSION)' | grep -Eqx 'v(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}(-[0-9A-Za-z.-]+)?' || \
+		{ echo 'VERSION is "$(VERSION)"; a release needs one such as v0.2.0 or v0.2.0-rc.1' >&2; exit 1; }
+
 sandbox: ## Find or install kube-apiserver, etcd and kubectl, and print where they are.
 	@hack/sandbox-binaries.sh
 
@@ -103,8 +112,8 @@ endef
 $(filter-out bin/helm,$(GENERATORS)) bin/golangci-lint bin/setup-envtest: hack/tools/go.mod
 	$(call tool,hack/tools)
 
-# These two have modules of their own, so that each builds with the dependencies it was released with.
-bin/alertmanager bin/helm: bin/%: hack/tools/%/go.mod
+# These have modules of their own, so that each builds with the dependencies it was released with.
+bin/actionlint bin/alertmanager bin/helm: bin/%: hack/tools/%/go.mod
 	$(call tool,hack/tools/$*)
 
 MONITORING := github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring

@@ -12,10 +12,10 @@ complain() {
 # Generating in a copy, rather than asking Git what changed, works in a dirty tree and sees untracked files.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-tar -cf - --exclude ./.git --exclude ./bin . | tar -xf - -C "$copy"
+tar -cf - --exclude ./.git --exclude ./bin --exclude ./dist . | tar -xf - -C "$copy"
 ln -s "$PWD/bin" "$copy/bin"
 make -s -C "$copy" generate
-diff -ru --exclude .git --exclude bin . "$copy" || complain "generated files are stale; run make generate"
+diff -ru --exclude .git --exclude bin --exclude dist . "$copy" || complain "generated files are stale; run make generate"
 
 while read -r file; do
   module=$(dirname "$file")
