@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes all that follows from the types in apis/: deep copies, CRDs, clientset, listers, informers and
+# Writes all that follows from the types in apis/: deep copies, CRDs, JSON schemas, clientset, listers, informers and
 # the API reference. `make generate` builds the generators first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,8 +8,19 @@ module=$(go list -m)
 types=$module/apis/terdut/v1alpha1
 out=client/k8s
 
-rm -rf manifests/crds/terdut.ryuvia.com_*.yaml $out/clientset $out/listers $out/informers
+rm -rf manifests/crds/terdut.ryuvia.com_*.yaml manifests/chart/crds manifests/schemas $out/clientset $out/listers $out/informers
 bin/controller-gen object crd paths=./apis/... output:crd:dir=manifests/crds
+
+# YAML 1.1 gives a bare = a type of its own, which PyYAML, and so Ansible, cannot load.
+for crd in manifests/crds/*.yaml; do
+  sed -E 's/^( *(-|default:)) =$/\1 "="/' "$crd" >"$crd.new"
+  mv "$crd.new" "$crd"
+done
+
+# A copy, since Flux drops symbolic links.
+cp -R manifests/crds manifests/chart/crds
+
+go run ./hack/schemas manifests/schemas manifests/crds/*.yaml
 
 bin/client-gen --go-header-file /dev/null --input-base "$module/apis" --input terdut/v1alpha1 \
   --clientset-name versioned --fake-clientset=false --output-dir $out/clientset --output-pkg "$module/$out/clientset"

@@ -12,9 +12,10 @@ render() {
     grep -v -e '^# Source: ' -e 'app.kubernetes.io/managed-by: ' -e '^$'
 }
 
-{
-  echo "$header"
-  cat <<YAML
+# Apart from the install, so that an uninstall does not delete the objects in the namespace. They would wait for ever
+# for their finalizers to be removed or, while the operator still ran, take their switches with them.
+cat >namespace.yaml <<YAML
+$header
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -23,8 +24,17 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
     pod-security.kubernetes.io/warn: restricted
 YAML
+
+{
+  echo "$header"
+  echo "# It needs namespace.yaml and crds/, which \`kubectl apply -k manifests\` applies with it."
   render
 } >install.yaml
+
+{
+  echo "$header"
+  render --set rbac.clusterWideSecrets=false --show-only templates/cluster-role.yaml
+} >components/namespaced-secrets/cluster-role.yaml
 
 # Apart from the install, since it needs prometheus-operator's CRDs.
 {
@@ -41,13 +51,15 @@ $header
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-$(printf '  - %s\n' crds/*.yaml install.yaml)
+$(printf '  - %s\n' crds/*.yaml namespace.yaml install.yaml)
+components:
+  - components/name-references
 patches:
-  # For the same reason, Argo CD and Flux are told never to delete the CRDs.
+  # For the same reason, Argo CD and Flux are told never to delete the CRDs or the namespace.
   - target:
-      kind: CustomResourceDefinition
+      kind: CustomResourceDefinition|Namespace
     patch: |-
-      kind: CustomResourceDefinition
+      kind: any
       metadata:
         name: all
         annotations:

@@ -1,11 +1,5 @@
 # Generated from manifests/chart by "make generate". Do not edit.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: terdut-system
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
+# It needs namespace.yaml and crds/, which `kubectl apply -k manifests` applies with it.
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -27,7 +21,7 @@ spec:
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -118,6 +112,22 @@ rules:
     resources: [events]
     verbs: [create, patch]
 ---
+# Where the operator has no cluster-wide right to Secrets, a RoleBinding to this lets a namespace have alert sources.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: terdut-operator-alert-sources
+  labels:
+    app.kubernetes.io/name: terdut-operator
+    app.kubernetes.io/instance: "terdut-operator"
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [alertmanagerconfigs, prometheusrules]
+    verbs: [list, watch, create, update, delete]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -131,7 +141,7 @@ roleRef:
   name: terdut-operator
 subjects:
   - kind: ServiceAccount
-    name: terdut-operator
+    name: "terdut-operator"
     namespace: "terdut-system"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -146,6 +156,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
+  # API keys, certificates, headers and topics.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -161,7 +175,7 @@ roleRef:
   name: terdut-operator
 subjects:
   - kind: ServiceAccount
-    name: terdut-operator
+    name: "terdut-operator"
     namespace: "terdut-system"
 ---
 apiVersion: v1
@@ -202,8 +216,7 @@ spec:
         app.kubernetes.io/name: terdut-operator
         app.kubernetes.io/instance: "terdut-operator"
     spec:
-      serviceAccountName: terdut-operator
-      # The image names the user, so that platforms which assign their own can do so.
+      serviceAccountName: "terdut-operator"
       securityContext:
         runAsNonRoot: true
         seccompProfile:
@@ -217,11 +230,14 @@ spec:
             # Even with one replica, since two pods overlap in a rollout.
             - --leader-elect
             - --listen=:8080
-            - --controller-name=terdut.ryuvia.com/operator
+            - "--controller-name=terdut.ryuvia.com/operator"
             - --resync-interval=1m
             - --workers=8
             - --log-level=info
             - --log-format=json
+            # Two arguments, so that kustomize can rename the role here too.
+            - --alert-sources-role
+            - terdut-operator-alert-sources
           ports:
             - name: http
               containerPort: 8080
@@ -242,9 +258,10 @@ spec:
               memory: 64Mi
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities:
-              drop: [ALL]
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
           terminationMessagePolicy: FallbackToLogsOnError
       # A standby is worth most on another node, but one node must do.
       topologySpreadConstraints:

@@ -13,13 +13,16 @@ resources:
   - crds/terdut.ryuvia.com_terdutservers.yaml
   - crds/terdut.ryuvia.com_terdutteams.yaml
   - crds/terdut.ryuvia.com_terdutusers.yaml
+  - namespace.yaml
   - install.yaml
+components:
+  - components/name-references
 patches:
-  # For the same reason, Argo CD and Flux are told never to delete the CRDs.
+  # For the same reason, Argo CD and Flux are told never to delete the CRDs or the namespace.
   - target:
-      kind: CustomResourceDefinition
+      kind: CustomResourceDefinition|Namespace
     patch: |-
-      kind: CustomResourceDefinition
+      kind: any
       metadata:
         name: all
         annotations:

@@ -4,6 +4,7 @@
 image:
   repository: terdut-operator
   tag: "" # the chart's appVersion
+  digest: "" # sha256:..., which wins over the tag
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -22,6 +23,7 @@ resyncInterval: 1m
 workers: 8
 logLevel: info
 logFormat: json
+extraArgs: []
 
 env: [] # such as HTTPS_PROXY and NO_PROXY
 podLabels: {}
@@ -30,6 +32,37 @@ priorityClassName: ""
 nodeSelector: {}
 tolerations: []
 affinity: {}
+extraVolumes: []
+extraVolumeMounts: []
+
+# Yours are merged into these. The image names the user, so that platforms which assign their own can do so.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+serviceAccount:
+  create: true
+  name: "" # the Deployment's name
+  annotations: {}
+
+rbac:
+  create: true
+  # With false, the operator reads the Secrets of its own namespace, and alert sources work only in the namespaces of
+  # `bindings` and those that you grant; see docs/tenancy.md.
+  clusterWideSecrets: true
+
+networkPolicy:
+  enabled: false
+  # The peers that may scrape the metrics. With none, nobody may.
+  metricsFrom: []
+  # The egress rules, which must allow DNS, the API server and Terdut. With none, egress is not limited.
+  egress: []
 
 # Lets only those with the verb `bind` on a TerdutServer create or change a binding to it.
 bindPolicy:
@@ -50,7 +83,10 @@ server:
   # Give one of these two: the key, for the chart to put in a Secret, or a Secret in the release's namespace.
   apiKey: ""
   apiKeySecretRef: {} # {name: terdut, key: api-key}
+  webhookEndpoint: ""
   caPEM: ""
+  certSecretRef: {} # {name: terdut-tls}
+  headersSecretRef: {} # {name: terdut-headers}
   clusterName: ""
 
 # A TerdutServerBinding to server.name for each entry. The namespaces must exist.

@@ -246,10 +246,10 @@ spec:
                         alert.
                       properties:
                         matchType:
-                          default: =
+                          default: "="
                           description: How to compare.
                           enum:
-                          - =
+                          - "="
                           - '!='
                           - =~
                           - '!~'

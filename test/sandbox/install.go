@@ -53,10 +53,10 @@ func (c *Cluster) installCRDs(ctx context.Context, paths ...string) error {
 
 // install applies all of the shipped install but its CRDs, and waits until the ServiceAccount has its rights.
 func (c *Cluster) install(ctx context.Context) error {
-	if _, err := c.Kubectl(ctx, "", "apply", "--server-side", "--validate=false", "-f", "manifests/install.yaml"); err != nil {
+	_, err := c.Kubectl(ctx, "", "apply", "--server-side", "--validate=false", "-f", "manifests/namespace.yaml", "-f", "manifests/install.yaml")
+	if err != nil {
 		return err
 	}
-	var err error
 	if c.OperatorKubeconfig, err = c.ServiceAccountKubeconfig(ctx, Namespace, ServiceAccount); err != nil {
 		return err
 	}

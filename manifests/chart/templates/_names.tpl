@@ -7,6 +7,19 @@
 {{- end -}}
 {{- end -}}
 
+{{- define "terdut.serviceAccount" -}}
+{{ .Values.serviceAccount.name | default (include "terdut.name" .) | quote }}
+{{- end -}}
+
+{{- define "terdut.image" -}}
+{{- $image := .Values.image -}}
+{{- if $image.digest -}}
+{{ $image.repository }}{{ with $image.tag }}:{{ . }}{{ end }}@{{ $image.digest }}
+{{- else -}}
+{{ $image.repository }}:{{ $image.tag | default .Chart.AppVersion }}
+{{- end -}}
+{{- end -}}
+
 {{- define "terdut.selector" -}}
 app.kubernetes.io/name: {{ .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
@@ -39,4 +52,21 @@ labels:
 - terdutserverbindings
 - terdutservers
 - terdutusers
+{{- end -}}
+
+{{/* The rights for what an alert source generates in its namespace. */}}
+{{- define "terdut.alertSourceRules" -}}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [monitoring.coreos.com]
+  resources: [alertmanagerconfigs, prometheusrules]
+  verbs: [list, watch, create, update, delete]
+{{- end -}}
+
+{{- define "terdut.subjects" -}}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "terdut.serviceAccount" . }}
+    namespace: {{ .Release.Namespace | quote }}
 {{- end -}}

@@ -1,4 +1,4 @@
-{{- if .Values.aggregateRoles.enabled }}
+{{- if and .Values.rbac.create .Values.aggregateRoles.enabled }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -13,4 +13,19 @@ spec:
   {{- with omit . "namespace" }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+{{- if and $.Values.rbac.create (not $.Values.rbac.clusterWideSecrets) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ include "terdut.name" $ }}-alert-sources
+  namespace: {{ .namespace | quote }}
+  labels:
+    {{- include "terdut.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "terdut.name" $ }}-alert-sources
+{{ include "terdut.subjects" $ }}
+{{- end }}
 {{- end }}

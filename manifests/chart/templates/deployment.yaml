@@ -1,3 +1,4 @@
+{{- include "terdut.checkFlags" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -19,26 +20,31 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "terdut.name" . }}
-      # The image names the user, so that platforms which assign their own can do so.
+      serviceAccountName: {{ include "terdut.serviceAccount" . }}
+      {{- with .Values.podSecurityContext }}
       securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       containers:
         - name: operator
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ include "terdut.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - run
             # Even with one replica, since two pods overlap in a rollout.
             - --leader-elect
             - --listen=:8080
-            - --controller-name={{ .Values.controllerName }}
+            - {{ print "--controller-name=" .Values.controllerName | quote }}
             - --resync-interval={{ .Values.resyncInterval }}
             - --workers={{ .Values.workers }}
             - --log-level={{ .Values.logLevel }}
             - --log-format={{ .Values.logFormat }}
+            # Two arguments, so that kustomize can rename the role here too.
+            - --alert-sources-role
+            - {{ include "terdut.name" . }}-alert-sources
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
           {{- with .Values.env }}
           env:
             {{- toYaml . | nindent 12 }}
@@ -59,12 +65,19 @@ spec:
             timeoutSeconds: 5
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
+          {{- with .Values.securityContext }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- with .Values.extraVolumeMounts }}
+          volumeMounts:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
+      {{- with .Values.extraVolumes }}
+      volumes:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       # A standby is worth most on another node, but one node must do.
       topologySpreadConstraints:
         - maxSkew: 1

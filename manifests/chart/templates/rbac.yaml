@@ -1,40 +1,4 @@
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "terdut.metadata" . | nindent 2 }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ include "terdut.name" . }}
-  labels:
-    {{- include "terdut.labels" . | nindent 4 }}
-rules:
-  # patch is for finalizers.
-  - apiGroups: [terdut.ryuvia.com]
-    resources:
-      {{- include "terdut.resources" . | nindent 6 }}
-    verbs: [get, list, watch, patch]
-  - apiGroups: [terdut.ryuvia.com]
-    resources:
-      {{- range include "terdut.resources" . | fromYamlArray }}
-      - {{ . }}/status
-      {{- end }}
-    verbs: [update]
-  # What an alert source generates, in its own namespace.
-  - apiGroups: [terdut.ryuvia.com]
-    resources: [terdutdeadmanswitches]
-    verbs: [create, update, delete]
-  - apiGroups: [""]
-    resources: [secrets]
-    verbs: [get, list, watch, create, update, delete]
-  - apiGroups: [monitoring.coreos.com]
-    resources: [alertmanagerconfigs, prometheusrules]
-    verbs: [list, watch, create, update, delete]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create, patch]
----
+{{- if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -45,10 +9,7 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: {{ include "terdut.name" . }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "terdut.name" . }}
-    namespace: {{ .Release.Namespace | quote }}
+{{ include "terdut.subjects" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -58,6 +19,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
+  # API keys, certificates, headers and topics.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -67,7 +32,15 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: {{ include "terdut.name" . }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "terdut.name" . }}
-    namespace: {{ .Release.Namespace | quote }}
+{{ include "terdut.subjects" . }}
+---
+# Where the operator has no cluster-wide right to Secrets, a RoleBinding to this lets a namespace have alert sources.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "terdut.name" . }}-alert-sources
+  labels:
+    {{- include "terdut.labels" . | nindent 4 }}
+rules:
+  {{- include "terdut.alertSourceRules" . | nindent 2 }}
+{{- end }}

@@ -26,12 +26,11 @@ spec:
   apiKeySecretRef:
     {{- $server.apiKeySecretRef | default (dict "name" (include "terdut.name" .)) | toYaml | nindent 4 }}
   controllerName: {{ .Values.controllerName | quote }}
-  {{- with $server.caPEM }}
-  caPEM: {{ quote . }}
+  {{- range $field := list "webhookEndpoint" "caPEM" "certSecretRef" "headersSecretRef" "clusterName" }}
+  {{- with index $server $field }}
+  {{ $field }}: {{ toJson . }}
   {{- end }}
-  {{- with $server.clusterName }}
-  clusterName: {{ quote . }}
   {{- end }}
-{{- else if or $server.apiKey $server.apiKeySecretRef $server.caPEM $server.clusterName }}
+{{- else if omit $server "name" | values | compact }}
 {{- fail "the values under server need server.endpoint, such as https://terdut.example.com" }}
 {{- end }}

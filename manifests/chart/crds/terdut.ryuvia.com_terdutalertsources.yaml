@@ -1,0 +1,545 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: terdutalertsources.terdut.ryuvia.com
+spec:
+  group: terdut.ryuvia.com
+  names:
+    categories:
+    - terdut
+    kind: TerdutAlertSource
+    listKind: TerdutAlertSourceList
+    plural: terdutalertsources
+    shortNames:
+    - tdas
+    singular: terdutalertsource
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].status
+      name: Active
+      type: string
+    - jsonPath: .spec.teamRef.name
+      name: Team
+      type: string
+    - jsonPath: .status.secretName
+      name: Secret
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].message
+      name: Activity
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          TerdutAlertSource wires an Alertmanager to a team: a webhook URL in a Secret and, on request,
+          the route to it, a heartbeat, and the switch that watches the heartbeat.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: TerdutAlertSourceSpec is where the webhook URL goes, and
+              what is generated around it.
+            properties:
+              childLabels:
+                additionalProperties:
+                  description: LabelValue is the value of a Kubernetes label.
+                  maxLength: 63
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must be a valid label value, such as monitoring
+                    rule: self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')
+                description: |-
+                  Labels for the generated objects, so that Prometheus and Alertmanager select them, such as
+                  release: monitoring.
+                maxProperties: 32
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: 'the prefix terdut.ryuvia.com/ is the operator''s own;
+                    use labels such as release: monitoring'
+                  rule: self.all(k, !k.startsWith('terdut.ryuvia.com/'))
+              deletionPolicy:
+                default: Delete
+                description: |-
+                  Whether deleting this object deletes the integration and the generated objects. Orphan
+                  leaves them all, so that alerts keep flowing.
+                enum:
+                - Delete
+                - Orphan
+                type: string
+              existingURLSecretRef:
+                description: A Secret in this namespace that holds a webhook URL made
+                  in Terdut by hand, instead of secretName.
+                properties:
+                  key:
+                    description: The key in the Secret's data.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  name:
+                    description: The name of the Secret.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - key
+                - name
+                type: object
+              heartbeat:
+                description: |-
+                  Generates a PrometheusRule that fires while all is well, an AlertmanagerConfig for it, and a
+                  TerdutDeadmanSwitch that watches it; {} takes the defaults.
+                properties:
+                  expr:
+                    description: |-
+                      A PromQL expression that returns one series while all is well, and none otherwise; by default
+                      vector(1). Setting it needs the right to create PrometheusRules in this namespace.
+                    maxLength: 8192
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must not be blank; give an expression such as count(up
+                        == 1)
+                      rule: self.matches('[^[:space:]]')
+                  matcher:
+                    description: Replaces the generated matcher of the switch. It
+                      must still match the generated heartbeat.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must not be blank; give labels such as alertname=Watchdog,cluster=prod-eu
+                      rule: self.matches('[^[:space:]]')
+                  pauseFrom:
+                    description: |-
+                      When the pause starts; by default at once. The operator must be running then, so give a time
+                      some minutes before the outage.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
+                      rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                        && timestamp(self) > timestamp(0)
+                  pauseUntil:
+                    description: |-
+                      The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
+                      by the length of the pause, so the switch still fires if the cluster does not come back.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a time with its zone, such as 2027-01-10T06:00:00Z
+                      rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
+                        && timestamp(self) > timestamp(0)
+                  severity:
+                    default: critical
+                    description: The severity of the incident, such as critical, error,
+                      warning or info. It is sent in lower case.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must not be blank; give a severity such as critical
+                      rule: self == '' || self.matches('[^[:space:]]')
+                  timeout:
+                    default: 5m
+                    description: How long the heartbeat may be silent; at least 3m,
+                      since it is sent once a minute.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be at least 3m, such as 5m, since the heartbeat
+                        is sent once a minute
+                      rule: '!self.matches(''^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$'')
+                        || duration(self) >= duration(''3m'')'
+                    - message: must be a duration with a unit, in whole seconds and
+                        above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+                      rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: pauseFrom needs a pauseUntil that is after it, by at most
+                    30 days
+                  rule: '!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom)
+                    < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom)
+                    <= duration(''720h'')'
+              route:
+                description: |-
+                  Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
+                  other than heartbeats and kube-prometheus's InfoInhibitor.
+                properties:
+                  groupBy:
+                    description: |-
+                      The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for
+                      each group, and an alert that joins an open one pages nobody. ["..."] gives each alert its own
+                      incident, and [] inherits the grouping of Alertmanager's top route.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a label name of letters, digits and underscores,
+                          such as alertname
+                        rule: self == '...' || self.matches('^[a-zA-Z_][a-zA-Z0-9_]*$')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: '... stands for all labels, and must be the only entry'
+                      rule: size(self) < 2 || !('...' in self)
+                  groupInterval:
+                    description: How often a group is checked for changes to send;
+                      by default as in Alertmanager's top route.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds and
+                        above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+                      rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
+                  groupWait:
+                    description: How long a new group waits for more alerts before
+                      it is sent; by default as in Alertmanager's top route.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds, such
+                        as 0s, 30s or 1m30s
+                      rule: self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds()))
+                  matchers:
+                    description: An alert must meet all of these.
+                    items:
+                      description: RouteMatcher is a condition on one label of an
+                        alert.
+                      properties:
+                        matchType:
+                          default: "="
+                          description: How to compare.
+                          enum:
+                          - "="
+                          - '!='
+                          - =~
+                          - '!~'
+                          type: string
+                        name:
+                          description: The label's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        value:
+                          description: The value, or the regular expression, to compare
+                            with.
+                          maxLength: 2048
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                  repeatInterval:
+                    description: How often an unchanged group is sent again; by default
+                      1h. Terdut expires alerts that are not repeated.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, in whole seconds and
+                        above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+                      rule: self.matches('[1-9]') && (self.matches('^([0-9]{1,3}w)?([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?$')
+                        || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
+                        && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds())))
+                type: object
+                x-kubernetes-map-type: atomic
+              secretName:
+                description: The Secret to create, with the webhook URL under the
+                  key `url`; by default <metadata.name>-webhook.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: must be a valid name for a Secret, such as prometheus-webhook
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+              suspend:
+                description: |-
+                  Stops all writes to Terdut for this object. It is still compared with the server, and
+                  deleting it then leaves Terdut as it is. The generated switch is suspended with it.
+                type: boolean
+              teamRef:
+                description: The team that gets the alerts. Immutable.
+                properties:
+                  name:
+                    description: The metadata.name of the TerdutTeam.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the metadata.name of a TerdutTeam, such as
+                        payments
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                  namespace:
+                    description: |-
+                      Its namespace; by default this object's own. A team in another namespace must list this one
+                      in its allowedNamespaces.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: teamRef is immutable; create a new object instead
+                  rule: self == oldSelf
+            required:
+            - teamRef
+            type: object
+            x-kubernetes-validations:
+            - message: give either secretName or existingURLSecretRef, not both
+              optionalOldSelf: true
+              rule: '!(has(self.secretName) && has(self.existingURLSecretRef)) ||
+                (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))'
+          status:
+            default:
+              observedGeneration: -1
+            description: TerdutAlertSourceStatus is what the operator knows of an
+              alert source.
+            properties:
+              conditions:
+                description: Ready is true when the server was read back and agrees.
+                  Otherwise its message says what to do.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
+              integrationID:
+                description: The integration's id in Terdut.
+                format: int64
+                type: integer
+              lastApplied:
+                description: What the operator last applied.
+                properties:
+                  generation:
+                    description: The metadata.generation for which every generated
+                      object was read back.
+                    format: int64
+                    type: integer
+                  retiring:
+                    description: Integrations that were replaced, and keep working
+                      until Alertmanager has reloaded.
+                    items:
+                      description: RetiringIntegration is an integration that is due
+                        to be deleted.
+                      properties:
+                        createdAt:
+                          description: Terdut's creation time, where the server gives
+                            one.
+                          maxLength: 64
+                          type: string
+                        deleteAt:
+                          description: When it is deleted.
+                          format: date-time
+                          type: string
+                        id:
+                          description: Terdut's id. Absent for a ladder and a schedule,
+                            and while a create is unconfirmed.
+                          format: int64
+                          type: integer
+                        name:
+                          description: The name under which it was adopted or last
+                            written.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - deleteAt
+                      type: object
+                    maxItems: 1000
+                    type: array
+                type: object
+              observedGeneration:
+                default: -1
+                description: The metadata.generation that the conditions describe;
+                  -1 until the operator has seen the object.
+                format: int64
+                type: integer
+              remote:
+                description: Where in Terdut this object was applied. Deletion acts
+                  on it.
+                properties:
+                  controllerName:
+                    description: The controller name of that server.
+                    maxLength: 253
+                    type: string
+                  createdAt:
+                    description: Terdut's creation time, where the server gives one.
+                    maxLength: 64
+                    type: string
+                  id:
+                    description: Terdut's id. Absent for a ladder and a schedule,
+                      and while a create is unconfirmed.
+                    format: int64
+                    type: integer
+                  name:
+                    description: The name under which it was adopted or last written.
+                    maxLength: 4096
+                    type: string
+                  server:
+                    description: The name of the TerdutServer.
+                    maxLength: 253
+                    type: string
+                  team:
+                    description: The team that holds it. Absent for a team, a user
+                      and the server-wide schedule.
+                    properties:
+                      createdAt:
+                        description: Terdut's creation time, where the server gives
+                          one.
+                        maxLength: 64
+                        type: string
+                      id:
+                        description: Terdut's id. Absent for a ladder and a schedule,
+                          and while a create is unconfirmed.
+                        format: int64
+                        type: integer
+                      name:
+                        description: The name under which it was adopted or last written.
+                        maxLength: 4096
+                        type: string
+                    type: object
+                required:
+                - controllerName
+                - server
+                type: object
+              secretName:
+                description: The Secret that holds the webhook URL.
+                maxLength: 253
+                type: string
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

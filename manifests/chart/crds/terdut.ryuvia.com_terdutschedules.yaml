@@ -1,0 +1,630 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: terdutschedules.terdut.ryuvia.com
+spec:
+  group: terdut.ryuvia.com
+  names:
+    categories:
+    - terdut
+    kind: TerdutSchedule
+    listKind: TerdutScheduleList
+    plural: terdutschedules
+    shortNames:
+    - tdsch
+    singular: terdutschedule
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].status
+      name: Active
+      type: string
+    - jsonPath: .status.onCall
+      name: On-Call
+      type: string
+    - jsonPath: .status.next
+      name: Next
+      type: string
+    - jsonPath: .status.nextFrom
+      name: From
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Active")].message
+      name: Activity
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: TerdutSchedule keeps a rotation filled in Terdut, one person
+          for each day in UTC. A team has one.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: TerdutScheduleSpec is who takes turns, from when, and for
+              how long.
+            properties:
+              away:
+                default: []
+                description: Absences. Each day that would be the person's goes to
+                  the next in turn who is not away.
+                items:
+                  description: Absence is a run of days on which one person is not
+                    to be on call.
+                  properties:
+                    from:
+                      description: The first day.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    to:
+                      description: The last day, inclusive.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    username:
+                      description: Who is away.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must not be blank; give a name such as payments or
+                          ada
+                        rule: size(self) == 0 || self.matches('[^[:space:]]')
+                  required:
+                  - from
+                  - to
+                  - username
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'from must not be after to, as in {from: 2027-01-10,
+                      to: 2027-01-12}'
+                    rule: self.from.substring(0, 10) <= self.to.substring(0, 10)
+                maxItems: 200
+                type: array
+              deletionPolicy:
+                default: Delete
+                description: Whether deleting this object clears the days after today
+                  that it filled.
+                enum:
+                - Delete
+                - Orphan
+                type: string
+              horizonDays:
+                default: 60
+                description: How many days are kept filled, counting today.
+                format: int64
+                maximum: 366
+                minimum: 1
+                type: integer
+              layers:
+                default: []
+                description: |-
+                  Changes to the rotation from a date on, or on some days of the week, which move no other day.
+                  Of the layers that cover a day, one with days beats one without, then the later from wins, and
+                  then the later in the list. The users above are the lowest layer.
+                items:
+                  description: Layer is a rotation that takes over some of a schedule's
+                    days.
+                  properties:
+                    days:
+                      description: The days of the week, in UTC, such as [Sat, Sun];
+                        by default all.
+                      items:
+                        description: 'Weekday is a day of the week: its English name
+                          or at least three letters of it, in any letter case.'
+                        maxLength: 9
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a day of the week, such as Sat or saturday
+                          rule: size(self) >= 3 && ['monday', 'tuesday', 'wednesday',
+                            'thursday', 'friday', 'saturday', 'sunday'].exists(name,
+                            name.startsWith(self.lowerAscii()))
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-validations:
+                      - message: must name a day, such as [Sat, Sun]; leave it out
+                          for every day
+                        rule: size(self) > 0
+                    from:
+                      description: The first day. Turns are counted from it, in calendar
+                        days.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    shiftDays:
+                      description: The calendar days in a shift; by default the schedule's.
+                      format: int64
+                      maximum: 366
+                      minimum: 1
+                      type: integer
+                    to:
+                      description: The last day, inclusive; by default there is none.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    users:
+                      description: The people who take shifts, in turn.
+                      items:
+                        description: Name is the name of something in Terdut, in any
+                          script. Space around it is dropped.
+                        maxLength: 512
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must not be blank; give a name such as payments
+                            or ada
+                          rule: size(self) == 0 || self.matches('[^[:space:]]')
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-validations:
+                      - message: needs someone to be on call, such as [ada, grace]
+                        rule: size(self) > 0
+                  required:
+                  - from
+                  - users
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'from must not be after to, as in {from: 2027-01-10,
+                      to: 2027-01-12}'
+                    rule: '!has(self.to) || self.from.substring(0, 10) <= self.to.substring(0,
+                      10)'
+                maxItems: 50
+                type: array
+              overrides:
+                default: []
+                description: Days that go to someone else, whatever a layer, an absence
+                  or a swap says. A later one wins.
+                items:
+                  description: Override gives a run of days to one person.
+                  properties:
+                    from:
+                      description: The first day.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    to:
+                      description: The last day, inclusive.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a day that exists, such as 2027-01-04
+                        rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+                    username:
+                      description: Who takes the days.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must not be blank; give a name such as payments or
+                          ada
+                        rule: size(self) == 0 || self.matches('[^[:space:]]')
+                  required:
+                  - from
+                  - to
+                  - username
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'from must not be after to, as in {from: 2027-01-10,
+                      to: 2027-01-12}'
+                    rule: self.from.substring(0, 10) <= self.to.substring(0, 10)
+                maxItems: 200
+                type: array
+              serverRef:
+                description: |-
+                  The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
+                  with neither teamNames nor teamIDs. Immutable.
+                properties:
+                  name:
+                    default: default
+                    description: The name of the TerdutServer.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              shiftDays:
+                default: 7
+                description: The days in a shift.
+                format: int64
+                maximum: 366
+                minimum: 1
+                type: integer
+              startDate:
+                description: The first day of the first user's shift, in the past
+                  or the future.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a day that exists, such as 2027-01-04
+                  rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
+              suspend:
+                description: |-
+                  Stops all writes to Terdut for this object. It is still compared with the server, and
+                  deleting it then leaves Terdut as it is.
+                type: boolean
+              swapPolicy:
+                default: Keep
+                description: What becomes of a day that was swapped by hand in Terdut.
+                enum:
+                - Keep
+                - Revert
+                type: string
+              teamRef:
+                description: The team of the schedule. Immutable.
+                properties:
+                  name:
+                    description: The metadata.name of the TerdutTeam.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the metadata.name of a TerdutTeam, such as
+                        payments
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                  namespace:
+                    description: |-
+                      Its namespace; by default this object's own. A team in another namespace must list this one
+                      in its allowedNamespaces.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              users:
+                description: The people who take shifts, in turn. Someone may stand
+                  here twice.
+                items:
+                  description: Name is the name of something in Terdut, in any script.
+                    Space around it is dropped.
+                  maxLength: 512
+                  minLength: 1
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must not be blank; give a name such as payments or ada
+                    rule: size(self) == 0 || self.matches('[^[:space:]]')
+                maxItems: 100
+                type: array
+                x-kubernetes-validations:
+                - message: needs someone to be on call, such as [ada, grace]
+                  rule: size(self) > 0
+            required:
+            - startDate
+            - users
+            type: object
+            x-kubernetes-validations:
+            - message: 'give either teamRef, such as {name: payments}, or serverRef
+                for the server-wide schedule'
+              optionalOldSelf: true
+              rule: has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue()
+                && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))
+            - fieldPath: .teamRef
+              message: teamRef is immutable, and can be neither added nor removed;
+                create a new object instead
+              rule: has(self.teamRef) == has(oldSelf.teamRef) && (!has(self.teamRef)
+                || self.teamRef == oldSelf.teamRef)
+            - fieldPath: .serverRef
+              message: serverRef is immutable, and can be neither added nor removed;
+                create a new object instead
+              rule: has(self.serverRef) == has(oldSelf.serverRef) && (!has(self.serverRef)
+                || self.serverRef == oldSelf.serverRef)
+          status:
+            default:
+              observedGeneration: -1
+            description: TerdutScheduleStatus is what the operator knows of a schedule.
+            properties:
+              conditions:
+                description: Ready is true when the server was read back and agrees.
+                  Otherwise its message says what to do.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              filledUntil:
+                description: The last day of the unbroken run of filled days that
+                  starts today, or on a later startDate.
+                maxLength: 10
+                type: string
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
+              keptDays:
+                description: The days that were swapped by hand and are left so.
+                items:
+                  description: Shift is a run of days that one person holds.
+                  properties:
+                    from:
+                      description: The first day.
+                      maxLength: 10
+                      type: string
+                    to:
+                      description: The last day, inclusive.
+                      maxLength: 10
+                      type: string
+                    username:
+                      description: The username as Terdut spells it.
+                      maxLength: 4096
+                      type: string
+                  required:
+                  - from
+                  - to
+                  - username
+                  type: object
+                maxItems: 366
+                type: array
+              lastApplied:
+                description: What the operator last applied.
+                properties:
+                  pending:
+                    description: Days that were being written, and have not been read
+                      back.
+                    items:
+                      description: Shift is a run of days that one person holds.
+                      properties:
+                        from:
+                          description: The first day.
+                          maxLength: 10
+                          type: string
+                        to:
+                          description: The last day, inclusive.
+                          maxLength: 10
+                          type: string
+                        username:
+                          description: The username as Terdut spells it.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - from
+                      - to
+                      - username
+                      type: object
+                    maxItems: 4000
+                    type: array
+                  provisionalDay:
+                    description: Today's date, while a substitute holds the day. It
+                      goes back as soon as its own person can take it.
+                    maxLength: 10
+                    type: string
+                  rotationDigest:
+                    description: A digest of the spec's users, startDate and shiftDays,
+                      by which an edit of them is noticed.
+                    maxLength: 64
+                    type: string
+                  shifts:
+                    description: Who the plan gave each day to.
+                    items:
+                      description: Shift is a run of days that one person holds.
+                      properties:
+                        from:
+                          description: The first day.
+                          maxLength: 10
+                          type: string
+                        to:
+                          description: The last day, inclusive.
+                          maxLength: 10
+                          type: string
+                        username:
+                          description: The username as Terdut spells it.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - from
+                      - to
+                      - username
+                      type: object
+                    maxItems: 400
+                    type: array
+                  users:
+                    description: The people in the layers that still have days to
+                      come.
+                    items:
+                      maxLength: 4096
+                      type: string
+                    maxItems: 5100
+                    type: array
+                type: object
+              next:
+                description: The next other person to hold a day.
+                maxLength: 4096
+                type: string
+              nextFrom:
+                description: That person's first day.
+                maxLength: 10
+                type: string
+              observedGeneration:
+                default: -1
+                description: The metadata.generation that the conditions describe;
+                  -1 until the operator has seen the object.
+                format: int64
+                type: integer
+              onCall:
+                description: Who holds today in Terdut.
+                maxLength: 4096
+                type: string
+              remote:
+                description: Where in Terdut this object was applied. Deletion acts
+                  on it.
+                properties:
+                  controllerName:
+                    description: The controller name of that server.
+                    maxLength: 253
+                    type: string
+                  createdAt:
+                    description: Terdut's creation time, where the server gives one.
+                    maxLength: 64
+                    type: string
+                  id:
+                    description: Terdut's id. Absent for a ladder and a schedule,
+                      and while a create is unconfirmed.
+                    format: int64
+                    type: integer
+                  name:
+                    description: The name under which it was adopted or last written.
+                    maxLength: 4096
+                    type: string
+                  server:
+                    description: The name of the TerdutServer.
+                    maxLength: 253
+                    type: string
+                  team:
+                    description: The team that holds it. Absent for a team, a user
+                      and the server-wide schedule.
+                    properties:
+                      createdAt:
+                        description: Terdut's creation time, where the server gives
+                          one.
+                        maxLength: 64
+                        type: string
+                      id:
+                        description: Terdut's id. Absent for a ladder and a schedule,
+                          and while a create is unconfirmed.
+                        format: int64
+                        type: integer
+                      name:
+                        description: The name under which it was adopted or last written.
+                        maxLength: 4096
+                        type: string
+                    type: object
+                required:
+                - controllerName
+                - server
+                type: object
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,327 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: terdutusers.terdut.ryuvia.com
+spec:
+  group: terdut.ryuvia.com
+  names:
+    categories:
+    - terdut
+    kind: TerdutUser
+    listKind: TerdutUserList
+    plural: terdutusers
+    shortNames:
+    - tdu
+    singular: terdutuser
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.userID
+      name: ID
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: TerdutUser is a person in Terdut, and the ntfy topic on which
+          they are paged.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: TerdutUserSpec is a person's name and where their pages go.
+            properties:
+              deletionPolicy:
+                default: Orphan
+                description: Whether deleting this object deletes the user, which
+                  also revokes the user's API keys.
+                enum:
+                - Delete
+                - Orphan
+                type: string
+              email:
+                description: 'Needed, and used, only to create the user: Terdut cannot
+                  change it.'
+                maxLength: 320
+                type: string
+                x-kubernetes-validations:
+                - message: must be an e-mail address, such as ada@example.com
+                  rule: self.matches('.@.')
+              ntfyTopic:
+                description: The ntfy topic on which the user is paged. Absent leaves
+                  the topic alone, and "" clears it.
+                maxLength: 512
+                type: string
+              ntfyTopicSecretRef:
+                description: A Secret in the operator's namespace that holds the topic,
+                  instead of ntfyTopic.
+                properties:
+                  key:
+                    description: The key in the Secret's data.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  name:
+                    description: The name of the Secret.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - key
+                - name
+                type: object
+              serverRef:
+                default:
+                  name: default
+                description: The server of the user. Immutable.
+                properties:
+                  name:
+                    default: default
+                    description: The name of the TerdutServer.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: serverRef is immutable; create a new object instead
+                  rule: self == oldSelf
+              suspend:
+                description: |-
+                  Stops all writes to Terdut for this object. It is still compared with the server, and
+                  deleting it then leaves Terdut as it is.
+                type: boolean
+              username:
+                description: The name in Terdut; by default metadata.name. A user
+                  of this name is adopted. Immutable.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: must not be blank; give a name such as payments or ada
+                  rule: size(self) == 0 || self.matches('[^[:space:]]')
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .username
+              message: username is immutable, and can be neither added nor removed;
+                create a new object instead
+              rule: has(self.username) == has(oldSelf.username) && (!has(self.username)
+                || self.username == oldSelf.username)
+            - message: give either ntfyTopic or ntfyTopicSecretRef, not both
+              optionalOldSelf: true
+              rule: '!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue()
+                && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))'
+          status:
+            default:
+              observedGeneration: -1
+            description: TerdutUserStatus is what the operator knows of a user.
+            properties:
+              conditions:
+                description: Ready is true when the server was read back and agrees.
+                  Otherwise its message says what to do.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              duplicates:
+                description: How many others of the same name Terdut has. They are
+                  left alone.
+                format: int64
+                type: integer
+              goneUsers:
+                description: |-
+                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
+                  name differs only in letter case takes their place.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 10000
+                type: array
+              lastApplied:
+                description: What the operator last applied.
+                properties:
+                  generation:
+                    description: The metadata.generation of this object.
+                    format: int64
+                    type: integer
+                  secretVersion:
+                    description: The resourceVersion of the topic's Secret, if it
+                      has one.
+                    maxLength: 128
+                    type: string
+                required:
+                - generation
+                type: object
+              observedGeneration:
+                default: -1
+                description: The metadata.generation that the conditions describe;
+                  -1 until the operator has seen the object.
+                format: int64
+                type: integer
+              remote:
+                description: Where in Terdut this object was applied. Deletion acts
+                  on it.
+                properties:
+                  controllerName:
+                    description: The controller name of that server.
+                    maxLength: 253
+                    type: string
+                  createdAt:
+                    description: Terdut's creation time, where the server gives one.
+                    maxLength: 64
+                    type: string
+                  id:
+                    description: Terdut's id. Absent for a ladder and a schedule,
+                      and while a create is unconfirmed.
+                    format: int64
+                    type: integer
+                  name:
+                    description: The name under which it was adopted or last written.
+                    maxLength: 4096
+                    type: string
+                  server:
+                    description: The name of the TerdutServer.
+                    maxLength: 253
+                    type: string
+                  team:
+                    description: The team that holds it. Absent for a team, a user
+                      and the server-wide schedule.
+                    properties:
+                      createdAt:
+                        description: Terdut's creation time, where the server gives
+                          one.
+                        maxLength: 64
+                        type: string
+                      id:
+                        description: Terdut's id. Absent for a ladder and a schedule,
+                          and while a create is unconfirmed.
+                        format: int64
+                        type: integer
+                      name:
+                        description: The name under which it was adopted or last written.
+                        maxLength: 4096
+                        type: string
+                    type: object
+                required:
+                - controllerName
+                - server
+                type: object
+              unlisted:
+                description: |-
+                  What Terdut made for this object and then left out of its list. Nothing is created again while
+                  remote is among these, and deleting the object deletes them all.
+                items:
+                  description: Identity tells one thing in Terdut from another that
+                    was given the same id after a database reset.
+                  properties:
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                  type: object
+                maxItems: 10
+                type: array
+              userID:
+                description: The user's id in Terdut.
+                format: int64
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

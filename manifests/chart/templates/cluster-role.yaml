@@ -1,0 +1,30 @@
+{{- if .Values.rbac.create }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "terdut.name" . }}
+  labels:
+    {{- include "terdut.labels" . | nindent 4 }}
+rules:
+  # patch is for finalizers.
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      {{- include "terdut.resources" . | nindent 6 }}
+    verbs: [get, list, watch, patch]
+  - apiGroups: [terdut.ryuvia.com]
+    resources:
+      {{- range include "terdut.resources" . | fromYamlArray }}
+      - {{ . }}/status
+      {{- end }}
+    verbs: [update]
+  # What an alert source generates, in its own namespace.
+  - apiGroups: [terdut.ryuvia.com]
+    resources: [terdutdeadmanswitches]
+    verbs: [create, update, delete]
+  {{- if .Values.rbac.clusterWideSecrets }}
+  {{- include "terdut.alertSourceRules" . | nindent 2 }}
+  {{- end }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+{{- end }}
