@@ -1,6 +1,7 @@
 package install
 
 import (
+	"encoding/json"
 	"net/http"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,7 +20,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-const chart = "manifests/chart"
+const (
+	chart  = "manifests/chart"
+	digest = "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+)
 
 // installedResources is every kind that an uninstall must remove.
 const installedResources = "deployments,services,poddisruptionbudgets,serviceaccounts,secrets,roles,rolebindings," +
@@ -123,7 +128,7 @@ func TestValuesReachTheirObjectsBesideAnotherInstall(t *testing.T) {
 	const name = "eu-terdut-operator"
 
 	c.helm(t, `
-image: {repository: registry.example.com/terdut-operator, tag: v1}
+image: {repository: registry.example.com/terdut-operator, tag: v1, digest: "`+digest+`"}
 imagePullSecrets: [{name: registry}]
 replicas: 1
 controllerName: example.com/eu
@@ -131,6 +136,12 @@ resyncInterval: 5m
 workers: 2
 logLevel: debug
 logFormat: text
+extraArgs: [--context, "a: b"]
+extraVolumes: [{name: roots, configMap: {name: roots}}]
+extraVolumeMounts: [{name: roots, mountPath: /roots}]
+podSecurityContext: {runAsUser: 1000680000}
+securityContext: {readOnlyRootFilesystem: false}
+serviceAccount: {name: eu-robot, annotations: {owner: platform}}
 env: [{name: NO_PROXY, value: example.com}]
 podLabels: {team: platform}
 podAnnotations: {owner: platform}
@@ -145,6 +156,9 @@ server:
   name: eu
   endpoint: https://terdut.invalid
   apiKeySecretRef: {name: eu, key: token}
+  webhookEndpoint: http://terdut.terdut.svc
+  certSecretRef: {name: eu-tls}
+  headersSecretRef: {name: eu-headers}
   clusterName: prod-eu
   caPEM: |
     -----BEGIN CERTIFICATE-----
@@ -155,10 +169,17 @@ server:
 	pod := deployment.Spec.Template
 	container := pod.Spec.Containers[0]
 	assert.EqualValues(t, 1, *deployment.Spec.Replicas)
-	assert.Equal(t, "registry.example.com/terdut-operator:v1", container.Image)
+	assert.Equal(t, "registry.example.com/terdut-operator:v1@"+digest, container.Image)
 	assert.Subset(t, container.Args, []string{
 		"--controller-name=example.com/eu", "--resync-interval=5m", "--workers=2", "--log-level=debug", "--log-format=text",
+		name + "-alert-sources", "--context", "a: b",
 	})
+	assert.Equal(t, "roots", pod.Spec.Volumes[0].ConfigMap.Name)
+	assert.Equal(t, []corev1.VolumeMount{{Name: "roots", MountPath: "/roots"}}, container.VolumeMounts)
+	assert.EqualValues(t, 1000680000, *pod.Spec.SecurityContext.RunAsUser)
+	assert.True(t, *pod.Spec.SecurityContext.RunAsNonRoot)
+	assert.False(t, *container.SecurityContext.ReadOnlyRootFilesystem)
+	assert.False(t, *container.SecurityContext.AllowPrivilegeEscalation)
 	assert.Equal(t, []corev1.EnvVar{{Name: "NO_PROXY", Value: "example.com"}}, container.Env)
 	assert.Equal(t, "1Gi", container.Resources.Limits.Memory().String())
 	assert.Equal(t, "platform", pod.Labels["team"])
@@ -168,19 +189,89 @@ server:
 	assert.Equal(t, []corev1.Toleration{{Operator: corev1.TolerationOpExists}}, pod.Spec.Tolerations)
 	assert.Equal(t, []corev1.LocalObjectReference{{Name: "registry"}}, pod.Spec.ImagePullSecrets)
 
+	var account corev1.ServiceAccount
+	c.get(t, sandbox.Namespace, "eu-robot", &account)
+	assert.Equal(t, "platform", account.Annotations["owner"])
+	assert.Equal(t, account.Name, pod.Spec.ServiceAccountName)
+	c.requireOperatorsRights(t, account.Name, true)
+
 	var server v1alpha1.TerdutServer
 	c.get(t, "", "eu", &server)
 	assert.Equal(t, v1alpha1.TerdutServerSpec{
-		Endpoint:        "https://terdut.invalid",
-		APIKeySecretRef: v1alpha1.APIKeyReference{Name: "eu", Key: "token"},
-		CAPEM:           "-----BEGIN CERTIFICATE-----\n-----END CERTIFICATE-----\n",
-		ClusterName:     "prod-eu",
-		ControllerName:  "example.com/eu",
+		Endpoint:         "https://terdut.invalid",
+		APIKeySecretRef:  v1alpha1.APIKeyReference{Name: "eu", Key: "token"},
+		CAPEM:            "-----BEGIN CERTIFICATE-----\n-----END CERTIFICATE-----\n",
+		ClusterName:      "prod-eu",
+		WebhookEndpoint:  "http://terdut.terdut.svc",
+		CertSecretRef:    &v1alpha1.SecretReference{Name: "eu-tls"},
+		HeadersSecretRef: &v1alpha1.SecretReference{Name: "eu-headers"},
+		ControllerName:   "example.com/eu",
 	}, server.Spec)
 
 	turnedOff := c.kubectl(t, "get", "-A", "-o", "name", "-l", "app.kubernetes.io/instance=eu",
-		"clusterroles,secrets,validatingadmissionpolicies,validatingadmissionpolicybindings")
-	assert.Equal(t, "clusterrole.rbac.authorization.k8s.io/"+name+"\n", turnedOff)
+		"clusterroles,secrets,networkpolicies,validatingadmissionpolicies,validatingadmissionpolicybindings")
+	const role = "clusterrole.rbac.authorization.k8s.io/" + name
+	assert.Equal(t, []string{role, role + "-alert-sources"}, strings.Fields(turnedOff))
+}
+
+func TestThePlatformBringsItsOwnAccountAndRoles(t *testing.T) {
+	t.Parallel()
+	output, err := helmOffline(t, `
+rbac: {create: false, clusterWideSecrets: false}
+serviceAccount: {create: false, name: robot}
+image: {digest: "`+digest+`"}
+bindings: [{namespace: payments}]
+`, "template")
+
+	require.NoError(t, err, output)
+	assert.NotContains(t, output, "rbac.authorization.k8s.io")
+	assert.NotContains(t, output, "kind: ServiceAccount")
+	assert.Contains(t, output, `serviceAccountName: "robot"`)
+	assert.Contains(t, output, `image: "terdut-operator@`+digest+`"`)
+}
+
+func TestTheNetworkPolicyAdmitsOnlyWhatIsListed(t *testing.T) {
+	t.Parallel()
+	c := sharedCluster(t)
+	pod := c.deployment(t, installName).Spec.Template
+	admitted := func(values string) networkingv1.NetworkPolicySpec {
+		manifest, err := helmOffline(t, "networkPolicy: "+values, "template", installName, "--show-only", "templates/network-policy.yaml")
+		require.NoError(t, err, manifest)
+		stored, err := c.Kubectl(t.Context(), manifest, "create", "--dry-run=server", "-o", "json", "-f", "-")
+		require.NoError(t, err)
+		var policy networkingv1.NetworkPolicy
+		require.NoError(t, json.Unmarshal([]byte(stored), &policy))
+		requireSelects(t, policy.Spec.PodSelector.MatchLabels, pod.Labels)
+		return policy.Spec
+	}
+
+	closed := admitted("{enabled: true}")
+	assert.Equal(t, []networkingv1.PolicyType{"Ingress"}, closed.PolicyTypes)
+	assert.Empty(t, closed.Ingress)
+
+	listed := admitted("{enabled: true, metricsFrom: [{podSelector: {matchLabels: {app: prometheus}}}], egress: [{ports: [{port: 443}]}]}")
+	assert.Equal(t, []networkingv1.PolicyType{"Ingress", "Egress"}, listed.PolicyTypes)
+	assert.Equal(t, "prometheus", listed.Ingress[0].From[0].PodSelector.MatchLabels["app"])
+	assert.Equal(t, pod.Spec.Containers[0].Ports[0].Name, listed.Ingress[0].Ports[0].Port.String())
+	assert.Equal(t, 443, listed.Egress[0].Ports[0].Port.IntValue())
+}
+
+func TestHelmAndTheBinaryAgreeOnTheResyncInterval(t *testing.T) {
+	t.Parallel()
+	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
+	require.NoError(t, err)
+	missing := filepath.Join(t.TempDir(), "kubeconfig")
+	for _, interval := range []string{"0s", "0h0m", "99ms", "99.9ms", "0.05s", "100ms", "0.1s", "50ms50ms", "1h30m", "9999999h"} {
+		// It checks its flags before it looks for the kubeconfig, which is missing.
+		said, _ := exec.CommandContext(t.Context(), binary, "run", "--resync-interval", interval, "--kubeconfig", missing).CombinedOutput()
+		refused := !strings.Contains(string(said), missing)
+
+		output, err := helmOffline(t, "resyncInterval: "+interval, "template")
+
+		if assert.Equal(t, refused, err != nil, "%s: %s", interval, said) && refused {
+			assert.Contains(t, output, "resyncInterval "+interval)
+		}
+	}
 }
 
 func TestHelmLint(t *testing.T) {
@@ -204,6 +295,13 @@ func TestBadValuesAreNamed(t *testing.T) {
 		`workers: 0`:         "/workers",
 		`resyncInterval: 60`: "/resyncInterval",
 		`logFormat: yaml`:    "/logFormat",
+		`workers: null`:      "workers",
+
+		`extraArgs: [--resync-interval=0s]`:    "--resync-interval",
+		`extraArgs: [--listen, ":9090"]`:       "--listen",
+		`image: {digest: 0123abcd}`:            "/image/digest",
+		`rbac: {clusterWideSecrets: "false"}`:  "/rbac/clusterWideSecrets",
+		`server: {certSecretRef: {name: tls}}`: "need server.endpoint",
 
 		`server: {apiKey: key}`:                                                                          "need server.endpoint",
 		`server: {endpoint: terdut.example.com, apiKey: key}`:                                            "/server/endpoint",

@@ -73,7 +73,12 @@ func sharedCluster(t *testing.T) cluster {
 // emptyCluster is the test's own, with nothing of the operator in it.
 func emptyCluster(t *testing.T) cluster {
 	t.Helper()
-	c, err := startEmpty(t.Context(), sandbox.Options{})
+	return ownCluster(t, sandbox.Options{})
+}
+
+func ownCluster(t *testing.T, options sandbox.Options) cluster {
+	t.Helper()
+	c, err := startEmpty(t.Context(), options)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, c.Stop()) })
 	return c

@@ -56,8 +56,12 @@ func (c cluster) requireRights(t *testing.T, want rights, user, namespace string
 
 func TestTheOperatorHasTheseRightsAndNoOthers(t *testing.T) {
 	t.Parallel()
-	c := sharedCluster(t)
-	const operator = "system:serviceaccount:" + sandbox.Namespace + ":" + sandbox.ServiceAccount
+	sharedCluster(t).requireOperatorsRights(t, sandbox.ServiceAccount, true)
+}
+
+func (c cluster) requireOperatorsRights(t *testing.T, serviceAccount string, clusterWideSecrets bool) {
+	t.Helper()
+	operator := "system:serviceaccount:" + sandbox.Namespace + ":" + serviceAccount
 	// Everyone may ask who they are and what they may do.
 	notForEveryone := func(group string) bool { return !strings.HasPrefix(group, "auth") && group != "certificates.k8s.io" }
 
@@ -67,12 +71,15 @@ func TestTheOperatorHasTheseRightsAndNoOthers(t *testing.T) {
 		want.add(kind.Plural+"/status", "update")
 	}
 	want.add("terdutdeadmanswitches", "create", "update", "delete")
-	want.add("secrets", "get", "list", "watch", "create", "update", "delete")
-	want.add("alertmanagerconfigs", "list", "watch", "create", "update", "delete")
-	want.add("prometheusrules", "list", "watch", "create", "update", "delete")
+	if clusterWideSecrets {
+		want.add("secrets", "get", "list", "watch", "create", "update", "delete")
+		want.add("alertmanagerconfigs", "list", "watch", "create", "update", "delete")
+		want.add("prometheusrules", "list", "watch", "create", "update", "delete")
+	}
 	want.add("events", "create", "patch")
 	c.requireRights(t, want, operator, "default", notForEveryone)
 
+	want.add("secrets", "get", "list", "watch")
 	want.add("leases", "get", "create", "update")
 	c.requireRights(t, want, operator, sandbox.Namespace, notForEveryone)
 }

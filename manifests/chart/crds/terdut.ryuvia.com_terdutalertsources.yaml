@@ -296,7 +296,7 @@ spec:
                   deleting it then leaves Terdut as it is. The generated switch is suspended with it.
                 type: boolean
               teamRef:
-                description: The team that gets the alerts. Immutable.
+                description: The team that gets the alerts. Immutable once applied.
                 properties:
                   name:
                     description: The metadata.name of the TerdutTeam.
@@ -315,9 +315,6 @@ spec:
                 required:
                 - name
                 type: object
-                x-kubernetes-validations:
-                - message: teamRef is immutable; create a new object instead
-                  rule: self == oldSelf
             required:
             - teamRef
             type: object
@@ -539,6 +536,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.teamRef
+          message: teamRef is immutable once the object is applied; create a new object
+            instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef
+            == oldSelf.spec.teamRef'
     served: true
     storage: true
     subresources:

@@ -136,7 +136,7 @@ spec:
                   deleting it then leaves Terdut as it is. It does not silence the switch.
                 type: boolean
               teamRef:
-                description: The team that gets the incident. Immutable.
+                description: The team that gets the incident. Immutable once applied.
                 properties:
                   name:
                     description: The metadata.name of the TerdutTeam.
@@ -155,9 +155,6 @@ spec:
                 required:
                 - name
                 type: object
-                x-kubernetes-validations:
-                - message: teamRef is immutable; create a new object instead
-                  rule: self == oldSelf
               timeout:
                 description: How long the heartbeat may be silent, such as 15m.
                 maxLength: 32
@@ -387,6 +384,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.teamRef
+          message: teamRef is immutable once the object is applied; create a new object
+            instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef
+            == oldSelf.spec.teamRef'
     served: true
     storage: true
     subresources:

@@ -156,7 +156,7 @@ spec:
                   deleting it then leaves Terdut as it is.
                 type: boolean
               teamRef:
-                description: The team of the ladder. Immutable.
+                description: The team of the ladder. Immutable once applied.
                 properties:
                   name:
                     description: The metadata.name of the TerdutTeam.
@@ -175,9 +175,6 @@ spec:
                 required:
                 - name
                 type: object
-                x-kubernetes-validations:
-                - message: teamRef is immutable; create a new object instead
-                  rule: self == oldSelf
             required:
             - levels
             - teamRef
@@ -367,6 +364,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.teamRef
+          message: teamRef is immutable once the object is applied; create a new object
+            instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef
+            == oldSelf.spec.teamRef'
     served: true
     storage: true
     subresources:

@@ -254,7 +254,7 @@ spec:
               serverRef:
                 description: |-
                   The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
-                  with neither teamNames nor teamIDs. Immutable.
+                  with neither teamNames nor teamIDs. Immutable once applied.
                 properties:
                   name:
                     default: default
@@ -292,7 +292,7 @@ spec:
                 - Revert
                 type: string
               teamRef:
-                description: The team of the schedule. Immutable.
+                description: The team of the schedule. Immutable once applied.
                 properties:
                   name:
                     description: The metadata.name of the TerdutTeam.
@@ -338,16 +338,6 @@ spec:
               optionalOldSelf: true
               rule: has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue()
                 && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))
-            - fieldPath: .teamRef
-              message: teamRef is immutable, and can be neither added nor removed;
-                create a new object instead
-              rule: has(self.teamRef) == has(oldSelf.teamRef) && (!has(self.teamRef)
-                || self.teamRef == oldSelf.teamRef)
-            - fieldPath: .serverRef
-              message: serverRef is immutable, and can be neither added nor removed;
-                create a new object instead
-              rule: has(self.serverRef) == has(oldSelf.serverRef) && (!has(self.serverRef)
-                || self.serverRef == oldSelf.serverRef)
           status:
             default:
               observedGeneration: -1
@@ -624,6 +614,19 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.teamRef
+          message: teamRef is immutable once the object is applied; create a new object
+            instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.teamRef)
+            == has(oldSelf.spec.teamRef) && (!has(self.spec.teamRef) || self.spec.teamRef
+            == oldSelf.spec.teamRef)'
+        - fieldPath: .spec.serverRef
+          message: serverRef is immutable once the object is applied; create a new
+            object instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef)
+            == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || self.spec.serverRef
+            == oldSelf.spec.serverRef)'
     served: true
     storage: true
     subresources:

@@ -68,7 +68,8 @@ spec:
               serverRef:
                 default:
                   name: default
-                description: The server to grant. Immutable.
+                description: The server to grant. Immutable once that server has been
+                  found.
                 properties:
                   name:
                     default: default
@@ -77,9 +78,6 @@ spec:
                     minLength: 1
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - message: serverRef is immutable; create a new object instead
-                  rule: self == oldSelf
               teamIDs:
                 description: The ids that a TerdutTeam here may give as its teamID.
                 items:
@@ -186,6 +184,13 @@ spec:
                 type: integer
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.serverRef
+          message: serverRef is immutable once the binding is bound; create a new
+            object instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.conditions) || !oldSelf.status.conditions.exists(c,
+            c.type == ''Bound'' && c.status == ''True'') || self.spec.serverRef ==
+            oldSelf.spec.serverRef'
     served: true
     storage: true
     subresources:

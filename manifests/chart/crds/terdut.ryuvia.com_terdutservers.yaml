@@ -87,10 +87,23 @@ spec:
                 - message: 'must be PEM text, not base64: it starts with -----BEGIN
                     CERTIFICATE-----'
                   rule: self == '' || self.contains('-----BEGIN CERTIFICATE-----')
+              certSecretRef:
+                description: |-
+                  A Secret in the operator's namespace with ca.crt, to trust beside caPEM, or tls.crt and tls.key
+                  for a client certificate, or all three.
+                properties:
+                  name:
+                    description: The name of the Secret.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
               clusterName:
                 description: |-
                   Tells this cluster from others that share the server. It prefixes default switch names and
-                  integration names, and labels heartbeats. Immutable.
+                  integration names, and labels heartbeats. It can be added later, but then not changed.
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
@@ -115,16 +128,39 @@ spec:
                 - message: must be an http or https URL without a password or a query,
                     such as https://terdut.example.com
                   rule: self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')
+              headersSecretRef:
+                description: |-
+                  A Secret in the operator's namespace of which each key is a header to send with every request,
+                  for a proxy in front of Terdut. At most 32.
+                properties:
+                  name:
+                    description: The name of the Secret.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              webhookEndpoint:
+                description: |-
+                  The base URL at which Alertmanager reaches Terdut, if that is not endpoint. Changing it rewrites
+                  the alert sources' Secrets, and keeps their keys.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must be an http or https URL without a password or a query,
+                    such as https://terdut.example.com
+                  rule: self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')
             required:
             - apiKeySecretRef
             - endpoint
             type: object
             x-kubernetes-validations:
             - fieldPath: .clusterName
-              message: clusterName is immutable, and can be neither added nor removed;
-                create a new object instead
-              rule: has(self.clusterName) == has(oldSelf.clusterName) && (!has(self.clusterName)
-                || self.clusterName == oldSelf.clusterName)
+              message: clusterName is immutable once it is set; create a new object
+                instead
+              rule: '!has(oldSelf.clusterName) || has(self.clusterName) && self.clusterName
+                == oldSelf.clusterName'
           status:
             default:
               observedGeneration: -1

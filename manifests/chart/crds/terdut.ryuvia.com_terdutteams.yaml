@@ -135,7 +135,7 @@ spec:
                 default:
                   name: default
                 description: The server of the team. The namespace needs a TerdutServerBinding
-                  for it. Immutable.
+                  for it. Immutable once applied.
                 properties:
                   name:
                     default: default
@@ -144,9 +144,6 @@ spec:
                     minLength: 1
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - message: serverRef is immutable; create a new object instead
-                  rule: self == oldSelf
               suspend:
                 description: |-
                   Stops all writes to Terdut for this object. It is still compared with the server, and
@@ -364,6 +361,12 @@ spec:
                 type: array
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.serverRef
+          message: serverRef is immutable once the object is applied; create a new
+            object instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.serverRef
+            == oldSelf.spec.serverRef'
     served: true
     storage: true
     subresources:

@@ -104,7 +104,7 @@ spec:
               serverRef:
                 default:
                   name: default
-                description: The server of the user. Immutable.
+                description: The server of the user. Immutable once applied.
                 properties:
                   name:
                     default: default
@@ -113,9 +113,6 @@ spec:
                     minLength: 1
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - message: serverRef is immutable; create a new object instead
-                  rule: self == oldSelf
               suspend:
                 description: |-
                   Stops all writes to Terdut for this object. It is still compared with the server, and
@@ -321,6 +318,12 @@ spec:
                 type: integer
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.serverRef
+          message: serverRef is immutable once the object is applied; create a new
+            object instead
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.serverRef
+            == oldSelf.spec.serverRef'
     served: true
     storage: true
     subresources:
