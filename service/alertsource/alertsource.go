@@ -142,7 +142,17 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 
 // Delete removes the heartbeat and the routes first, and then the integration and its Secret.
 func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) error {
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	err := scope.Remove(ctx, s.removal(scope, obj, true))
+	if errors.Is(err, child.ErrOutOfReach) {
+		// The operator can see the Secret but may not delete it, so that is left to the garbage collector.
+		return scope.Remove(ctx, s.removal(scope, obj, false))
+	}
+	return err
+}
+
+// removal deletes the Secret last, since it is needed to identify an integration.
+func (s *Service) removal(scope service.Scope, obj *v1alpha1.TerdutAlertSource, withSecret bool) service.Planner {
+	return func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
 		if err != nil {
 			return service.Plan{}, err
@@ -159,8 +169,12 @@ func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1
 		if err != nil {
 			return service.Plan{}, err
 		}
-		return hook.removal(), nil
-	})
+		plan := hook.removal()
+		if len(plan.Steps) == 0 && withSecret {
+			plan.Steps = secret.Prune()
+		}
+		return plan, nil
+	}
 }
 
 // Orphan lets the generated objects outlive the source, so that alerts keep flowing.

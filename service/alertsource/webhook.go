@@ -188,7 +188,7 @@ func (w *webhook) warnOfNamesakes() {
 	}
 }
 
-// removal deletes every integration of the source. The Secret goes last, since it is needed to identify one.
+// removal deletes every integration of the source.
 func (w *webhook) removal() service.Plan {
 	toDelete := w.keyless
 	for _, old := range w.replaced {
@@ -199,9 +199,6 @@ func (w *webhook) removal() service.Plan {
 	}
 	if w.listed != nil {
 		toDelete = w.resource.AndUnlisted(w.listed, toDelete)
-	}
-	if len(toDelete) == 0 {
-		return service.Plan{Steps: w.secret.Prune()}
 	}
 	return service.Plan{Steps: w.deletions(toDelete...)}
 }

@@ -111,7 +111,7 @@ func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.Lis
 		VersionedParams(&options, k.params).Do(ctx).Get()
 	if apierrors.IsNotFound(err) {
 		return nil, &service.Error{
-			Reason: v1alpha1.ReasonUnsupported, Cause: errOutOfReach,
+			Reason: v1alpha1.ReasonUnsupported, Cause: ErrOutOfReach,
 			Message: fmt.Sprintf("the cluster has no CRD for %s (%s); %s", k.Kind, k.Resource.GroupVersion(), k.Install),
 		}
 	}
@@ -119,7 +119,7 @@ func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.Lis
 		return nil, k.noRight(namespace, err)
 	}
 	if err != nil {
-		return nil, k.failure(err)
+		return nil, k.failure(namespace, err)
 	}
 	var items []T
 	err = meta.EachListItem(list, func(item runtime.Object) error {
@@ -144,11 +144,11 @@ func (k *Kind[T]) client(parent Parent) *gentype.Client[T] {
 	return gentype.NewClient(k.Resource.Resource, k.rest, k.params, parent.GetNamespace(), k.Empty.DeepCopy)
 }
 
-// errOutOfReach is the cause when the kind's CRD is not installed, or the operator has no right to it.
-var errOutOfReach = errors.New("no such child can be read")
+// ErrOutOfReach is the cause when the kind's CRD is not installed, or the operator has no right to it.
+var ErrOutOfReach = errors.New("no such child can be managed")
 
 // forbiddenUser finds who we are in the API server's refusal.
-var forbiddenUser = regexp.MustCompile(`User "(system:serviceaccount:)?([^"]+)"`)
+var forbiddenUser = regexp.MustCompile(`User "(system:serviceaccount:)?([^"]+)" cannot `)
 
 func (k *Kind[T]) noRight(namespace string, refusal error) error {
 	subject := "--serviceaccount=NAMESPACE:NAME"
@@ -157,15 +157,18 @@ func (k *Kind[T]) noRight(namespace string, refusal error) error {
 	} else if user != nil {
 		subject = "--user=" + user[2]
 	}
-	return &service.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: errOutOfReach, Message: fmt.Sprintf(
+	return &service.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: ErrOutOfReach, Message: fmt.Sprintf(
 		"the operator has no right to %s in namespace %s; an administrator can give it with: kubectl create rolebinding %[3]s --namespace=%[2]s --clusterrole=%[3]s %[4]s",
 		k.Resource.Resource, namespace, k.cluster.Role, subject)}
 }
 
-func (k *Kind[T]) failure(err error) error {
+func (k *Kind[T]) failure(namespace string, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case apierrors.IsForbidden(err) && forbiddenUser.MatchString(err.Error()):
+		// Not a quota or a policy. In its own namespace the operator may read Secrets that it may not write.
+		return k.noRight(namespace, err)
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
 		return service.Errorf(v1alpha1.ReasonRejected, "Kubernetes refused the %s: %v", k.Kind, err)
 	case apierrors.IsInternalError(err): // such as an admission webhook that is down

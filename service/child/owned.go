@@ -33,7 +33,7 @@ type Owned[T Object[T]] struct {
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	found, err := k.labelled(ctx, parent, live)
-	if name == "" && errors.Is(err, errOutOfReach) {
+	if name == "" && errors.Is(err, ErrOutOfReach) {
 		return owned, nil
 	}
 	if err != nil {
@@ -121,7 +121,7 @@ func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 	if renamed := o.Exists() && o.Current.GetName() != o.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
 		err = client.Delete(ctx, o.Current.GetName(), metav1.DeleteOptions{DryRun: dryRun})
 	}
-	return o.kind.failure(err)
+	return o.kind.failure(o.parent.GetNamespace(), err)
 }
 
 func (o Owned[T]) merged(desired T) T {
@@ -149,7 +149,7 @@ func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
 			return err
 		}
 		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
-		return o.kind.failure(o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
+		return o.kind.failure(o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
 	}}}
 }
 
@@ -166,19 +166,21 @@ func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
 		return nil
 	}
 	_, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
-	return o.kind.failure(err)
+	return o.kind.failure(o.parent.GetNamespace(), err)
 }
 
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
 	found, err := k.labelled(ctx, parent, live)
-	if errors.Is(err, errOutOfReach) {
+	if errors.Is(err, ErrOutOfReach) {
 		return nil
 	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
-		err = errors.Join(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits...))
+		if failed := (Owned[T]{Current: obj, kind: k, parent: parent}).edit(ctx, edits...); !errors.Is(failed, ErrOutOfReach) {
+			err = errors.Join(err, failed)
+		}
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func (k *Kind[T]) informerFor(ctx context.Context, namespace string) (cache.Type
 	if informer == nil {
 		scope, probe := metav1.NamespaceAll, metav1.ListOptions{LabelSelector: labelManaged, Limit: 1}
 		_, err := k.list(ctx, scope, probe)
-		if errors.Is(err, errOutOfReach) {
+		if errors.Is(err, ErrOutOfReach) {
 			scope = namespace
 			_, err = k.list(ctx, scope, probe)
 		}

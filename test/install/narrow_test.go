@@ -121,13 +121,16 @@ func TestAlertSourcesWithRightsForEachNamespace(t *testing.T) {
 
 	t.Log("A source works where the chart made the binding, and elsewhere makes nothing in Terdut.")
 	c.apply(t, "payments", fmt.Sprintf(ownTeamAndSource, "payments"))
-	// The operator may read the Secrets of its own namespace, but not write them.
 	granted := []string{"shop", "closing", sandbox.Namespace}
 	for _, namespace := range append(granted, "never") {
 		binding, _, _ := strings.Cut(otherKinds, "---")
-		c.apply(t, namespace, binding+"---"+fmt.Sprintf(ownTeamAndSource, namespace))
+		manifest := binding + "---" + fmt.Sprintf(ownTeamAndSource, namespace)
+		if namespace == sandbox.Namespace {
+			// Here the operator may read Secrets, so a source with nothing else is refused only when it writes.
+			manifest = strings.Replace(manifest, ", route: {}, heartbeat: {}", "", 1)
+		}
+		c.apply(t, namespace, manifest)
 	}
-	c.kubectl(t, "patch", "terdutalertsource", "prometheus", "-n", sandbox.Namespace, "--type=merge", "-p", `{"spec":{"route":null,"heartbeat":null}}`)
 	c.awaitSource(t, "payments", v1alpha1.ReasonApplied)
 	c.awaitSource(t, "never", v1alpha1.ReasonUnauthorized)
 	require.Empty(t, terdut.Snapshot().Team("never").Integrations)
@@ -151,12 +154,15 @@ func TestAlertSourcesWithRightsForEachNamespace(t *testing.T) {
 	t.Log("Deletion finishes without the right, which a namespace loses as it is deleted.")
 	c.kubectl(t, "delete", "terdutalertsource", "prometheus", "-n", "shop", "--timeout=2m")
 	c.kubectl(t, "delete", "terdutalertsource", "prometheus", "-n", "never", "--timeout=2m")
+	c.kubectl(t, "delete", "rolebinding", release+"-alert-sources", "-n", sandbox.Namespace)
+	c.requireOperatorsRights(t, release, false)
+	c.kubectl(t, "delete", "terdutalertsource", "prometheus", "-n", sandbox.Namespace, "--timeout=2m")
 	if c.HasControllers {
 		c.kubectl(t, "delete", "namespace", "closing", "--timeout=2m")
 	} else {
 		c.kubectl(t, "delete", "rolebindings,terdutalertsources", "--all", "-n", "closing", "--timeout=2m")
 	}
-	for _, team := range []string{"shop", "closing"} {
+	for _, team := range granted {
 		assert.Empty(t, terdut.Snapshot().Team(team).Integrations, team)
 		assert.Empty(t, terdut.Snapshot().Team(team).Switches, team)
 	}
