@@ -33,7 +33,7 @@ type Owned[T Object[T]] struct {
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	candidates, err := k.candidates(ctx, parent, name, live)
-	if name == "" && errors.Is(err, errOutOfReach) {
+	if name == "" && errors.Is(err, ErrOutOfReach) {
 		return owned, nil
 	}
 	if err != nil {
@@ -121,7 +121,7 @@ func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
 		err = client.Delete(ctx, o.Current.GetName(), metav1.DeleteOptions{DryRun: dryRun})
 	}
-	return o.kind.failure(err)
+	return o.kind.failure(o.parent.GetNamespace(), err)
 }
 
 func (o Owned[T]) noteWrite(name string, stored T, err error) {
@@ -158,7 +158,7 @@ func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
 		}
 		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
 		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
-		return o.kind.failure(o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
+		return o.kind.failure(o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
 	}}}
 }
 
@@ -176,20 +176,23 @@ func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
 	}
 	obj, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
 	o.noteWrite(o.Current.GetName(), obj, err)
-	return o.kind.failure(err)
+	return o.kind.failure(o.parent.GetNamespace(), err)
 }
 
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
 	found, err := k.candidates(ctx, parent, "", live)
-	if errors.Is(err, errOutOfReach) {
+	if errors.Is(err, ErrOutOfReach) {
 		return nil
 	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
-		if parent.hasLabelled(obj) {
-			err = errors.Join(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits...))
+		if !parent.hasLabelled(obj) {
+			continue
+		}
+		if failed := (Owned[T]{Current: obj, kind: k, parent: parent}).edit(ctx, edits...); !errors.Is(failed, ErrOutOfReach) {
+			err = errors.Join(err, failed)
 		}
 	}
 	return err
