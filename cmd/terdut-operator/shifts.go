@@ -89,6 +89,9 @@ func (c *shiftsCommand) run(cmd *cobra.Command, _ []string) error {
 		_, err = io.WriteString(out, report.Text(c.options.Zone != nil))
 	}
 	for _, s := range report.Schedules {
+		for _, note := range s.Notes {
+			cmd.PrintErrf("%s: %s\n", s, note)
+		}
 		if len(s.Uncovered) > 0 {
 			cmd.PrintErrf("%s: nobody is on call on %d day(s), the first on %s\n", s, len(s.Uncovered), s.Uncovered[0])
 			err = cmp.Or(err, errUncovered)

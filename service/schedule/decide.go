@@ -65,7 +65,10 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 		if inHorizon && desired == "" && (away || left && (ours || dropped)) {
 			desired = r.standIn(d)
 		}
-		relieved := desired != "" && (away && !r.isAway(desired, d) || ours && d == today && past.provisional)
+		if ours && away && !left && !chosen.overridden && r.isAway(desired, d) {
+			desired = holder // Everyone is away, so moving the day would help nobody.
+		}
+		relieved := desired != "" && (away && !r.isAway(desired, d) || ours && d == today && past.provisional && !chosen.substitute)
 		switch {
 		case holder == desired:
 		case holder == "", chosen.overridden, relieved:

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -98,4 +99,32 @@ func TestOnlyAnEditOfTheRotationItselfWarnsOfMovedShifts(t *testing.T) {
 	servicetest.Says(t, warning(), "2 day(s) to other people, the first on "+string(f.date(4)))
 	f.Ensure(applied)
 	servicetest.Equal(t, "afterwards", warning(), "")
+}
+
+func TestAStandInKeepsTodayThroughOtherEditsAndADayWhenAllAreAway(t *testing.T) {
+	f := newFixture(t, "ada", "grace", "linus")
+	away := func(username v1alpha1.Name) {
+		f.Object.Spec.Away = append(f.Object.Spec.Away, v1alpha1.Absence{Username: username, From: f.date(0), To: f.date(1)})
+	}
+	away("ada")
+	f.Ensure(applied, post, post)
+	f.Object.Spec.Users = []v1alpha1.Name{"ada", "linus", "grace"}
+	f.Ensure(applied, post, post)
+	f.expectDays("glllgg")
+	away("grace")
+	away("linus")
+	f.Ensure(applied)
+}
+
+func TestALayerWarnsOfNewShiftDaysAndOfAStandInWhoMayHaveLeft(t *testing.T) {
+	f := newFixture(t, "linus")
+	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(0), Users: []v1alpha1.Name{"ada", "grace"}}}
+	f.Ensure(applied, post, post)
+	f.Object.Spec.ShiftDays = 6
+	f.Ensure(applied, post)
+	servicetest.Says(t, fmt.Sprint(f.Events), "ShiftsMoved")
+
+	f.Object.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(2), To: f.date(2)}, {Username: "grace", From: f.date(2), To: f.date(2)}}
+	f.Ensure(applied, post)
+	servicetest.Says(t, f.Result.Activity.Message, "linus stands in on "+string(f.date(2)))
 }

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -13,6 +14,8 @@ type Duty struct {
 	Username string
 	// DecidedBy is the part of the spec that names the person, such as layers[0], and any absence behind that.
 	DecidedBy string
+	// Doubt says why the person may not answer, if there is a reason.
+	Doubt string
 }
 
 // Preview says who would be on call, going by the spec alone: every user exists, and nobody has
@@ -35,16 +38,21 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 	}
 	return func(date time.Time) Duty {
 		d := dayOf(date)
-		switch chosen := r.choose(d); {
-		case plan[d] != "" && plan[d] != chosen.user:
-			return Duty{plan[d], "kept from before the edit"}
-		case chosen.absent != "":
-			return Duty{chosen.user, chosen.field + ", as " + chosen.absent + " is away"}
-		case r.isAway(chosen.user, d) && !chosen.overridden:
-			return Duty{chosen.user, chosen.field + ", though away, as everyone is"}
-		default:
-			return Duty{chosen.user, chosen.field}
+		chosen := r.choose(d)
+		duty := Duty{Username: chosen.user, DecidedBy: chosen.field}
+		if plan[d] != "" && plan[d] != chosen.user {
+			duty = Duty{Username: plan[d], DecidedBy: "kept from before the edit"}
+		} else if chosen.absent != "" {
+			duty.DecidedBy += ", as " + chosen.absent + " is away"
 		}
+		switch {
+		case chosen.overridden || d < today:
+		case r.isAway(duty.Username, d):
+			duty.Doubt = "is away, as everyone is"
+		case chosen.substitute && !slices.Contains(r.users, chosen.user):
+			duty.Doubt = "is only in a layer that has been replaced"
+		}
+		return duty
 	}, nil
 }
 

@@ -33,12 +33,16 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 		result.Summary += fmt.Sprintf("; %d swapped day(s) kept", kept)
 	}
 
-	var empty, unattended []day
+	var empty, unattended, replaced []day
 	for d := v.today; d < v.today+r.horizonDays; d++ {
-		if v.observed[d] == "" {
+		switch holder, chosen := v.observed[d], r.choose(d); {
+		case holder == "":
 			empty = append(empty, d)
-		} else if r.isAway(v.observed[d], d) && !r.choose(d).overridden {
+		case chosen.overridden:
+		case r.isAway(holder, d):
 			unattended = append(unattended, d)
+		case holder == chosen.user && !slices.Contains(r.users, holder):
+			replaced = append(replaced, d)
 		}
 	}
 	var gaps []string
@@ -51,13 +55,18 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	if len(unattended) > 0 {
 		gaps = append(gaps, fmt.Sprintf("%s is away on %s and keeps the day, since nobody else has taken it", v.observed[unattended[0]], unattended[0]))
 	}
+	if len(replaced) > 0 {
+		gaps = append(gaps, fmt.Sprintf("%s stands in on %s, but is only in a layer that has been replaced, and may have left", v.observed[replaced[0]], replaced[0]))
+	}
 	result.Activity = v.resolver.Activity(gaps...)
 	return result
 }
 
-// movedDays gives the days that the spec's own users take from someone.
-func (v *view) movedDays(r rotation, decided decision) []day {
+// movedDays gives the days that an edit of the rotation takes from someone. A layer's days count only
+// if shiftDays has changed, since that is all that a layer takes from the schedule.
+func (v *view) movedDays(r rotation, decided decision, newShiftDays bool) []day {
 	return slices.DeleteFunc(decided.assign.days(), func(d day) bool {
-		return v.observed[d] == "" || r.isAway(v.observed[d], d) || r.choose(d).field != r.base().field
+		chosen := r.choose(d)
+		return v.observed[d] == "" || r.isAway(v.observed[d], d) || chosen.overridden || chosen.field != r.base().field && !newShiftDays
 	})
 }

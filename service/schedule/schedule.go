@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -47,7 +48,7 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			NotReady: v.resolver.Missing("their days go to the next person"),
 		}
 		if last := status.LastApplied; moved == nil && last != nil && last.RotationDigest != "" && last.RotationDigest != digest {
-			moved = v.movedDays(r, decided)
+			moved = v.movedDays(r, decided, !strings.HasPrefix(last.RotationDigest, fmt.Sprint(int64(r.base().shiftDays), "-")))
 		}
 		if len(plan.Steps) == 0 {
 			applied := &v1alpha1.AppliedSchedule{

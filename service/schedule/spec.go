@@ -140,8 +140,8 @@ func liveLayers(layers []layer, today day) map[int]bool {
 	return live
 }
 
-// rotationDigest covers the fields whose edit deals out all days anew.
+// rotationDigest covers the fields whose edit deals out all days anew. It starts with shiftDays.
 func rotationDigest(spec v1alpha1.TerdutScheduleSpec) string {
 	start, _ := parseDay(spec.StartDate) // newRotation has checked it.
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %d %d", spec.Users, start, cmp.Or(spec.ShiftDays, DefaultShiftDays))))
+	return fmt.Sprintf("%d-%.8x", cmp.Or(spec.ShiftDays, DefaultShiftDays), sha256.Sum256(fmt.Appendf(nil, "%q %d", spec.Users, start)))
 }

@@ -15,7 +15,11 @@ import (
 // day on which the shift began, so it stays the same as days pass and when the shift changes hands.
 func (r Report) ICS(now time.Time) string {
 	const layout = "20060102T150405Z"
-	lines := []string{"BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//terdut-operator//shifts//EN"}
+	lines := []string{
+		"BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//terdut-operator//shifts//EN",
+		// A calendar must have a component, even if it has no shift.
+		"BEGIN:VTIMEZONE", "TZID:UTC", "BEGIN:STANDARD", "DTSTART:19700101T000000", "TZOFFSETFROM:+0000", "TZOFFSETTO:+0000", "END:STANDARD", "END:VTIMEZONE",
+	}
 	for _, s := range r.Schedules {
 		for _, shift := range s.Shifts {
 			lines = append(lines, "BEGIN:VEVENT",

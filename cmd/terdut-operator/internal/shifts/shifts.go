@@ -4,27 +4,21 @@ package shifts
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/retryafter"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 // MaxDays is the longest range.
 const MaxDays = 3660
 
-// lookBack is how far before the range the start of its first shift is looked for.
-const lookBack = 366
+// lookAround is how far outside the range the start of its first shift, and later changes, are looked for.
+const lookAround = 366
 
 // Options say what to show.
 type Options struct {
@@ -52,7 +46,9 @@ type Schedule struct {
 	People    []Total  `json:"people"`
 	// Uncovered is the dates that have nobody.
 	Uncovered []string `json:"uncovered"`
-	days      int
+	// Notes are what a reader should know beside the days.
+	Notes []string `json:"notes,omitempty"`
+	days  int
 }
 
 // Shift is a run of days that one person holds for one reason.
@@ -87,67 +83,6 @@ type rota func(date time.Time) schedule.Duty
 
 func nobody(time.Time) schedule.Duty { return schedule.Duty{} }
 
-// FromManifests previews the schedules. If old is not nil, it also gives the changes from those.
-func FromManifests(manifests, old Manifests, options Options) (Report, error) {
-	all := Manifests{}
-	maps.Copy(all, old)
-	maps.Copy(all, manifests)
-	var report Report
-	for _, name := range slices.SortedFunc(maps.Keys(all), func(a, b cache.ObjectName) int { return cmp.Compare(a.String(), b.String()) }) {
-		var is, was rota = nobody, nobody
-		var earlier *v1alpha1.TerdutScheduleSpec
-		var oldErr, newErr error
-		if m, existed := old[name]; existed {
-			earlier = &m.spec
-			was, oldErr = schedule.Preview(m.spec, nil, options.Now)
-		}
-		if m, exists := manifests[name]; exists {
-			is, newErr = schedule.Preview(m.spec, earlier, options.Now)
-		}
-		if err := cmp.Or(oldErr, newErr); err != nil {
-			return report, err
-		}
-		if old == nil {
-			was = is
-		}
-		report.Schedules = append(report.Schedules, options.tabulate(name, int(all[name].spec.HorizonDays), was, is))
-	}
-	if len(all) == 0 {
-		return report, errors.New("found no TerdutSchedule in the files")
-	}
-	return report, nil
-}
-
-// FromServer gives the days that Terdut holds for a team.
-func FromServer(ctx context.Context, client *terdut.Client, team string, options Options) (Report, error) {
-	var teams []terdut.Team
-	var days []terdut.ScheduleEntry
-	if err := retryafter.Do(ctx, func() (err error) { teams, err = client.Teams(ctx); return err }); err != nil {
-		return Report{}, err
-	}
-	i := slices.IndexFunc(teams, func(t terdut.Team) bool { return t.Name == team })
-	if i < 0 {
-		return Report{}, fmt.Errorf("--team: the server lists no team named %q", team)
-	}
-	// The days before the range are asked for apart, so that they cannot crowd the range out of a cut list.
-	for _, span := range [][2]int{{-lookBack, -1}, {0, cmp.Or(options.Days, schedule.DefaultHorizonDays) - 1}} {
-		err := retryafter.Do(ctx, func() error {
-			more, err := client.Schedule(ctx, teams[i].ID, date(options.From.AddDate(0, 0, span[0])), date(options.From.AddDate(0, 0, span[1])))
-			days = append(days, more...)
-			return err
-		})
-		if err != nil {
-			return Report{}, err
-		}
-	}
-	duties := map[string]schedule.Duty{}
-	for _, day := range days {
-		duties[day.Date] = schedule.Duty{Username: cmp.Or(day.Username, fmt.Sprint("user ", day.UserID))}
-	}
-	held := func(day time.Time) schedule.Duty { return duties[date(day)] }
-	return Report{[]Schedule{options.tabulate(cache.ObjectName{Name: team}, schedule.DefaultHorizonDays, held, held)}}, nil
-}
-
 func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Schedule {
 	s := Schedule{
 		Name: name.Name, Namespace: name.Namespace, days: cmp.Or(o.Days, horizon),
@@ -155,8 +90,8 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 	}
 	wanted := func(username string) bool { return o.User == "" || strings.EqualFold(username, o.User) }
 	zone := cmp.Or(o.Zone, time.UTC)
-	previous, began := is(o.From.AddDate(0, 0, -lookBack)), time.Time{}
-	for i := -lookBack; i < s.days; i++ {
+	previous, began := is(o.From.AddDate(0, 0, -lookAround)), time.Time{}
+	for i := -lookAround; i < s.days; i++ {
 		day := o.From.AddDate(0, 0, i)
 		duty := is(day)
 		if duty != previous {
@@ -168,6 +103,9 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 		if before := was(day).Username; before != duty.Username && (wanted(before) || wanted(duty.Username)) {
 			s.Changes = append(s.Changes, Change{Date: date(day), Was: before, Now: duty.Username})
 		}
+		if duty.Doubt != "" && (i == 0 || began.Equal(day)) {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable(duty.Username), date(day), duty.Doubt))
+		}
 		if duty.Username == "" {
 			s.Uncovered = append(s.Uncovered, date(day))
 		} else if wanted(duty.Username) {
@@ -177,6 +115,15 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 			shift := &s.Shifts[len(s.Shifts)-1]
 			shift.To, shift.Ends = date(day), day.AddDate(0, 0, 1).In(zone)
 			s.count(duty.Username, day.Weekday())
+		}
+	}
+	if o.User != "" && len(s.Shifts) == 0 {
+		s.Notes = append(s.Notes, printable(o.User)+" has no shift in the range")
+	}
+	for i := s.days; i < s.days+lookAround && len(s.Changes) == 0; i++ {
+		if day := o.From.AddDate(0, 0, i); was(day).Username != is(day).Username {
+			s.Notes = append(s.Notes, fmt.Sprintf("days change hands after the range, the first on %s; see them with --days %d", date(day), i+s.days))
+			break
 		}
 	}
 	return s

@@ -210,3 +210,21 @@ func TestTheServersOwnDaysAreShown(t *testing.T) {
 	_, err = FromServer(t.Context(), client, "Payments", fortnight())
 	equal(t, "another name", fmt.Sprint(err), `--team: the server lists no team named "Payments"`)
 }
+
+func TestWhatTheDaysDoNotShowIsNoted(t *testing.T) {
+	const week = ", from: 2027-02-02, to: 2027-02-03}"
+	for edit, want := range map[string]string{
+		"away: [{username: grace, from: 2027-03-08, to: 2027-03-21}]":                    "days change hands after the range, the first on 2027-03-08; see them with --days 49",
+		"away: [{username: grcae" + week + "]":                                           "spec.away[0] names grcae, who is in no layer",
+		"away: [{username: ada" + week + ", {username: grace" + week + "]":               "ada is on call from 2027-02-02, but is away, as everyone is",
+		"away: [{username: bo" + week + "]\n  layers: [{from: 2027-01-01, users: [bo]}]": "ada is on call from 2027-02-02, but is only in a layer that has been replaced",
+		"suspend: true": "it is suspended, so the operator writes none of this",
+	} {
+		equal(t, edit, report(t, read(t, payments+"  "+edit), read(t, payments), fortnight()).Schedules[0].Notes, []string{want})
+	}
+}
+
+func TestARenamedScheduleMovesNoDay(t *testing.T) {
+	renamed := read(t, strings.Replace(payments, "{name: payments, namespace", "{name: rota, namespace", 1))
+	equal(t, "the text", report(t, renamed, read(t, payments), fortnight()).ChangesText(), "pay/rota: none of 14 day(s) changes hands\n")
+}

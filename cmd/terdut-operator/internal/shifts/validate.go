@@ -48,6 +48,8 @@ func validate(obj v1alpha1.TerdutSchedule) error {
 	require(spec.ShiftDays != 0, path.Child("shiftDays"), "must be at least 1")
 	require(spec.HorizonDays != 0, path.Child("horizonDays"), "must be at least 1")
 	require(slices.Contains([]v1alpha1.SwapPolicy{"", v1alpha1.SwapKeep, v1alpha1.SwapRevert}, spec.SwapPolicy), path.Child("swapPolicy"), "must be Keep or Revert")
+	require(slices.Contains([]v1alpha1.DeletionPolicy{"", v1alpha1.DeletionPolicyDelete, v1alpha1.DeletionPolicyOrphan}, spec.DeletionPolicy),
+		path.Child("deletionPolicy"), "must be Delete or Orphan")
 	users(path.Child("users"), spec.Users)
 	limit(path.Child("layers"), len(spec.Layers), maxLayers)
 	for i, layer := range spec.Layers {
