@@ -12,6 +12,8 @@ const (
 	maxReply = 32 << 20
 	// smallReply is how much of a reply is read without waiting for other replies.
 	smallReply = 2 << 20
+	// mediumReply is how much is read before a largeBuffer is used, whose size would make the heap grow.
+	mediumReply = 6 << 20
 	// maxItems bounds a list, since a tiny item takes many times its size once it is decoded.
 	maxItems = 50_000
 	// A list that still has a next page after maxPages or maxPagedBytes is taken to be endless.
@@ -81,15 +83,21 @@ func (c *Client) readBody(ctx context.Context, from io.Reader) (body []byte, too
 		return nil, false, err
 	}
 	defer c.large.leave()
-	var buffer *largeBuffer
+	var idle weak.Pointer[largeBuffer]
 	select {
-	case idle := <-largeBuffers:
-		if buffer = idle.Value(); buffer == nil {
-			buffer = new(largeBuffer)
-		}
-		defer func() { largeBuffers <- weak.Make(buffer) }()
+	case idle = <-largeBuffers:
+		defer func() { largeBuffers <- idle }()
 	case <-ctx.Done():
 		return nil, false, ctx.Err()
+	}
+	buffer := idle.Value()
+	if buffer == nil {
+		more, err := io.ReadAll(io.LimitReader(from, mediumReply-smallReply))
+		if body = append(body, more...); err != nil || len(body) < mediumReply {
+			return body, false, err
+		}
+		buffer = new(largeBuffer)
+		idle = weak.Make(buffer)
 	}
 
 	// io.ReadFull would not tell the end of a reply from a connection that broke.

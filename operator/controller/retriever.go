@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -29,9 +31,9 @@ func newRetriever(store cache.Store, queue workqueue.TypedInterface[string], gon
 func (r *retriever) listWatch() *cache.ListWatch {
 	return &cache.ListWatch{
 		ListWithContextFunc: func(context.Context, metav1.ListOptions) (runtime.Object, error) {
-			var list metav1.PartialObjectMetadataList
+			var list metav1.List
 			for _, key := range r.store.ListKeys() {
-				list.Items = append(list.Items, *keyOnlyObject(key))
+				list.Items = append(list.Items, runtime.RawExtension{Object: keyOnlyObject(key)})
 			}
 			return &list, nil
 		},
@@ -65,7 +67,13 @@ func (r *retriever) feed(ctx context.Context) {
 	}
 }
 
-func keyOnlyObject(key string) *metav1.PartialObjectMetadata {
-	namespace, name, _ := cache.SplitMetaNamespaceKey(key) // The key is the cache's own.
-	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+// keyOnlyObject is an object that is nothing but its key. An ObjectMeta would take 300 bytes more.
+type keyOnlyObject string
+
+func (k keyOnlyObject) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+func (k keyOnlyObject) DeepCopyObject() runtime.Object   { return k }
+
+func (k keyOnlyObject) GetObjectMeta() metav1.Object {
+	namespace, name, _ := cache.SplitMetaNamespaceKey(string(k)) // The key is the cache's own.
+	return &metav1.ObjectMeta{Namespace: namespace, Name: name}
 }

@@ -130,7 +130,9 @@ func (g *Graph) Acquire(obj Object, to Resolved) error {
 	}
 	winner := owner(claimants)
 	if winner.key == name.key {
-		g.acquired[name] = acquisition{uid: obj.GetUID(), claim: wanted}
+		if delete(g.acquired, name); !winner.holds {
+			g.acquired[name] = acquisition{uid: obj.GetUID(), claim: wanted}
+		}
 		return nil
 	}
 
