@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service"
 )
@@ -33,6 +34,11 @@ func (c *Controller[T]) handle(drain drainContexts, key string) {
 	server, controllerName := c.manager.Graph.ShardOf(obj)
 	if controllerName != c.manager.ControllerName && !c.abandoned(obj, server) {
 		c.forget(key)
+		return
+	}
+	if obj.Observed() && obj.Ready().Reason == v1alpha1.ReasonMissingUsers && c.manager.burst.covers(obj) {
+		c.limiter.Cancel(key)
+		c.EnqueueAfter(key, burstPause)
 		return
 	}
 	if !c.limiter.TryAcquire(server, key, !obj.Observed()) {

@@ -18,6 +18,12 @@ import (
 // and the time of the next reconcile, and stores the status whatever the error.
 func (r *Request[T]) summarize(ctx context.Context, result service.Result, err error) {
 	c, m := r.controller, r.controller.manager
+	// An object with no condition and nothing in Terdut loses nothing by staying silent.
+	if obj := r.Refs(); obj.Ready().Type == "" && obj.Remote() == nil && m.burst.covers(obj) {
+		if waiting, ok := errors.AsType[*service.Error](err); ok && waiting.Class() == service.Waiting {
+			err = errSilent
+		}
+	}
 	var problem *service.Error
 	if !errors.Is(err, ErrFinalized) {
 		problem, err = r.report(ctx, result, err)
@@ -33,6 +39,8 @@ func (r *Request[T]) summarize(ctx context.Context, result service.Result, err e
 	switch {
 	case errors.Is(err, ErrFinalized):
 		outcome = "deleted"
+	case errors.Is(err, errSilent):
+		c.EnqueueAfter(r.key, 2*burstPause)
 	case errors.Is(err, service.ErrUnprobed):
 		c.EnqueueAfter(r.key, m.ResyncInterval) // The probe enqueues the object long before that.
 	case err != nil:

@@ -114,6 +114,7 @@ func (r *Request[T]) AddFinalizer(ctx context.Context) error {
 	if finalizer == "" || slices.Contains(finalizers, finalizer) {
 		return nil
 	}
+	r.controller.manager.burst.noteArrival()
 	return r.setFinalizers(ctx, append(slices.Clone(finalizers), finalizer))
 }
 
