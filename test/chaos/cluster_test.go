@@ -83,7 +83,10 @@ func statusOf(obj client.Object) (v1alpha1.ManagedStatus, bool) {
 func unrecorded(obj client.Object) bool {
 	status, _ := statusOf(obj)
 	_, isServer := obj.(*v1alpha1.TerdutServer)
-	return !isServer && len(obj.GetFinalizers()) > 0 && status.Remote == nil
+	// An object that has waited for its twin records a create before it sends it.
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	waits := ready != nil && ready.Reason == v1alpha1.ReasonConflict
+	return !isServer && !waits && len(obj.GetFinalizers()) > 0 && status.Remote == nil
 }
 
 // Limit: a replaced integration stays for ten minutes. This moves its time forward, so that the model can demand

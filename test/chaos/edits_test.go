@@ -25,6 +25,7 @@ func (w *world) applyEverything() {
 		w.create(s.draft(w))
 	}
 	w.connect()
+	w.changePulses()
 	w.liftSuspensions()
 }
 
@@ -56,11 +57,13 @@ func (w *world) changeSlot(s slot) {
 	switch {
 	case !exists:
 		w.fill(s)
+	case s.twin != "" && w.oneIn(2):
+		w.delete(manifest)
 	case isTeam && s.name != adoptedTeam && w.oneIn(8):
 		w.disband(manifest)
 	case isUser && w.oneIn(4):
 		w.dismiss(manifest)
-	case !isTeam && !isUser && w.oneIn(3):
+	case !isTeam && !isUser && s.twin == "" && w.oneIn(3):
 		w.delete(manifest)
 	default:
 		w.update(s.draft(w))
@@ -157,6 +160,9 @@ func (w *world) keepToLimits(manifest, live client.Object) (allowed bool) {
 }
 
 func (w *world) delete(manifest client.Object) {
+	if w.twinOf(manifest) != nil {
+		w.figures.count("deleted one of two twins")
+	}
 	w.liftSuspension(manifest) // Or the deletion would leave it in Terdut, as it should.
 	require.NoError(w.t, w.kube.Delete(w.t.Context(), manifest))
 	delete(w.manifests, manifest.GetName())
@@ -207,7 +213,7 @@ func (w *world) rotateKey() {
 }
 
 func (w *world) rotateTopics() {
-	for _, username := range usernames {
+	for _, username := range append([]string{twinUser}, usernames...) {
 		w.topics[username] = w.secrets.generate()
 	}
 	w.storeSecret(topicSecret, maps.Clone(w.topics))

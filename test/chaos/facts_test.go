@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -28,6 +30,15 @@ func (f *facts) add(format string, args ...any) { *f = append(*f, fmt.Sprintf(fo
 
 func (f *facts) object(obj client.Object, state string) {
 	f.add("%s %s is %s", kindOf(obj), client.ObjectKeyFromObject(obj), state)
+}
+
+func (f *facts) active(obj client.Object, status metav1.ConditionStatus) {
+	f.add("%s %s has Active=%s", kindOf(obj), client.ObjectKeyFromObject(obj), status)
+}
+
+// grouping is the state of an AlertmanagerConfig.
+func grouping(by []string, wait, interval, repeat string) string {
+	return fmt.Sprintf("grouped by %v, wait %q, interval %q, repeat %q", by, wait, interval, repeat)
 }
 
 func (f *facts) user(name, email, topic string) { f.add("user %s, %s, topic %q", name, email, topic) }
@@ -53,56 +64,74 @@ func (f *facts) integration(team, name string, secret client.ObjectKey) {
 
 // differences is "" when Terdut and the cluster are exactly as the model says.
 func (w *world) differences() string {
-	want := w.model()
-	seen := observation{onCall: want.onCall, beforeStart: want.beforeStart, secretOf: map[string]client.ObjectKey{}, usernames: map[int64]string{}, endpoint: w.terdut.url}
+	state := w.terdut.Snapshot()
+	want := w.model(state)
+	seen := observation{secretOf: map[string]client.ObjectKey{}, usernames: usernamesIn(state), endpoint: w.terdut.url}
 	for _, obj := range w.objects() {
 		seen.observeObject(obj)
-	}
-	state := w.terdut.Snapshot()
-	for _, user := range state.Users {
-		seen.usernames[user.ID] = user.Username
 	}
 	seen.observeTerdut(w.withoutHandMade(state))
 
 	var lines []string
-	for _, fact := range without(want.facts, seen.facts) {
+	for _, fact := range without(want, seen.facts) {
 		lines = append(lines, "missing:    "+fact)
 	}
-	for _, fact := range without(seen.facts, want.facts) {
+	for _, fact := range without(seen.facts, want) {
 		lines = append(lines, "unexpected: "+fact)
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "\n")
 }
 
+func usernamesIn(state standin.State) map[int64]string {
+	names := map[int64]string{}
+	for _, user := range state.Users {
+		names[user.ID] = user.Username
+	}
+	return names
+}
+
 // observation gathers the facts that do hold.
 type observation struct {
 	facts
-	endpoint string
-	// onCall is the model's. Today's holder is a fact only where the manifests have a say in it.
-	onCall      map[string]string
-	beforeStart map[string]bool
-	secretOf    map[string]client.ObjectKey // by the URL in it
-	usernames   map[int64]string
+	endpoint  string
+	secretOf  map[string]client.ObjectKey // by the URL in it
+	usernames map[int64]string
 }
 
 func (o *observation) observeObject(obj client.Object) {
 	if secret, ok := obj.(*corev1.Secret); ok {
 		o.secretOf[string(secret.Data["url"])] = client.ObjectKeyFromObject(secret)
 	}
+	config, isConfig := obj.(*monitoringv1alpha1.AlertmanagerConfig)
 	status, ours := statusOf(obj)
 	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
 	switch {
 	case obj.GetDeletionTimestamp() != nil:
 		o.object(obj, fmt.Sprintf("held by %v: %v", obj.GetFinalizers(), ready))
+	case isConfig:
+		route := config.Spec.Route
+		o.object(obj, grouping(route.GroupBy, string(ptr.Deref(route.GroupWait, "")), string(ptr.Deref(route.GroupInterval, "")), string(ptr.Deref(route.RepeatInterval, ""))))
 	case !ours:
 		o.object(obj, exists)
 	case ready == nil || status.ObservedGeneration != obj.GetGeneration():
 		o.object(obj, "not looked at since its last change")
-	case ready.Status == "True" || ready.Reason == v1alpha1.ReasonTeamNotFound:
+	case ready.Status == "True":
+		o.object(obj, ready.Reason)
+		o.observeActive(obj, status)
+	case ready.Reason == v1alpha1.ReasonTeamNotFound, ready.Reason == v1alpha1.ReasonConflict && strings.Contains(ready.Message, "already manages"):
 		o.object(obj, ready.Reason)
 	default:
 		o.object(obj, ready.Reason+": "+ready.Message)
+	}
+}
+
+func (o *observation) observeActive(obj client.Object, status v1alpha1.ManagedStatus) {
+	switch obj.(type) {
+	case *v1alpha1.TerdutTeam, *v1alpha1.TerdutDeadmanSwitch, *v1alpha1.TerdutAlertSource:
+		if active := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionActive); active != nil {
+			o.active(obj, active.Status)
+		}
 	}
 }
 
@@ -139,13 +168,8 @@ func (o *observation) observeLadder(team string, ladder standin.Escalation) {
 }
 
 func (o *observation) observeSchedule(team string, shifts []standin.Shift) {
-	now := today().Format(time.DateOnly)
 	for _, shift := range shifts {
-		switch {
-		case shift.Date < now, shift.Date == now && o.onCall[team] == "", o.beforeStart[team+shift.Date]:
-		case shift.Date == now && o.onCall[team] == anyone:
-			o.shift(team, shift.Date, anyone)
-		default:
+		if shift.Date >= string(inDays(0)) {
 			o.shift(team, shift.Date, o.usernames[shift.UserID])
 		}
 	}

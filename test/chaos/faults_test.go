@@ -37,6 +37,7 @@ var spoilers = []struct {
 // storm plays a shuffled deck, so that even a single one holds every sort of fault, however slow the machine.
 func (w *world) storm(reset bool) {
 	w.journal.note("storm")
+	w.changePulses()
 	deck := slices.Repeat([]func(){w.change}, changesPerStorm)
 	deck = append(deck, slices.Repeat([]func(){w.harass}, harassmentsPerStorm)...)
 	deck = append(deck, w.kill, w.killAfterCreate, w.killAfterCreate, w.restartAPIServer)
@@ -77,8 +78,8 @@ func (w *world) calm() {
 	w.journal.note("calm")
 }
 
-// harass changes one object again and again while its own route fails. Left to chance, a fault and the next change
-// would seldom meet the same object.
+// harass changes one object, or two twins, again and again while their own route fails. Left to chance, a fault and the
+// next change would seldom meet the same object.
 func (w *world) harass() {
 	kind := pick(w, []struct {
 		slots         []slot
@@ -93,11 +94,12 @@ func (w *world) harass() {
 		{slots.sources, "", switchesRoute + "/{id}"},
 	}...)
 	victim := pick(w, kind.slots...)
+	victims := slices.DeleteFunc(slices.Clone(kind.slots), func(s slot) bool { return s.name != victim.name && s.name != victim.twin })
 	for range 6 {
 		s := pick(w, spoilers...)
 		s.fault.Method, s.fault.Route = pick(w, kind.method, kind.method, ""), kind.route
 		remove := w.inject(s.name, s.fault)
-		w.changeSlot(victim)
+		w.changeSlot(pick(w, victims...))
 		remove()
 	}
 }
@@ -168,6 +170,7 @@ func (w *world) resetDatabase() {
 	w.expectHandMadeUntouched()
 	w.suffered("database emptied")
 	w.terdut.Reset()
+	w.holders = nil // Nobody holds a resource that is gone.
 	w.plantHandMade()
 
 	// Limit: a write may rest on a list that is 2 s old, so a reset that takes less can misdirect it. This one takes

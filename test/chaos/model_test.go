@@ -3,38 +3,49 @@ package chaos
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
-	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
-// model works out, from the manifests alone, the facts that must come to hold.
+// model works out from the manifests the facts that must come to hold.
 type model struct {
 	*world
 	facts
-	// onCall says who must hold today in each team: a name, or anyone.
-	onCall map[string]string
-	// beforeStart is the days, by team and date, that keep whoever an earlier manifest gave them to.
-	beforeStart map[string]bool
+	// state is read only where the manual leaves a choice to history: who holds today or a day that no layer covers, and
+	// how much more than the time left a pause adds.
+	state standin.State
+	// days are the holders from today on, by team.
+	days map[string][]string
+	// hasTopic is by username, and ladderReaches by team.
+	hasTopic, ladderReaches map[string]bool
 }
 
-const anyone = "anyone"
-
-func (w *world) model() *model {
-	m := &model{world: w, onCall: map[string]string{}, beforeStart: map[string]bool{}}
-	m.team(adoptedTeam) // It is orphaned, so it outlives its manifest.
-	for _, manifest := range manifestsOf[client.Object](w) {
+func (w *world) model(state standin.State) facts {
+	m := &model{world: w, state: state, days: map[string][]string{}, hasTopic: map[string]bool{veteran: true}, ladderReaches: map[string]bool{}}
+	// A ladder depends on the users and the schedule, and a team's Active on all three.
+	rank := map[string]int{"TerdutEscalationRule": 1, "TerdutTeam": 2}
+	manifests := manifestsOf[client.Object](w)
+	slices.SortStableFunc(manifests, func(a, b client.Object) int { return rank[kindOf(a)] - rank[kindOf(b)] })
+	for _, manifest := range manifests {
 		m.expect(manifest)
 	}
-	return m
+	m.team(adoptedTeam) // It is orphaned, so it outlives its manifest.
+	m.expectShifts(adoptedTeam)
+	m.expectShifts(serverWide)
+	return m.facts
+}
+
+func (m *model) teamInTerdut(name string) *standin.Team {
+	return cmp.Or(m.state.Team(name), &standin.Team{})
 }
 
 func (m *model) expect(manifest client.Object) {
@@ -44,9 +55,13 @@ func (m *model) expect(manifest client.Object) {
 	case *v1alpha1.TerdutServerBinding:
 		m.object(obj, v1alpha1.ReasonBound)
 	case *v1alpha1.TerdutUser:
-		m.expectUser(obj)
+		if m.applies(obj) {
+			m.expectUser(obj)
+		}
 	case *v1alpha1.TerdutTeam:
-		m.expectTeam(obj)
+		if m.applies(obj) {
+			m.expectTeam(obj)
+		}
 	case *v1alpha1.TerdutDeadmanSwitch:
 		inTeam(m, obj, &obj.Spec.TeamRef, m.expectSwitch)
 	case *v1alpha1.TerdutEscalationRule:
@@ -69,71 +84,81 @@ func inTeam[T client.Object](m *model, obj T, ref *v1alpha1.TeamReference, expec
 		}
 		team = teamName(manifest)
 	}
-	m.object(obj, v1alpha1.ReasonApplied)
-	expect(team, obj)
+	if m.applies(obj) {
+		expect(team, obj)
+	}
 }
 
+// applies expects the object to be Ready, unless it must wait for its twin.
+func (m *model) applies(obj client.Object) bool {
+	if !m.owns(obj) {
+		m.object(obj, v1alpha1.ReasonConflict)
+		return false
+	}
+	m.object(obj, v1alpha1.ReasonApplied)
+	return true
+}
+
+func username(obj *v1alpha1.TerdutUser) string { return cmp.Or(string(obj.Spec.Username), obj.Name) }
 func teamName(obj *v1alpha1.TerdutTeam) string { return cmp.Or(string(obj.Spec.Name), obj.Name) }
 
+func switchName(obj *v1alpha1.TerdutDeadmanSwitch) string {
+	return cmp.Or(string(obj.Spec.Name), obj.Namespace+"/"+obj.Name)
+}
+
 func (m *model) expectUser(obj *v1alpha1.TerdutUser) {
-	m.object(obj, v1alpha1.ReasonApplied)
-	topic := m.topics[obj.Name]
-	if obj.Spec.NtfyTopic != nil {
+	var topic string
+	if ref := obj.Spec.NtfyTopicSecretRef; ref != nil {
+		topic = m.topics[ref.Key]
+	} else {
 		topic = *obj.Spec.NtfyTopic
 	}
-	m.user(obj.Name, obj.Spec.Email, topic)
+	m.user(username(obj), obj.Spec.Email, topic)
+	m.hasTopic[username(obj)] = topic != ""
 }
 
 func (m *model) expectTeam(obj *v1alpha1.TerdutTeam) {
-	m.object(obj, v1alpha1.ReasonApplied)
-	if obj.Name != adoptedTeam {
-		m.team(teamName(obj))
+	team := teamName(obj)
+	if team != adoptedTeam {
+		m.team(team)
+		m.expectShifts(team)
 	}
+	pages := m.hasTopic[m.rota(team)[0]] || m.ladderReaches[team]
 	for _, member := range obj.Spec.Members {
-		m.member(teamName(obj), string(member.Username), strings.ToLower(cmp.Or(string(member.Role), "member")))
+		m.member(team, string(member.Username), strings.ToLower(cmp.Or(string(member.Role), "member")))
+		pages = pages && m.hasTopic[string(member.Username)]
 	}
+	m.active(obj, verdict[pages])
 }
 
+var verdict = map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}
+
 func (m *model) expectSwitch(team string, obj *v1alpha1.TerdutDeadmanSwitch) {
-	spec := obj.Spec
-	m.deadman(team, cmp.Or(string(spec.Name), obj.Namespace+"/"+obj.Name), spec.Matcher, seconds[spec.Timeout], cmp.Or(spec.Severity, "critical"))
+	timeout := m.timeout(team, obj)
+	m.deadman(team, switchName(obj), obj.Spec.Matcher, timeout, cmp.Or(obj.Spec.Severity, "critical"))
+	m.active(obj, verdict[m.arrives(obj.Spec, timeout)])
 }
 
 func (m *model) expectRule(team string, obj *v1alpha1.TerdutEscalationRule) {
 	m.ladder(team, obj.Spec.RepeatCount, obj.Spec.FallbackTopic)
+	m.ladderReaches[team] = obj.Spec.FallbackTopic != ""
 	for i, level := range obj.Spec.Levels {
+		// Two targets may come to the same, and nobody is paged twice. "" is whoever is on call.
+		paged := map[string]bool{}
 		for _, target := range level.Targets {
-			m.target(team, i, seconds[level.Timeout], strings.ToLower(string(target.Type)), string(target.Username))
-		}
-	}
-}
-
-func (m *model) expectSchedule(team string, obj *v1alpha1.TerdutSchedule) {
-	spec := obj.Spec
-	start, err := time.Parse(time.DateOnly, string(spec.StartDate))
-	require.NoError(m.t, err)
-
-	for ahead := range int(spec.HorizonDays) {
-		day := today().AddDate(0, 0, ahead)
-		date, holder := day.Format(time.DateOnly), ""
-		if !day.Before(start) {
-			shift := int64(day.Sub(start).Hours()) / 24 / spec.ShiftDays
-			holder = string(spec.Users[shift%int64(len(spec.Users))])
-			if ahead == 0 {
-				holder = anyone // Nobody is relieved in the middle of a day, except by an override.
+			if target.Type == v1alpha1.TargetNextOnCall {
+				paged[m.nextOnCall(team)] = true
+			} else {
+				paged[string(target.Username)] = true
 			}
 		}
-		for _, override := range spec.Overrides {
-			if string(override.From) <= date && date <= string(override.To) {
-				holder = string(override.Username)
+		for user := range paged {
+			kind := "user"
+			if user == "" {
+				kind = "oncall"
 			}
-		}
-		if holder != "" {
-			m.shift(team, date, holder)
-		}
-		m.beforeStart[team+date] = holder == ""
-		if ahead == 0 {
-			m.onCall[team] = holder
+			m.target(team, i, seconds[level.Timeout], kind, user)
+			m.ladderReaches[team] = m.ladderReaches[team] || m.hasTopic[user]
 		}
 	}
 }
@@ -145,19 +170,26 @@ func (m *model) expectSource(team string, obj *v1alpha1.TerdutAlertSource) {
 	m.integration(team, fmt.Sprintf("%s/%s-%s", obj.Namespace, obj.Name, obj.UID[:8]), client.ObjectKeyFromObject(secret))
 
 	heartbeat := obj.Spec.Heartbeat
-	if obj.Spec.Route != nil {
-		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(obj.Name)}, exists)
+	if route := obj.Spec.Route; route != nil {
+		groupBy := route.GroupBy
+		if groupBy == nil {
+			groupBy = []string{"alertname", "namespace"}
+		}
+		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(obj.Name)},
+			grouping(groupBy, string(route.GroupWait), string(route.GroupInterval), cmp.Or(string(route.RepeatInterval), "1h")))
 	}
 	if heartbeat != nil {
 		child := heartbeatSwitch(obj)
-		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(child.Name)}, exists)
+		m.object(&monitoringv1alpha1.AlertmanagerConfig{ObjectMeta: named(child.Name)}, grouping(nil, "0s", "1m", "50s"))
 		child.Spec = v1alpha1.TerdutDeadmanSwitchSpec{
 			Matcher: fmt.Sprintf("alertname=TerdutHeartbeat,namespace=%s,terdut_source=%s,terdut_source_uid=%s", obj.Namespace, obj.Name, obj.UID),
-			Timeout: heartbeat.Timeout, Severity: heartbeat.Severity,
+			TeamRef: obj.Spec.TeamRef, Timeout: heartbeat.Timeout, Severity: heartbeat.Severity,
+			PauseFrom: heartbeat.PauseFrom, PauseUntil: heartbeat.PauseUntil,
 		}
 		m.object(&monitoringv1.PrometheusRule{ObjectMeta: child.ObjectMeta}, exists)
 		m.object(child, v1alpha1.ReasonApplied)
 		m.expectSwitch(team, child)
+		m.active(obj, verdict[m.arrives(child.Spec, m.timeout(team, child))])
 	}
 }
 

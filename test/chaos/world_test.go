@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -46,6 +47,10 @@ type world struct {
 	// topics is what the Secret of ntfy topics holds.
 	topics   map[string]string
 	handMade standin.State
+	// pulses is by the name of the TerdutTeam.
+	pulses map[string]pulse
+	// holders are the objects that had their resource when all was last at rest.
+	holders map[types.UID]bool
 
 	removeFaults []func()
 	secrets      *secrets
@@ -72,8 +77,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	})
 
 	scheme := runtime.NewScheme()
-	types := runtime.NewSchemeBuilder(corev1.AddToScheme, v1alpha1.AddToScheme, monitoringv1.AddToScheme, monitoringv1alpha1.AddToScheme)
-	require.NoError(t, types.AddToScheme(scheme))
+	kinds := runtime.NewSchemeBuilder(corev1.AddToScheme, v1alpha1.AddToScheme, monitoringv1.AddToScheme, monitoringv1alpha1.AddToScheme)
+	require.NoError(t, kinds.AddToScheme(scheme))
 	w.kube, err = client.New(w.cluster.Config, client.Options{Scheme: scheme})
 	require.NoError(t, err)
 
@@ -160,6 +165,7 @@ func (w *world) awaitModel() time.Duration {
 	return w.await("Terdut and the cluster to equal the manifests", func() string {
 		w.expectHandMadeUntouched()
 		w.hastenRetirements()
+		w.feed()
 		return w.differences()
 	})
 }
@@ -185,6 +191,7 @@ func (w *world) settle() time.Duration {
 	}
 	require.Empty(w.t, writes, "writes at rest")
 	require.Empty(w.t, differences, "differences at rest")
+	w.noteHolders()
 	w.journal.note("settled after %s", took)
 	return took
 }
