@@ -26,6 +26,8 @@ type desiredSwitch struct {
 	pause         v1alpha1.AppliedPause
 	// pauseAhead says that the spec has a pause which has not started.
 	pauseAhead bool
+	// pauseStarted says that the spec has a pause which is running or over.
+	pauseStarted bool
 	// changesAt is the start of a pause that is ahead, or the end of a running one.
 	changesAt time.Time
 	// pauseContinues says that the pause builds on one that the status shows.
@@ -59,6 +61,7 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	case now.Before(end):
 		desired.addPause(end, last, now)
 	}
+	desired.pauseStarted = spec.PauseUntil != "" && !desired.pauseAhead
 	return desired, nil
 }
 
@@ -138,10 +141,11 @@ func (d desiredSwitch) spellTimeout() string {
 	return service.Seconds(d.TimeoutSeconds-d.pause.Seconds) + " plus the time until " + d.pause.Until
 }
 
-// couldHaveMade says whether a create of this spec, now or earlier in its pause, gives this switch.
+// couldHaveMade says whether a create of this spec gives this switch, whether before, during or after its pause.
 func (d desiredSwitch) couldHaveMade(observed terdut.SwitchSettings) bool {
+	added := observed.TimeoutSeconds - (d.TimeoutSeconds - d.pause.Seconds)
 	return sameMatcher(observed.Matcher, d.Matcher) && observed.Severity == d.Severity &&
-		(observed.TimeoutSeconds == d.TimeoutSeconds || d.pause.Until != "" && observed.TimeoutSeconds > d.TimeoutSeconds)
+		(added == 0 || d.pauseStarted && added > 0 && added <= int64(longestPause/time.Second))
 }
 
 func (d desiredSwitch) applied() *v1alpha1.AppliedSwitch {
