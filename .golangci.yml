@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [promtool, pod]
+  build-tags: [promtool, pod, stack]
   allow-serial-runners: true
 
 linters:

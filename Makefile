@@ -1,5 +1,5 @@
-# Everything here needs only Go and make, except test-rules, test-pod and release. Tools are pinned under hack/tools and
-# are built into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
+# Everything here needs only Go and make, except test-rules, test-pod, test-stack and release. Tools are pinned under
+# hack/tools and are built into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE     ?= terdut-operator
@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-rules test-pod soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test test-rules test-pod test-stack soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -70,6 +70,12 @@ test-pod: bin/helm ## Run the chart and the image on a real kubelet; see docs/te
 	@$(MAKE) --no-print-directory image PLATFORMS=linux/$$(go env GOHOSTARCH)
 	hack/test-pod.sh '$(IMAGE)' '$(VERSION)'
 
+# The tools are built after the check, so that nobody waits for them only to learn that Prometheus is missing.
+test-stack: sandbox ## Test the chain to a page with prometheus-operator, Prometheus and Alertmanager; needs prometheus.
+	@command -v prometheus >/dev/null || { echo "prometheus is not on PATH; see docs/testing.md" >&2; exit 1; }
+	@$(MAKE) -s bin/prometheus-operator bin/alertmanager bin/monitoring-crds
+	go -C test test -v -count=1 -timeout 30m -tags stack ./stack
+
 soak: sandbox ## Run the long chaos test.
 	$(RACE) go -C test test -c -race -o ../bin/chaos.test ./chaos
 	cd test/chaos && exec env $(RACE) ../../bin/chaos.test -test.v -test.timeout 0 -soak $(ARGS)
@@ -103,10 +109,10 @@ $(BINARIES): bin/%/terdut-operator:
 	@echo "Building $@ (the first build for a platform takes a few minutes)..." >&2
 	@GOOS=$(*D) GOARCH=$(*F) $(BUILD) -ldflags '$(LDFLAGS)' -o $@ ./cmd/terdut-operator
 
-# $(call tool,MODULE) builds the target from the tool of that name in the module's go.mod.
+# $(call tool,MODULE[,NAME]) builds the target from the tool in the module's go.mod that has its name, or NAME.
 define tool
 @echo "Building $@ (once)..." >&2
-@cd $(1) && $(BUILD) -o "$(CURDIR)/$@" $$(go list tool | grep '/$(@F)$$')
+@cd $(1) && $(BUILD) -o "$(CURDIR)/$@" $$(go list tool | grep '/$(or $(2),$(@F))$$')
 endef
 
 $(filter-out bin/helm,$(GENERATORS)) bin/golangci-lint bin/setup-envtest: hack/tools/go.mod
@@ -115,6 +121,9 @@ $(filter-out bin/helm,$(GENERATORS)) bin/golangci-lint bin/setup-envtest: hack/t
 # These have modules of their own, so that each builds with the dependencies it was released with.
 bin/actionlint bin/alertmanager bin/helm: bin/%: hack/tools/%/go.mod
 	$(call tool,hack/tools/$*)
+
+bin/prometheus-operator: hack/tools/prometheus-operator/go.mod
+	$(call tool,$(<D),operator)
 
 MONITORING := github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring
 bin/monitoring-crds: bin/controller-gen test/go.mod
