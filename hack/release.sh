@@ -47,7 +47,8 @@ kubernetes=$(hack/sandbox-binaries.sh)
 {
   echo "# terdut-operator $version. Do not uninstall with \`kubectl delete -f\` on this file: deleting the CRDs deletes every"
   echo "# object, which the operator takes as an order to delete from Terdut. See docs/install.md."
-  "$kubernetes/kubectl" kustomize "$work"
+  # kustomize writes a bare =, which YAML 1.1 parsers refuse.
+  "$kubernetes/kubectl" kustomize "$work" | sed -E 's/^( *(-|default:)) =$/\1 "="/'
 } >"$out/install.yaml"
 
 # A change to the chart's values could make either substitution miss.
