@@ -54,7 +54,7 @@ func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInforme
 	var checks []cache.DoneChecker
 	for _, informer := range informers {
 		err := errors.Join(
-			informer.SetTransform(dropManagedFields),
+			informer.SetTransform(shrink),
 			informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
 				if apierrors.IsForbidden(err) {
 					fail(fmt.Errorf("%w\nGive this user the operator's role from manifests/, or use a context with more rights", err))
@@ -72,14 +72,4 @@ func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInforme
 		return context.Cause(ctx)
 	}
 	return nil
-}
-
-// dropManagedFields removes what is often most of a cached object, and is never read. The API server keeps the stored
-// managedFields when a write has none. Labels and annotations have to stay: a status write without them would count as
-// their removal, and server-side apply would lose track of their owner.
-func dropManagedFields(item any) (any, error) {
-	if obj, ok := item.(metav1.Object); ok {
-		obj.SetManagedFields(nil)
-	}
-	return item, nil
 }

@@ -17,9 +17,8 @@ func (g *Graph) EnqueueAfter(kind, key string, delay time.Duration) {
 
 // EnqueueKind enqueues the objects of one kind that have an index key.
 func (g *Graph) EnqueueKind(kind string, key IndexKey) {
-	keys, _ := g.kinds[kind].indexer.IndexKeys(indexName, string(key)) // The index exists.
-	for _, key := range keys {
-		g.EnqueueAfter(kind, key, 0)
+	for _, obj := range g.ByIndex(kind, key) {
+		g.EnqueueAfter(kind, obj.Key(), 0)
 	}
 }
 

@@ -4,6 +4,7 @@
 package refs
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -48,7 +49,13 @@ func Register[T any](g *Graph, name string, indexer cache.Indexer, describe func
 	}
 	k := kind{Queue: queue, indexer: indexer, describe: func(item any) Object { return describe(item.(T)) }}
 	g.kinds[name] = k
-	return indexer.AddIndexers(cache.Indexers{indexName: func(item any) ([]string, error) { return k.describe(item).indexKeys(), nil }})
+	return indexer.AddIndexers(cache.Indexers{indexName: func(item any) (buckets []string, _ error) {
+		for _, key := range k.describe(item).indexKeys() {
+			bucket, _ := key.bucket()
+			buckets = append(buckets, bucket)
+		}
+		return buckets, nil
+	}})
 }
 
 // Get gives a store's own copy of an object, which must not be changed, or nil if there is none.
@@ -70,8 +77,9 @@ func (g *Graph) All(kind string) []Object {
 
 // ByIndex gives the objects of a kind that have an index key.
 func (g *Graph) ByIndex(kind string, key IndexKey) []Object {
-	items, _ := g.kinds[kind].indexer.ByIndex(indexName, string(key)) // The index exists.
-	return g.kinds[kind].describeAll(items)
+	bucket, shared := key.bucket()
+	items, _ := g.kinds[kind].indexer.ByIndex(indexName, bucket) // The index exists.
+	return slices.DeleteFunc(g.kinds[kind].describeAll(items), func(obj Object) bool { return shared && !slices.Contains(obj.indexKeys(), key) })
 }
 
 func (g *Graph) allByIndex(key IndexKey) (objects []Object) {

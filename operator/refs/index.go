@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,12 +51,18 @@ func byClaim(name string) IndexKey {
 	return IndexKey("claim/" + name)
 }
 
-func (o Object) indexKeys() (keys []string) {
-	add := func(more ...IndexKey) {
-		for _, key := range more {
-			keys = append(keys, string(key))
-		}
+// bucket is where the index files a key. The index takes 300 bytes for each bucket, so the keys
+// that most objects have to themselves share a few thousand.
+func (k IndexKey) bucket() (name string, shared bool) {
+	const sharedBuckets = 2048
+	if !strings.HasPrefix(string(k), "id/") && !strings.HasPrefix(string(k), "claim/") {
+		return string(k), false
 	}
+	return strconv.Itoa(int(crc32.ChecksumIEEE([]byte(k)) % sharedBuckets)), true
+}
+
+func (o Object) indexKeys() (keys []IndexKey) {
+	add := func(more ...IndexKey) { keys = append(keys, more...) }
 	add(o.IndexKeys...)
 	if o.Team != nil {
 		add(ByTeam(TeamKey(o, *o.Team)))

@@ -13,6 +13,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 // mostSenders bounds how many of the alerts that feed one switch are compared with each other.
@@ -29,13 +30,13 @@ type Heartbeat struct {
 // Activity says whether Terdut has received the heartbeat within the timeout, and gives the alerts
 // that it came in, newest first. An alert counts whatever its status, since Terdut expires one that
 // is sent only once a day. While the answer stays the same, so does the message.
-func (h Heartbeat) Activity(ctx context.Context, scope service.Scope) (activity *service.Activity, recent []*terdut.Alert) {
+func (h Heartbeat) Activity(ctx context.Context, scope service.Scope) (activity *service.Activity, recent []*inventory.Alert) {
 	const question = "whether the heartbeat arrives"
 	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.ServerDriftCheck)
 	if err != nil {
 		return service.CannotTell(question, err), nil
 	}
-	var late *terdut.Alert
+	var late *inventory.Alert
 	for alert := range alerts.Matching(scope.Team.ID, h.Labels) {
 		if alerts.ReadAt.Sub(alert.ReceivedAt) > h.Timeout || len(recent) == mostSenders {
 			late = alert
@@ -91,17 +92,18 @@ func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, 
 
 // differingLabels names the labels that tell the newest alert from others which were sent at the same
 // time. Their values stay out, since the alerts may be another team's.
-func differingLabels(recent []*terdut.Alert) []string {
+func differingLabels(recent []*inventory.Alert) []string {
 	names := sets.New[string]()
 	for _, other := range recent {
 		newest := recent[0]
 		// An alert that was last sent before the newest began has been replaced by it.
-		replaced := other.ReceivedAt.Before(newest.StartsAt) || newest.StartsAt.IsZero() && other.Status != "firing"
-		if replaced || other.ResolutionSource == "alertmanager" || newest.ResolutionSource == "alertmanager" {
+		replaced := other.ReceivedAt.Before(newest.StartsAt) || newest.StartsAt.IsZero() && !other.Firing
+		if replaced || other.Resolved || newest.Resolved {
 			continue
 		}
-		for name := range labels.Merge(newest.Labels, other.Labels) {
-			if newest.Labels[name] != other.Labels[name] {
+		one, another := newest.Labels(), other.Labels()
+		for name := range labels.Merge(one, another) {
+			if one[name] != another[name] {
 				names.Insert(fmt.Sprintf("%.63q", name))
 			}
 		}

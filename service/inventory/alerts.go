@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"time"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -21,28 +22,48 @@ type Alerts struct {
 	Cut bool
 
 	// byLabel has the alerts of each label, the most recently received first.
-	byLabel map[teamLabel][]*terdut.Alert
+	byLabel map[teamLabel][]*Alert
 	// hasTeams says that the server tells which team an alert is for.
 	hasTeams bool
 }
 
+// Alert is what is kept of an alert. A list may have ten thousand, so its labels are not a map.
+type Alert struct {
+	StartsAt, ReceivedAt time.Time
+	// Firing is false once the alert has expired, or Alertmanager has said that it is Resolved.
+	Firing, Resolved bool
+	labels           []unique.Handle[label]
+}
+
+type label struct{ name, value string }
+
+// Labels gives the alert's labels.
+func (a *Alert) Labels() labels.Set {
+	set := make(labels.Set, len(a.labels))
+	for _, l := range a.labels {
+		set[l.Value().name] = l.Value().value
+	}
+	return set
+}
+
 type teamLabel struct {
-	team        int64
-	name, value string
+	team  int64
+	label unique.Handle[label]
 }
 
 // newAlerts keeps failures, since no write waits for this list and every switch would ask for it again.
 func newAlerts(client *terdut.Client) *Shared[Alerts] {
 	return &Shared[Alerts]{keepsFailures: true, fetch: func(ctx context.Context) (Alerts, error) {
-		alerts := Alerts{ReadAt: time.Now(), byLabel: map[teamLabel][]*terdut.Alert{}}
+		alerts := Alerts{ReadAt: time.Now(), byLabel: map[teamLabel][]*Alert{}}
 		listed, err := client.Alerts(ctx, alertLimit)
 		alerts.Cut = len(listed) >= alertLimit
 		slices.SortFunc(listed, func(a, b terdut.Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
-		for i, alert := range listed {
+		for _, alert := range listed {
+			kept := &Alert{StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager"}
 			alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
 			for name, value := range alert.Labels {
-				key := teamLabel{alert.TeamID, name, value}
-				alerts.byLabel[key] = append(alerts.byLabel[key], &listed[i])
+				key := teamLabel{alert.TeamID, unique.Make(label{name, value})}
+				kept.labels, alerts.byLabel[key] = append(kept.labels, key.label), append(alerts.byLabel[key], kept)
 			}
 		}
 		return alerts, err
@@ -51,14 +72,14 @@ func newAlerts(client *terdut.Client) *Shared[Alerts] {
 
 // Matching gives a team's alerts that have all of the labels, the most recently received first. It
 // looks only at the alerts that have the rarest of those labels.
-func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*terdut.Alert] {
+func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*Alert] {
 	if !a.hasTeams {
 		team = 0
 	}
-	return func(yield func(*terdut.Alert) bool) {
-		var rarest []*terdut.Alert
+	return func(yield func(*Alert) bool) {
+		var rarest []*Alert
 		for name, value := range wanted {
-			withLabel := a.byLabel[teamLabel{team, name, value}]
+			withLabel := a.byLabel[teamLabel{team, unique.Make(label{name, value})}]
 			if len(withLabel) == 0 {
 				return
 			}
@@ -68,7 +89,7 @@ func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*terdut.Alert] 
 		}
 		selector := labels.ValidatedSetSelector(wanted)
 		for _, alert := range rarest {
-			if selector.Matches(labels.Set(alert.Labels)) && !yield(alert) {
+			if selector.Matches(alert.Labels()) && !yield(alert) {
 				return
 			}
 		}
