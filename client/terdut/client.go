@@ -38,7 +38,7 @@ type Config struct {
 	CAPEM []byte
 	// CertPEM and KeyPEM are a client certificate and its private key, as UTF-8 or UTF-16.
 	CertPEM, KeyPEM []byte
-	// Headers are sent with every request to the endpoint. Their values are as secret as the API key.
+	// Headers are sent with every request but a webhook's. Their values are as secret as the API key.
 	Headers map[string]string
 	// WebhookEndpoint is where Alertmanager reaches the server; by default Endpoint.
 	WebhookEndpoint string

@@ -11,26 +11,22 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-func TestHeadersGoOnlyToTheEndpointAndNoErrorRepeatsThem(t *testing.T) {
+func TestHeadersGoToNoWebhookAndNoErrorRepeatsThem(t *testing.T) {
 	var seen []string
 	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		seen = append(seen, r.Header.Get("Proxy-Token"))
 		http.Error(w, `{"error": "bad `+r.Header.Get("Proxy-Token")+`"}`, http.StatusBadRequest)
 	})
-	server, elsewhere := httptest.NewServer(echo), httptest.NewServer(echo)
+	server := httptest.NewServer(echo)
 	defer server.Close()
-	defer elsewhere.Close()
 	client, err := terdut.New(terdut.Config{Endpoint: server.URL, APIKey: "key", Headers: map[string]string{"proxy-token": "s3cret"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, listErr := client.Users(t.Context())
-	failures := errors.Join(listErr, client.Health(t.Context()))
-	for _, base := range []string{server.URL, elsewhere.URL} {
-		hook, _ := client.Webhook(base + "/hook")
-		failures = errors.Join(failures, hook.Send(t.Context(), terdut.WebhookAlert{}))
-	}
-	if !slices.Equal(seen, []string{"s3cret", "s3cret", "s3cret", ""}) || strings.Contains(failures.Error(), "s3cret") {
+	hook, _ := client.Webhook(server.URL + "/hook")
+	failures := errors.Join(listErr, client.Health(t.Context()), hook.Send(t.Context(), terdut.WebhookAlert{}))
+	if !slices.Equal(seen, []string{"s3cret", "s3cret", ""}) || strings.Contains(failures.Error(), "s3cret") {
 		t.Errorf("sent %q, and gave %v", seen, failures)
 	}
 }

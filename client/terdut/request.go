@@ -146,7 +146,7 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "terdut-operator")
-	if strings.HasPrefix(req.URL.String(), c.endpoint+"/") { // A webhook may be elsewhere.
+	if r.webhook == "" { // Alertmanager has no such headers, so a test of its way in must do without.
 		for name, value := range r.headers {
 			req.Header.Set(name, value)
 		}

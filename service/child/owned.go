@@ -33,7 +33,8 @@ type Owned[T Object[T]] struct {
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	candidates, err := k.candidates(ctx, parent, name, live)
-	if name == "" && errors.Is(err, ErrOutOfReach) {
+	// Without its CRD there is no child. Without the right there may be, but Kubernetes deletes it with its parent.
+	if name == "" && errors.Is(err, ErrOutOfReach) && (parent.GetDeletionTimestamp() != nil || service.Classify(err).Reason == v1alpha1.ReasonUnsupported) {
 		return owned, nil
 	}
 	if err != nil {
