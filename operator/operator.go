@@ -123,8 +123,9 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 	requests := newRequestMetrics(registry, config.Log)
 
 	w := &wiring{
-		api: clientset.TerdutV1alpha1(), informers: informers.NewSharedInformerFactory(clientset, 0).Terdut().V1alpha1(),
-		graph: graph, secrets: secrets, requests: requests, caches: []cache.SharedInformer{secrets.informer},
+		api:       clientset.TerdutV1alpha1(),
+		informers: informers.NewSharedInformerFactoryWithOptions(clientset, 0, informers.WithTweakListOptions(listInPages)).Terdut().V1alpha1(),
+		graph:     graph, secrets: secrets, requests: requests, caches: []cache.SharedInformer{secrets.informer},
 		manager: controller.NewManager(controller.Options{
 			ControllerName: config.ControllerName, ResyncInterval: config.ResyncInterval, Workers: config.Workers, Log: config.Log,
 			Graph: graph, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),

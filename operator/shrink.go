@@ -40,3 +40,11 @@ func shareStrings(value reflect.Value) {
 	default:
 	}
 }
+
+// listInPages keeps a list of ten thousand objects from arriving as one reply. An informer asks for pages, but also
+// for the version "0", for which the API server ignores that.
+func listInPages(options *metav1.ListOptions) {
+	if options.Limit > 0 && options.ResourceVersion == "0" {
+		options.ResourceVersion = ""
+	}
+}

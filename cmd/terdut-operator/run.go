@@ -23,7 +23,7 @@ const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespac
 
 // gcPercent trades a little CPU for memory. The heap is mostly a cache that lives for good, so Go's
 // default of 100 would set aside as much again for nothing.
-const gcPercent = 35
+const gcPercent = 25
 
 // errRunFailed is a failure of the operator, as opposed to one of its command line. Its cause has been shown.
 var errRunFailed = errors.New("the operator failed")
