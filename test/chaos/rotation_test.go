@@ -47,7 +47,7 @@ func (m *model) holder(team string, spec v1alpha1.TerdutScheduleSpec, date v1alp
 	case stays && (present(held) || first < 0):
 		return held
 	case first < 0:
-		return queue[0]
+		return cmp.Or(held, queue[0]) // When everyone is away, the day keeps its holder.
 	}
 	return queue[first]
 }
