@@ -28,7 +28,7 @@ func shareStrings(value reflect.Value) {
 	case reflect.Pointer:
 		shareStrings(value.Elem())
 	case reflect.Struct:
-		for i := range value.NumField() {
+		for i := range value.NumField() { //nolint:modernize // Fields would also describe each field, for every cached object.
 			if value.Field(i).CanSet() {
 				shareStrings(value.Field(i))
 			}

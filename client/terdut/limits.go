@@ -3,6 +3,7 @@ package terdut
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"weak"
 )
@@ -107,7 +108,7 @@ func (c *Client) readBody(ctx context.Context, from io.Reader) (body []byte, too
 		n, err = from.Read(buffer[size:])
 		size += n
 	}
-	if size > maxReply || err != io.EOF {
+	if size > maxReply || !errors.Is(err, io.EOF) {
 		return nil, size > maxReply, err
 	}
 	return bytes.Clone(buffer[:size]), false, nil
