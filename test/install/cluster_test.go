@@ -183,7 +183,9 @@ func stop(t *testing.T, operator *sandbox.Operator) {
 	code, err := operator.Stop()
 	require.NoError(t, err)
 	require.Zero(t, code, operator.Log())
-	require.NotContains(t, strings.ToLower(operator.Log()), "forbidden")
+	// A namespace that is being deleted may lose a generated object before its source, and then refuses the repair.
+	log := strings.ReplaceAll(strings.ToLower(operator.Log()), "forbidden: unable to create new content", "")
+	require.NotContains(t, log, "forbidden")
 }
 
 func startTerdut(t *testing.T) (server *standin.Server, endpoint string) {
