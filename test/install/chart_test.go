@@ -55,9 +55,14 @@ func (c cluster) helm(t *testing.T, values string, args ...string) {
 // helmOffline runs a command that needs no cluster, and is given none.
 func helmOffline(t *testing.T, values string, args ...string) (string, error) {
 	t.Helper()
+	return helmOfflineWith(t, repoPath(t, chart), values, args...)
+}
+
+func helmOfflineWith(t *testing.T, chart, values string, args ...string) (string, error) {
+	t.Helper()
 	path, err := sandbox.Tool(t.Context(), "helm")
 	require.NoError(t, err)
-	cmd := exec.CommandContext(t.Context(), path, append(args, repoPath(t, chart), "--values", "-")...)
+	cmd := exec.CommandContext(t.Context(), path, append(args, chart, "--values", "-")...)
 	cmd.Env = []string{"HOME=" + t.TempDir()}
 	cmd.Stdin = strings.NewReader(values)
 	output, err := cmd.CombinedOutput()
@@ -271,6 +276,29 @@ func TestHelmAndTheBinaryAgreeOnTheResyncInterval(t *testing.T) {
 		if assert.Equal(t, refused, err != nil, "%s: %s", interval, said) && refused {
 			assert.Contains(t, output, "resyncInterval "+interval)
 		}
+	}
+}
+
+// With --reuse-values, Helm renders the new templates with the installed release's values.yaml in place of their own.
+func TestReusingTheValuesOfTheFirstReleaseGivesTheDefaults(t *testing.T) {
+	t.Parallel()
+	reused := t.TempDir()
+	require.NoError(t, os.CopyFS(reused, os.DirFS(repoPath(t, chart))))
+	first, err := os.ReadFile("testdata/first-release-values.yaml")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(reused, "values.yaml"), first, 0o600))
+
+	for _, values := range []string{
+		"{}",
+		"{rbac: {clusterWideSecrets: false}, bindings: [{namespace: payments}], networkPolicy: {enabled: true}}",
+		"{resources: null, exprPolicy: {enabled: false}, securityContext: {readOnlyRootFilesystem: false}}",
+		"{server: {endpoint: 'https://terdut.example.com', apiKey: k}}",
+	} {
+		want, err := helmOffline(t, values, "template")
+		require.NoError(t, err, want)
+		got, err := helmOfflineWith(t, reused, values, "template")
+		require.NoError(t, err, got)
+		assert.Equal(t, want, got, values)
 	}
 }
 

@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- if and .Values.rbac.create .Values.aggregateRoles.enabled }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

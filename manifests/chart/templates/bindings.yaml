@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- range .Values.bindings }}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1

@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- include "terdut.checkFlags" . -}}
 apiVersion: apps/v1
 kind: Deployment

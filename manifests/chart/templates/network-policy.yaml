@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
 apiVersion: networking.k8s.io/v1

@@ -1,3 +1,4 @@
+{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount
