@@ -1,25 +1,18 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/check"
 )
 
-// errDiffers is the one failure of check that comes with a report.
-var errDiffers = errors.New("the server differs from what the operator expects")
-
 func newCheckCommand() *cobra.Command {
 	var (
 		server  connection
 		options check.Options
-		format  string
+		out     output
 	)
 	cmd := &cobra.Command{
 		Use:   "check --endpoint URL",
@@ -41,9 +34,6 @@ and 2 if the check could not run.`,
   terdut-operator check --endpoint https://terdut.example.com --team-id 7 -o json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if format != "text" && format != "json" {
-				return fmt.Errorf("--output must be text or json, not %q", format)
-			}
 			if cmd.Flags().Changed("team-id") && options.TeamID < 1 {
 				return fmt.Errorf("--team-id must be a number from 1, not %d", options.TeamID)
 			}
@@ -53,31 +43,23 @@ and 2 if the check could not run.`,
 			}
 			options.Log = cmd.ErrOrStderr()
 			if options.Write {
-				// Ctrl-C also ends the rest of a pipeline, and a message into that must not cut the cleanup short.
-				signal.Ignore(syscall.SIGPIPE)
-				stop := context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln("Stopping, once the scratch objects are deleted.") })
-				defer stop()
+				defer finishCleanup(cmd, "Stopping, once the scratch objects are deleted.")()
 			}
 			report, err := check.Run(cmd.Context(), config, options)
 			if err != nil {
 				return server.explain(err)
 			}
-			write := report.WriteText
-			if format == "json" {
-				write = report.WriteJSON
-			}
-			if err := write(cmd.OutOrStdout()); err != nil || report.Agrees {
+			if err := write(cmd.OutOrStdout(), out, report, report.Text()); err != nil || report.Agrees {
 				return err
 			}
-			return errDiffers
+			return errReported
 		},
 	}
 	server.addFlags(cmd)
+	out.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the team to read, for a server whose teams cannot be listed")
 	flags.BoolVar(&options.Write, "write", false, "also create, read back, update and delete scratch objects named terdut-operator-check-*")
-	flags.StringVarP(&format, "output", "o", "text", "the report's `format`: text or json")
 	completeWith(cmd, "team-id")
-	completeWith(cmd, "output", "text", "json")
 	return cmd
 }

@@ -26,6 +26,9 @@ const (
 	exitCannotRun = 2
 )
 
+// errReported ends a command that has run and failed, and has already said why.
+var errReported = errors.New("the command has reported a failure")
+
 func main() { os.Exit(execute()) }
 
 func execute() int {
@@ -40,12 +43,19 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errDiffers), errors.Is(err, errTestPageFailed), errors.Is(err, errUncovered), errors.Is(err, errRunFailed):
-		return exitFailed // The command has said it all.
+	case errors.Is(err, errReported):
+		return exitFailed
 	default:
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		return exitCannotRun
 	}
+}
+
+// finishCleanup is for a command that cleans up after Ctrl-C, and has it say so. The caller defers the result.
+func finishCleanup(cmd *cobra.Command, notice string) (stop func() bool) {
+	// Ctrl-C also ends the rest of a pipeline, and a line written into that must not cut the cleanup short.
+	signal.Ignore(syscall.SIGPIPE)
+	return context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln(notice) })
 }
 
 func newRootCommand() *cobra.Command {

@@ -25,9 +25,6 @@ const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespac
 // default of 100 would set aside as much again for nothing.
 const gcPercent = 25
 
-// errRunFailed is a failure of the operator, as opposed to one of its command line. Its cause has been shown.
-var errRunFailed = errors.New("the operator failed")
-
 func newRunCommand() *cobra.Command {
 	var (
 		config                  operator.Config
@@ -72,7 +69,7 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 			default:
 				cmd.PrintErrln("Error:", err)
 			}
-			return errRunFailed
+			return errReported
 		},
 	}
 	flags := cmd.Flags()

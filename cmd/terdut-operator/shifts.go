@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -15,15 +13,13 @@ import (
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/shifts"
 )
 
-// errUncovered is the one failure of shifts that comes with a report.
-var errUncovered = errors.New("a day has nobody on call")
-
 // shiftsCommand holds the flags of shifts.
 type shiftsCommand struct {
-	server                   connection
-	options                  shifts.Options
-	files, against           []string
-	team, from, zone, format string
+	server           connection
+	options          shifts.Options
+	files, against   []string
+	team, from, zone string
+	out              output
 }
 
 func newShiftsCommand() *cobra.Command {
@@ -47,6 +43,7 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 		RunE: c.run,
 	}
 	c.server.addFlags(cmd)
+	c.out.addFlag(cmd, "ics")
 	flags := cmd.Flags()
 	flags.Lookup("endpoint").Usage = "the server's `URL`, to show what it holds"
 	flags.StringVar(&c.team, "team", "", "the `name` in Terdut of the team to show")
@@ -56,11 +53,9 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 	flags.IntVar(&c.options.Days, "days", 0, "the `number` of days (default: the schedule's horizon)")
 	flags.StringVar(&c.zone, "timezone", "", "show the hand-overs in this `zone`, such as Europe/Stockholm")
 	flags.StringVar(&c.options.User, "user", "", "keep only the person of this `name`")
-	flags.StringVarP(&c.format, "output", "o", "text", "the `format`: text, json or ics")
 	for _, flag := range []string{"team", "from", "days", "timezone", "user"} {
 		completeWith(cmd, flag)
 	}
-	completeWith(cmd, "output", "text", "json", "ics")
 	cmd.MarkFlagsOneRequired("filename", "endpoint")
 	cmd.MarkFlagsRequiredTogether("endpoint", "team")
 	cmd.MarkFlagsMutuallyExclusive("endpoint", "filename")
@@ -76,28 +71,28 @@ func (c *shiftsCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	switch out := cmd.OutOrStdout(); {
-	case c.format == "json":
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(report)
-	case c.format == "ics":
-		_, err = io.WriteString(out, report.ICS(c.options.Now))
-	case c.against != nil:
-		_, err = io.WriteString(out, report.ChangesText())
-	default:
-		_, err = io.WriteString(out, report.Text(c.options.Zone != nil))
-	}
+	err = write(cmd.OutOrStdout(), c.out, report, c.text(report))
 	for _, s := range report.Schedules {
 		for _, note := range s.Notes {
 			cmd.PrintErrf("%s: %s\n", s, note)
 		}
 		if len(s.Uncovered) > 0 {
 			cmd.PrintErrf("%s: nobody is on call on %d day(s), the first on %s\n", s, len(s.Uncovered), s.Uncovered[0])
-			err = cmp.Or(err, errUncovered)
+			err = cmp.Or(err, errReported)
 		}
 	}
 	return err
+}
+
+func (c *shiftsCommand) text(report shifts.Report) string {
+	switch {
+	case c.out.format == "ics":
+		return report.ICS(c.options.Now)
+	case c.against != nil:
+		return report.ChangesText()
+	default:
+		return report.Text(c.options.Zone != nil)
+	}
 }
 
 func (c *shiftsCommand) parseFlags(cmd *cobra.Command) (err error) {
@@ -113,8 +108,6 @@ func (c *shiftsCommand) parseFlags(cmd *cobra.Command) (err error) {
 	switch {
 	case cmd.Flags().Changed("days") && (c.options.Days < 1 || c.options.Days > shifts.MaxDays):
 		return fmt.Errorf("--days must be from 1 to %d, not %d", shifts.MaxDays, c.options.Days)
-	case !slices.Contains([]string{"text", "json", "ics"}, c.format):
-		return fmt.Errorf("--output must be text, json or ics, not %q", c.format)
 	case slices.Contains(c.files, "-") && slices.Contains(c.against, "-"):
 		return errors.New("only one of -f and --against can read standard input")
 	}

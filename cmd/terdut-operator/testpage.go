@@ -2,14 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"regexp"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,15 +18,12 @@ import (
 // Like the API key, the webhook is a credential, and so no flag.
 const webhookVariable = "TERDUT_WEBHOOK_URL"
 
-// errTestPageFailed is a failure that the report has explained.
-var errTestPageFailed = errors.New("the test page failed")
-
 func newTestPageCommand() *cobra.Command {
 	var (
 		server        connection
 		options       = testpage.Options{Clock: clock.RealClock{}}
 		throughSwitch bool
-		format        string
+		out           output
 	)
 	cmd := &cobra.Command{
 		Use:   "test-page --endpoint URL",
@@ -60,28 +54,26 @@ test could not run.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.WebhookURL = os.Getenv(webhookVariable)
 			config, err := server.config()
-			if err = cmp.Or(err, validateTestPage(cmd, options, throughSwitch, format)); err != nil {
+			if err = cmp.Or(err, validateTestPage(cmd, options, throughSwitch)); err != nil {
 				return err
 			}
-			write := (*testpage.Report).WriteText
-			if options.Progress = cmd.OutOrStdout(); format == "json" {
-				write, options.Progress = (*testpage.Report).WriteJSON, cmd.ErrOrStderr()
+			if options.Progress = cmd.OutOrStdout(); out.format == "json" {
+				options.Progress = cmd.ErrOrStderr()
 			}
-			// Ctrl-C also ends the rest of a pipeline, and a line into that must not cut the cleanup short.
-			signal.Ignore(syscall.SIGPIPE)
-			defer context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln("Stopping, once the test is cleaned up.") })()
+			defer finishCleanup(cmd, "Stopping, once the test is cleaned up.")()
 
 			report, err := testpage.Run(cmd.Context(), config, options)
 			if report != nil {
-				err = errors.Join(err, write(report, cmd.OutOrStdout()))
+				err = errors.Join(err, write(cmd.OutOrStdout(), out, report, report.Text()))
 			}
 			if err == nil && !report.Passed() {
-				return errTestPageFailed
+				return errReported
 			}
 			return server.explain(err)
 		},
 	}
 	server.addFlags(cmd)
+	out.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Severity, "severity", "critical", "the `severity` of the alert or the switch")
 	flags.DurationVar(&options.Timeout, "timeout", time.Minute, "how long the first page may take")
@@ -89,18 +81,16 @@ test could not run.`,
 	flags.BoolVar(&throughSwitch, "through-switch", false, "make a scratch switch, feed it once, and let its silence page")
 	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the webhook's team, for --through-switch")
 	flags.DurationVar(&options.SwitchTimeout, "switch-timeout", 10*time.Second, "the scratch switch's timeout")
-	flags.StringVarP(&format, "output", "o", "text", "the report's `format`: text or json")
 	for _, flag := range []string{"timeout", "wait-ack", "team-id", "switch-timeout"} {
 		completeWith(cmd, flag)
 	}
 	completeWith(cmd, "severity", "critical", "error", "warning", "info")
-	completeWith(cmd, "output", "text", "json")
 	return cmd
 }
 
 var severityPattern = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)
 
-func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitch bool, format string) error {
+func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitch bool) error {
 	const longest = 24 * time.Hour
 	given := cmd.Flags().Changed
 	for _, flag := range []string{"timeout", "wait-ack", "switch-timeout"} {
@@ -109,8 +99,6 @@ func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitc
 		}
 	}
 	switch {
-	case format != "text" && format != "json":
-		return fmt.Errorf("--output must be text or json, not %q", format)
 	case !severityPattern.MatchString(options.Severity):
 		return errors.New("--severity must be a lower-case word of at most 63 characters, such as critical or info")
 	case throughSwitch && options.TeamID < 1:

@@ -47,7 +47,7 @@ func TestTestPageReportsInBothFormats(t *testing.T) {
 	}
 	server.SetQuirks(standin.Quirks{SharedFallback: true, NotifyFailure: "ntfy is down"})
 	out, err = runTestPage(t, server, "hush")
-	if !errors.Is(err, errTestPageFailed) || !strings.Contains(out, "s  found incident 2\n") || !strings.HasSuffix(out, "ntfy is down\n") {
+	if !errors.Is(err, errReported) || !strings.Contains(out, "s  found incident 2\n") || !strings.HasSuffix(out, "ntfy is down\n") {
 		t.Errorf("got %v and %s", err, out)
 	}
 }

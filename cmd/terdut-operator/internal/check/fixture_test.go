@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -78,7 +79,7 @@ func (s *server) check(options check.Options) *check.Report {
 	}
 
 	var shown strings.Builder
-	if report.WriteText(&shown) != nil || report.WriteJSON(&shown) != nil {
+	if shown.WriteString(report.Text()); json.NewEncoder(&shown).Encode(report) != nil {
 		s.t.Fatal("cannot write the report")
 	}
 	if strings.Contains(shown.String(), "private") || strings.Contains(shown.String(), "127.0.0.1") {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -59,15 +58,8 @@ const (
 	Unknown  Verdict = "unknown"
 )
 
-// WriteJSON writes the report for a script.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
-
-// WriteText writes the report for a person.
-func (r *Report) WriteText(w io.Writer) error {
+// Text is the report for a person.
+func (r *Report) Text() string {
 	routes := []string{"METHOD\tROUTE\tRESULT\tDETAIL"}
 	count := map[Outcome]int{}
 	for _, route := range r.Routes {
@@ -88,8 +80,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	if len(r.Left) > 0 {
 		text += "\nDelete by hand:\n  " + strings.Join(r.Left, "\n  ") + "\n"
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return text
 }
 
 func table(rows []string) string {

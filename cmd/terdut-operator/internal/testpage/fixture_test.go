@@ -2,6 +2,7 @@ package testpage_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http/httptest"
 	"reflect"
@@ -94,8 +95,10 @@ func (f *fixture) run(ctx context.Context) (*testpage.Report, error) {
 	var shown strings.Builder
 	f.options.Progress = &shown
 	report, err := testpage.Run(ctx, f.config, f.options)
-	if report != nil && (report.WriteText(&shown) != nil || report.WriteJSON(&shown) != nil) {
-		f.t.Fatal("cannot write the report")
+	if report != nil {
+		if shown.WriteString(report.Text()); json.NewEncoder(&shown).Encode(report) != nil {
+			f.t.Fatal("cannot write the report")
+		}
 	}
 	if all := fmt.Sprint(&shown, err); strings.Contains(all, "hush") || strings.ContainsAny(all, "\x1b\r") {
 		f.t.Fatalf("the output is not safe: %q", all)

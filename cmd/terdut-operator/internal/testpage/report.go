@@ -1,9 +1,7 @@
 package testpage
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 )
@@ -64,15 +62,8 @@ func (r *Report) Passed() bool {
 	return (r.Outcome == Paged || r.Outcome == Acknowledged) && len(r.Left) == 0
 }
 
-// WriteJSON writes the report for a script.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
-
-// WriteText writes the end of the report, for a person who has seen the steps and will see any error.
-func (r *Report) WriteText(w io.Writer) error {
+// Text is the end of the report, for a person who has seen the steps and will see any error.
+func (r *Report) Text() string {
 	var text strings.Builder
 	if len(r.Assumptions) > 0 {
 		text.WriteString("\nAssumptions:\n")
@@ -86,8 +77,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	if len(r.Left) > 0 {
 		text.WriteString("\nResolve or delete by hand:\n  " + strings.Join(r.Left, "\n  ") + "\n")
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (t *test) elapsed() time.Duration { return t.Clock.Since(t.alert.StartsAt) }
