@@ -1,6 +1,7 @@
 package terdut
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,56 +12,63 @@ import (
 )
 
 // list gives the items of all pages, or none: a part of a list would make the rest look deleted.
-func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) {
-	var items []T
-	size := 0
+func list[T identified](ctx context.Context, c *Client, r request) (items []T, _ error) {
+	if err := each(ctx, c, r, func(item T) { items = append(items, item) }); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// each hands over the items of all pages, one by one as they are decoded.
+func each[T identified](ctx context.Context, c *Client, r request, use func(T)) error {
+	count, size := 0, 0
 	for range maxPages {
 		page, err := c.send(ctx, r)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if items, err = appendPage(c, r, items, page.body); err != nil {
-			return nil, err
+		inspect[[]T](c, page.body)
+		items, ok := openList(page.body)
+		if !ok {
+			return r.malformed(page.body, "a list", nil)
 		}
-		if r.limit > 0 && len(items) >= r.limit {
-			return items[:r.limit], nil
+		for items.More() {
+			var item T
+			switch err := items.Decode(&item); {
+			case err != nil:
+				return r.malformed(page.body, "a list", err)
+			case item.missing() != "":
+				return r.fail(Malformed, 0, "an item in the reply has no "+item.missing())
+			case count == maxItems:
+				return r.fail(Malformed, 0, fmt.Sprintf("the list has more than %d items", maxItems))
+			}
+			use(item)
+			if count++; count == r.limit {
+				return nil
+			}
 		}
 		link, more := nextLink(page.header)
 		if !more {
-			return items, nil
+			return nil
 		}
 		if size += len(page.body); size > maxPagedBytes {
-			return nil, r.fail(Malformed, 0, fmt.Sprintf("the list's pages hold more than %d MiB", maxPagedBytes>>20))
+			return r.fail(Malformed, 0, fmt.Sprintf("the list's pages hold more than %d MiB", maxPagedBytes>>20))
 		}
 		// Only the query is taken, so that a link cannot lead the key to another host or route.
 		next, err := url.Parse(link)
 		if err != nil || len(next.Query()) == 0 || next.Query().Encode() == r.query.Encode() {
-			return nil, r.fail(Malformed, 0, "the link to the list's next page has no new query")
+			return r.fail(Malformed, 0, "the link to the list's next page has no new query")
 		}
 		r.query = next.Query()
 	}
-	return nil, r.fail(Malformed, 0, fmt.Sprintf("the list has more than %d pages", maxPages))
+	return r.fail(Malformed, 0, fmt.Sprintf("the list has more than %d pages", maxPages))
 }
 
-func appendPage[T identified](c *Client, r request, items []T, body []byte) ([]T, error) {
-	// Empty structs take no memory, so this only counts. The decoding below reports any fault.
-	var counted []struct{}
-	_ = json.Unmarshal(body, &counted)
-	if len(items)+len(counted) > maxItems {
-		return nil, r.fail(Malformed, 0, fmt.Sprintf("the list has more than %d items", maxItems))
-	}
-
-	inspect[[]T](c, body)
-	page := make([]T, 0, len(counted))
-	if err := json.Unmarshal(body, &page); err != nil {
-		return nil, r.malformed(body, "a list", err)
-	}
-	for _, item := range page {
-		if field := item.missing(); field != "" {
-			return nil, r.fail(Malformed, 0, "an item in the reply has no "+field)
-		}
-	}
-	return append(items, page...), nil
+// openList gives a decoder that stands before a list's first item. A server in Go sends an empty list as null.
+func openList(body []byte) (items *json.Decoder, ok bool) {
+	items = json.NewDecoder(bytes.NewReader(body))
+	first, _ := items.Token() // Valid finds any fault.
+	return items, json.Valid(body) && (first == json.Delim('[') || first == nil)
 }
 
 // linkToNext matches <target>; rel="next", also among other links, parameters and relations.

@@ -54,20 +54,32 @@ type teamLabel struct {
 // newAlerts keeps failures, since no write waits for this list and every switch would ask for it again.
 func newAlerts(client *terdut.Client) *Shared[Alerts] {
 	return &Shared[Alerts]{keepsFailures: true, fetch: func(ctx context.Context) (Alerts, error) {
-		alerts := Alerts{ReadAt: time.Now(), byLabel: map[teamLabel][]*Alert{}}
-		listed, err := client.Alerts(ctx, alertLimit)
-		alerts.Cut = len(listed) >= alertLimit
-		slices.SortFunc(listed, func(a, b terdut.Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
-		for _, alert := range listed {
-			kept := &Alert{StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager"}
-			alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
-			for name, value := range alert.Labels {
-				key := teamLabel{alert.TeamID, unique.Make(label{name, value})}
-				kept.labels, alerts.byLabel[key] = append(kept.labels, key.label), append(alerts.byLabel[key], kept)
-			}
+		alerts, listed := Alerts{ReadAt: time.Now(), byLabel: map[teamLabel][]*Alert{}}, 0
+		err := client.EachAlert(ctx, alertLimit, func(alert terdut.Alert) {
+			listed++
+			alerts.add(alert)
+		})
+		if err != nil {
+			return Alerts{}, err
 		}
-		return alerts, err
+		alerts.Cut = listed >= alertLimit
+		for _, withLabel := range alerts.byLabel {
+			slices.SortStableFunc(withLabel, func(a, b *Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
+		}
+		return alerts, nil
 	}}
+}
+
+func (a *Alerts) add(alert terdut.Alert) {
+	kept := &Alert{
+		StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager",
+		labels: make([]unique.Handle[label], 0, len(alert.Labels)),
+	}
+	a.hasTeams = a.hasTeams || alert.TeamID != 0
+	for name, value := range alert.Labels {
+		key := teamLabel{alert.TeamID, unique.Make(label{name, value})}
+		kept.labels, a.byLabel[key] = append(kept.labels, key.label), append(a.byLabel[key], kept)
+	}
 }
 
 // Matching gives a team's alerts that have all of the labels, the most recently received first. It
