@@ -86,16 +86,19 @@ func (g *Graph) HasRivals(obj Object, to Resolved) bool {
 	return obj.Claim != nil && len(g.rivals(obj, wantedClaim(obj, to))) > 0
 }
 
-// rivals searches by the claim's name or, for a ladder or a schedule, which have none, by its team.
-func (g *Graph) rivals(obj Object, wanted claim) (rivals []Object) {
-	if wanted.name != "" || wanted.team == 0 {
-		rivals = g.ByIndex(obj.Kind, byClaim(wanted.name))
-	} else {
-		for _, team := range g.ByIndex(KindTeam, ByID(wanted.team)) {
-			rivals = append(rivals, g.ByIndex(obj.Kind, ByTeam(team.Key()))...)
-		}
+func (g *Graph) rivals(obj Object, wanted claim) []Object {
+	return slices.DeleteFunc(g.mayWant(obj.Kind, wanted), func(other Object) bool { return other.GetUID() == obj.GetUID() || !g.wants(other, wanted) })
+}
+
+// mayWant searches by the claim's name or, for a team's ladder or schedule, which have none, by the team.
+func (g *Graph) mayWant(kind string, c claim) (objects []Object) {
+	if c.name != "" || c.team == 0 {
+		return g.ByIndex(kind, byClaim(c.name))
 	}
-	return slices.DeleteFunc(rivals, func(other Object) bool { return other.GetUID() == obj.GetUID() || !g.wants(other, wanted) })
+	for _, team := range g.ByIndex(KindTeam, ByID(c.team)) {
+		objects = append(objects, g.ByIndex(kind, ByTeam(team.Key()))...)
+	}
+	return objects
 }
 
 func (g *Graph) wants(obj Object, wanted claim) bool {

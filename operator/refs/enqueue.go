@@ -55,9 +55,9 @@ func (g *Graph) EnqueueBlocked(obj Object) {
 		return
 	}
 	if obj.Claim != nil {
-		rivals := g.ByIndex(obj.Kind, byClaim(obj.Claim("")))
-		if remote := obj.Remote(); remote != nil && obj.Renames {
-			rivals = append(rivals, g.ByIndex(obj.Kind, byClaim(remote.Name))...)
+		rivals := g.mayWant(obj.Kind, claim{team: g.Resolve(obj).TeamIdentity().ID, name: obj.Claim("")})
+		if obj.Remote() != nil {
+			rivals = append(rivals, g.mayWant(obj.Kind, heldClaim(obj))...)
 		}
 		for _, rival := range rivals {
 			// A Conflict that was reported a moment ago is not in the cache yet.

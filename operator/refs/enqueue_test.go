@@ -34,6 +34,24 @@ func TestAnObjectWakesTheRivalsThatItMayHaveBlocked(t *testing.T) {
 	})
 }
 
+// Every ladder claims the same empty name, so a search by name would go through those of all teams.
+func TestALadderWakesOnlyTheLaddersOfItsOwnTeam(t *testing.T) {
+	f := newFixture(t)
+	conflict := reporting(v1alpha1.ReasonConflict)
+	f.team("pay/alias", "main", holding(paymentsID, "payments"))
+	f.team("pay/search", "main", holding(8, "search"))
+	f.ladder("pay/same-team", "ada", conflict)
+	f.ladder("pay/through-an-alias", "ada", conflict, inTeam("alias"))
+	f.ladder("pay/other-team", "ada", conflict, inTeam("search"))
+	rivals := map[string]time.Duration{"TerdutEscalationRule pay/same-team": 0, "TerdutEscalationRule pay/through-an-alias": 0}
+
+	for _, edits := range [][]edit{nil, {holding(0, ""), inTeam("gone")}} {
+		clear(f.enqueued)
+		f.EnqueueBlocked(f.ladder("pay/ladder", "ada", edits...))
+		f.expectEnqueued(rivals)
+	}
+}
+
 func TestAnObjectWakesTheDeletionsThatWaitForIt(t *testing.T) {
 	f := newFixture(t)
 	ada, ladder := f.ada("ada"), f.ladder("pay/ladder", "ada", holding(0, ""))

@@ -75,7 +75,7 @@ func (o Object) indexKeys() (keys []IndexKey) {
 	if o.Secret != "" {
 		add(BySecret(o.Secret))
 	}
-	if o.Claim != nil {
+	if o.Claim != nil && (o.Renames || o.Team == nil) { // A team's ladder or schedule is found by its team.
 		add(byClaim(o.Claim("")))
 	}
 	for _, username := range slices.Concat(o.Users, o.Mentions) {
