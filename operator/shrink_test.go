@@ -2,9 +2,9 @@ package operator
 
 import (
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
-	"unique"
 	"unsafe"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,13 +20,23 @@ func TestShrinkingKeepsAllButManagedFieldsAndSharesStrings(t *testing.T) {
 	}
 	one, two := newSwitch(), newSwitch()
 	one.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl"}}
-	pinned := unique.Make(one.Status.Remote.Server) // Otherwise a collection between the two calls could drop the shared copy.
+	shrink := newShrinker()
 	for _, obj := range []*v1alpha1.TerdutDeadmanSwitch{one, two} {
 		if _, err := shrink(obj); err != nil || !reflect.DeepEqual(obj, newSwitch()) {
 			t.Fatalf("got %+v, %v", obj, err)
 		}
-		if unsafe.StringData(obj.Status.Remote.Server) != unsafe.StringData(pinned.Value()) {
-			t.Error("the object has a copy of its own")
-		}
+	}
+	if unsafe.StringData(one.Status.Remote.Server) != unsafe.StringData(two.Status.Remote.Server) {
+		t.Error("each object has a copy of its own")
+	}
+}
+
+func TestOnlySoManyStringsAreKeptForSharing(t *testing.T) {
+	recent := recentStrings{}
+	for i := range 2*maxRecentStrings + 1 {
+		recent.share(reflect.ValueOf(&metav1.ObjectMeta{Name: strconv.Itoa(i)}))
+	}
+	if len(recent) > maxRecentStrings {
+		t.Errorf("%d strings are kept", len(recent))
 	}
 }

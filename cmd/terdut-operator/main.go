@@ -29,9 +29,13 @@ const (
 // errReported ends a command that has run and failed, and has already said why.
 var errReported = errors.New("the command has reported a failure")
 
+// heapSampleRate is 0, because sampling costs over a MiB and only the benchmark's build can write a heap profile.
+var heapSampleRate int
+
 func main() { os.Exit(execute()) }
 
 func execute() int {
+	runtime.MemProfileRate = heapSampleRate
 	// net/http logs whatever a server sends on an idle connection, which may repeat the API key.
 	log.SetOutput(io.Discard)
 

@@ -15,6 +15,7 @@ import (
 // The benchmark's -profile builds this file in. The program then profiles itself from its start until SIGUSR1, leaves
 // $PROFILE_PREFIX.cpu.prof and $PROFILE_PREFIX.heap.prof, and exits while its caches are still full.
 func init() {
+	heapSampleRate = 64 << 10
 	stderr := log.New(os.Stderr, "", log.LstdFlags) // The standard logger is silenced.
 	prefix := os.Getenv("PROFILE_PREFIX")
 	cpu, cpuErr := os.Create(prefix + ".cpu.prof")

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -67,13 +65,16 @@ func (r *retriever) feed(ctx context.Context) {
 	}
 }
 
-// keyOnlyObject is an object that is nothing but its key. An ObjectMeta would take 300 bytes more.
-type keyOnlyObject string
-
-func (k keyOnlyObject) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
-func (k keyOnlyObject) DeepCopyObject() runtime.Object   { return k }
-
-func (k keyOnlyObject) GetObjectMeta() metav1.Object {
-	namespace, name, _ := cache.SplitMetaNamespaceKey(string(k)) // The key is the cache's own.
-	return &metav1.ObjectMeta{Namespace: namespace, Name: name}
+// keyOnly is an object that is nothing but its key, which it gives as its name. All share the rest of their
+// metadata, since an ObjectMeta for each would take 300 bytes.
+type keyOnly struct {
+	*metav1.PartialObjectMetadata
+	key string
 }
+
+var noMetadata metav1.PartialObjectMetadata
+
+func keyOnlyObject(key string) runtime.Object { return &keyOnly{&noMetadata, key} }
+
+func (k *keyOnly) GetName() string                { return k.key }
+func (k *keyOnly) DeepCopyObject() runtime.Object { return k }

@@ -1,11 +1,12 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
+	"sort"
 	"time"
-	"unique"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -21,65 +22,77 @@ type Alerts struct {
 	// Cut says that the server may hold more than it listed.
 	Cut bool
 
-	// byLabel has the alerts of each label, the most recently received first.
-	byLabel map[teamLabel][]*Alert
+	// postings has an entry for each label of each alert. It is sorted by label, and then the most recently received first.
+	postings []posting
 	// hasTeams says that the server tells which team an alert is for.
 	hasTeams bool
 }
 
-// Alert is what is kept of an alert. A list may have ten thousand, so its labels are not a map.
+// Alert is what is kept of an alert. A list may have ten thousand, so they share their labels.
 type Alert struct {
 	StartsAt, ReceivedAt time.Time
 	// Firing is false once the alert has expired, or Alertmanager has said that it is Resolved.
 	Firing, Resolved bool
-	labels           []unique.Handle[label]
+	labels           []*label
 }
 
-type label struct{ name, value string }
+// label is a label of some of one team's alerts.
+type label struct {
+	team        int64
+	name, value string
+}
+
+func (l *label) compare(other *label) int {
+	return cmp.Or(cmp.Compare(l.team, other.team), cmp.Compare(l.name, other.name), cmp.Compare(l.value, other.value))
+}
+
+type posting struct {
+	label *label
+	alert *Alert
+}
 
 // Labels gives the alert's labels.
 func (a *Alert) Labels() labels.Set {
 	set := make(labels.Set, len(a.labels))
 	for _, l := range a.labels {
-		set[l.Value().name] = l.Value().value
+		set[l.name] = l.value
 	}
 	return set
 }
 
-type teamLabel struct {
-	team  int64
-	label unique.Handle[label]
-}
-
 // newAlerts keeps failures, since no write waits for this list and every switch would ask for it again.
 func newAlerts(client *terdut.Client) *Shared[Alerts] {
-	return &Shared[Alerts]{keepsFailures: true, fetch: func(ctx context.Context) (Alerts, error) {
-		alerts, listed := Alerts{ReadAt: time.Now(), byLabel: map[teamLabel][]*Alert{}}, 0
-		err := client.EachAlert(ctx, alertLimit, func(alert terdut.Alert) {
-			listed++
-			alerts.add(alert)
-		})
-		if err != nil {
-			return Alerts{}, err
-		}
-		alerts.Cut = listed >= alertLimit
-		for _, withLabel := range alerts.byLabel {
-			slices.SortStableFunc(withLabel, func(a, b *Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
-		}
-		return alerts, nil
-	}}
+	return &Shared[Alerts]{keepsFailures: true, fetch: func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client) }}
 }
 
-func (a *Alerts) add(alert terdut.Alert) {
-	kept := &Alert{
-		StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager",
-		labels: make([]unique.Handle[label], 0, len(alert.Labels)),
+func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
+	alerts, listed, shared := Alerts{ReadAt: time.Now()}, 0, map[label]*label{}
+	err := client.EachAlert(ctx, alertLimit, func(alert terdut.Alert) {
+		listed++
+		alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
+		kept := &Alert{StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager"}
+		for name, value := range alert.Labels {
+			l := label{alert.TeamID, name, value}
+			if shared[l] == nil {
+				shared[l] = new(l)
+			}
+			kept.labels, alerts.postings = append(kept.labels, shared[l]), append(alerts.postings, posting{shared[l], kept})
+		}
+	})
+	if err != nil {
+		return Alerts{}, err
 	}
-	a.hasTeams = a.hasTeams || alert.TeamID != 0
-	for name, value := range alert.Labels {
-		key := teamLabel{alert.TeamID, unique.Make(label{name, value})}
-		kept.labels, a.byLabel[key] = append(kept.labels, key.label), append(a.byLabel[key], kept)
-	}
+	alerts.Cut = listed >= alertLimit
+	slices.SortStableFunc(alerts.postings, func(a, b posting) int {
+		return cmp.Or(a.label.compare(b.label), b.alert.ReceivedAt.Compare(a.alert.ReceivedAt))
+	})
+	return alerts, nil
+}
+
+func (a Alerts) withLabel(l label) []posting {
+	start := sort.Search(len(a.postings), func(i int) bool { return a.postings[i].label.compare(&l) >= 0 })
+	end := sort.Search(len(a.postings), func(i int) bool { return a.postings[i].label.compare(&l) > 0 })
+	return a.postings[start:end]
 }
 
 // Matching gives a team's alerts that have all of the labels, the most recently received first. It
@@ -89,9 +102,9 @@ func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*Alert] {
 		team = 0
 	}
 	return func(yield func(*Alert) bool) {
-		var rarest []*Alert
+		var rarest []posting
 		for name, value := range wanted {
-			withLabel := a.byLabel[teamLabel{team, unique.Make(label{name, value})}]
+			withLabel := a.withLabel(label{team, name, value})
 			if len(withLabel) == 0 {
 				return
 			}
@@ -100,8 +113,8 @@ func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*Alert] {
 			}
 		}
 		selector := labels.ValidatedSetSelector(wanted)
-		for _, alert := range rarest {
-			if selector.Matches(alert.Labels()) && !yield(alert) {
+		for _, p := range rarest {
+			if selector.Matches(p.alert.Labels()) && !yield(p.alert) {
 				return
 			}
 		}
