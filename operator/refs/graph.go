@@ -79,7 +79,13 @@ func (g *Graph) All(kind string) []Object {
 func (g *Graph) ByIndex(kind string, key IndexKey) []Object {
 	bucket, shared := key.bucket()
 	items, _ := g.kinds[kind].indexer.ByIndex(indexName, bucket) // The index exists.
-	return slices.DeleteFunc(g.kinds[kind].describeAll(items), func(obj Object) bool { return shared && !slices.Contains(obj.indexKeys(), key) })
+	if shared {
+		items = slices.DeleteFunc(items, func(item any) bool {
+			claim, id := g.kinds[kind].describe(item).ownKeys()
+			return key != claim && key != id
+		})
+	}
+	return g.kinds[kind].describeAll(items)
 }
 
 func (g *Graph) allByIndex(key IndexKey) (objects []Object) {

@@ -51,8 +51,8 @@ func byClaim(name string) IndexKey {
 	return IndexKey("claim/" + name)
 }
 
-// bucket is where the index files a key. The index takes 300 bytes for each bucket, so the keys
-// that most objects have to themselves share a few thousand.
+// bucket is where the index files a key. The index takes 300 bytes for each bucket, so the
+// ownKeys of all objects share a few thousand.
 func (k IndexKey) bucket() (name string, shared bool) {
 	const sharedBuckets = 2048
 	if !strings.HasPrefix(string(k), "id/") && !strings.HasPrefix(string(k), "claim/") {
@@ -61,11 +61,23 @@ func (k IndexKey) bucket() (name string, shared bool) {
 	return strconv.Itoa(int(crc32.ChecksumIEEE([]byte(k)) % sharedBuckets)), true
 }
 
+// ownKeys are the keys that an object mostly has to itself. Each is "" if the object lacks it.
+func (o Object) ownKeys() (claim, id IndexKey) {
+	if o.Claim != nil && (o.Renames || o.Team == nil) { // A team's ladder or schedule is found by its team.
+		claim = byClaim(o.Claim(""))
+	}
+	if remote := o.Remote(); remote != nil && remote.ID != 0 {
+		id = ByID(remote.ID)
+	}
+	return claim, id
+}
+
 func (o Object) indexKeys() (keys []IndexKey) {
 	add := func(more ...IndexKey) { keys = append(keys, more...) }
+	add(o.ownKeys())
 	add(o.IndexKeys...)
 	if o.Team != nil {
-		add(ByTeam(TeamKey(o, *o.Team)))
+		add(ByTeam(TeamKey(o.Object, *o.Team)))
 	} else {
 		add(byServer(o.Server))
 	}
@@ -75,17 +87,11 @@ func (o Object) indexKeys() (keys []IndexKey) {
 	if o.Secret != "" {
 		add(BySecret(o.Secret))
 	}
-	if o.Claim != nil && (o.Renames || o.Team == nil) { // A team's ladder or schedule is found by its team.
-		add(byClaim(o.Claim("")))
-	}
 	for _, username := range slices.Concat(o.Users, o.Mentions) {
 		add(ByUser(username))
 	}
 	if remote := o.Remote(); remote != nil {
 		add(byRemoteServer(remote.Server), byRemoteTeam(remote.Team.ID))
-		if remote.ID != 0 {
-			add(ByID(remote.ID))
-		}
 	}
-	return keys
+	return slices.DeleteFunc(keys, func(key IndexKey) bool { return key == "" })
 }
