@@ -58,7 +58,7 @@ func TestARowRunsOnlyTheTrialsThatItNeeds(t *testing.T) {
 		"scale": {"operator", "large"}, "one-team": {"operator", "one-team"}, "secrets": {"operator", "secrets"},
 		"rest": {"large"}, "restart": {"large"}, "memory": {"large"}, "latency": {"large"}, "hung": {"hung"},
 		"cpu": {"operator", "baseline-8"}, "company": {"company", "company-floor"}, "company-rest": {"company"},
-		"growth": {"users-100", "users-1000", "teams-10", "teams-100", "sources-20", "sources-200", "switches-100", "switches-1000"},
+		"growth": {"users-100", "users-1000", "teams-10", "teams-100", "members-50", "members-500", "sources-20", "sources-200", "switches-100", "switches-1000"},
 	}
 	for _, row := range rowNames() {
 		b := bench{plan: fullPlan}

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
 // perTeam is how many members, and how many switches, each team of a company has.
@@ -47,12 +48,21 @@ func (c *company) addUsers(n int) {
 	}
 }
 
+// existingUsers puts users straight into the stand-in.
+func (c *company) existingUsers(n int) {
+	c.terdut.Edit(func(state *standin.State) {
+		for i := range n {
+			state.Users = append(state.Users, standin.User{Username: username(i), NtfyTopic: "pages"})
+		}
+	})
+}
+
 // addTeam adds a namespace, its binding and its team, and gives the team's members.
-func (c *company) addTeam(i int) (named metav1.ObjectMeta, people []v1alpha1.Name) {
+func (c *company) addTeam(i, members int) (named metav1.ObjectMeta, people []v1alpha1.Name) {
 	named = metav1.ObjectMeta{Namespace: teamName(i), Name: teamName(i)}
 	team := &v1alpha1.TerdutTeam{ObjectMeta: named, Spec: v1alpha1.TerdutTeamSpec{ServerRef: c.server()}}
-	for j := range perTeam {
-		people = append(people, v1alpha1.Name(username(i*perTeam+j)))
+	for j := range members {
+		people = append(people, v1alpha1.Name(username(i*members+j)))
 		team.Spec.Members = append(team.Spec.Members, v1alpha1.Member{Username: people[j]})
 	}
 	c.namespaces = append(c.namespaces, named.Namespace)
@@ -71,7 +81,7 @@ func (c *company) addSource(named metav1.ObjectMeta, team string) {
 func (c *company) addEverything(teams int) {
 	c.addUsers(teams * perTeam)
 	for i := range teams {
-		named, people := c.addTeam(i)
+		named, people := c.addTeam(i, perTeam)
 		ref := v1alpha1.TeamReference{Name: named.Name}
 		c.addSource(named, named.Name)
 		c.objects = append(c.objects,
@@ -96,7 +106,7 @@ func (s *stage) setUp(ctx context.Context, teams int, plan func(*company)) (*com
 	}
 	c := &company{site: at}
 	plan(c)
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(c.objects), func(i, j int) { c.objects[i], c.objects[j] = c.objects[j], c.objects[i] })
+	rand.New(rand.NewPCG(1, uint64(s.round))).Shuffle(len(c.objects), func(i, j int) { c.objects[i], c.objects[j] = c.objects[j], c.objects[i] })
 	return c, inParallel(len(c.namespaces), func(i int) error { return s.createNamespace(ctx, c.namespaces[i]) })
 }
 

@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
 // floorWriters is more than it takes to keep the API server busy.
@@ -75,7 +74,7 @@ func (s *stage) wholeCompany(ctx context.Context) error {
 	if err := pause(ctx, s.restInterval); err != nil {
 		return err
 	}
-	if err := s.rest(ctx, c.site, companyRestWrites, companyRestReads); err != nil {
+	if err := s.rest(ctx, c.site, companyRestWrites, companyRestReads, companyRestServerReads); err != nil {
 		return err
 	}
 	return s.stop(ctx)
@@ -191,13 +190,16 @@ type growth struct {
 var growths = []growth{
 	{"users", 0, 1, (*company).addUsers},
 	{"teams with members", 0, 10, func(c *company, n int) {
-		c.terdut.Edit(func(state *standin.State) {
-			for i := range n * perTeam {
-				state.Users = append(state.Users, standin.User{Username: username(i), NtfyTopic: "pages"})
-			}
-		})
+		c.existingUsers(n * perTeam)
 		for i := range n {
-			c.addTeam(i)
+			c.addTeam(i, perTeam)
+		}
+	}},
+	{"members in each of ten teams", 0, 2, func(c *company, n int) {
+		const teams = 10
+		c.existingUsers(teams * n)
+		for i := range teams {
+			c.addTeam(i, n)
 		}
 	}},
 	{"sources in one namespace", 1, 5, func(c *company, n int) {
@@ -220,13 +222,13 @@ func (g growth) size(p plan, larger bool) int {
 	return max(1, p.small/g.share/10)
 }
 
-func (g growth) figures(p plan, larger bool) (cpu, requests figure) {
+func (g growth) figures(p plan, larger bool) (cpu, clusterCPU, requests figure) {
 	start := thousands(g.size(p, larger)) + " " + g.name
-	return figure(start + ", the operator's CPU time (s)"), figure(start + ", requests to Terdut and Kubernetes")
+	return figure(start + ", the operator's CPU time (s)"), figure(start + ", the API server's and etcd's CPU time (s)"), figure(start + ", requests to Terdut and Kubernetes")
 }
 
 func (g growth) trial(p plan, larger bool) trial {
-	cpu, requests := g.figures(p, larger)
+	cpu, clusterCPU, requests := g.figures(p, larger)
 	name := fmt.Sprint(strings.Fields(g.name)[0], "-", g.size(p, larger))
 	return trial{name: name, gives: []figure{cpu, requests}, long: true, monitoring: true, run: func(s *stage, ctx context.Context) error {
 		c, err := s.setUp(ctx, g.teams, func(c *company) { g.add(c, g.size(p, larger)) })
@@ -237,18 +239,25 @@ func (g growth) trial(p plan, larger bool) trial {
 			return err
 		}
 		c.terdut.ClearRequests()
-		cpuBefore, cpuErr := cpuSeconds(s.running.PID())
+		controlPlane, err := s.controlPlane()
+		if err != nil {
+			return err
+		}
 		before, countErr := s.countRequests(ctx, operatorRequestsToKubernetes)
+		_, _, clusterBefore, clusterErr := awaitQuiet(ctx, controlPlane...)
+		cpuBefore, cpuErr := cpuSeconds(s.running.PID())
 		_, applyErr := s.apply(ctx, c, func(client.Object) {})
-		if err := errors.Join(cpuErr, countErr, applyErr); err != nil {
+		if err := errors.Join(cpuErr, clusterErr, countErr, applyErr); err != nil {
 			return err
 		}
 		_, _, cpuAfter, cpuErr := awaitQuiet(ctx, s.running.PID())
+		clusterAfter, clusterErr := cpuSeconds(controlPlane...)
 		after, countErr := s.countRequests(ctx, operatorRequestsToKubernetes)
 		// The benchmark itself has made one create for each object, and one list of each kind.
 		own := len(c.objects) + len(companyKinds)
 		s.record(cpu, cpuAfter-cpuBefore)
+		s.record(clusterCPU, clusterAfter-clusterBefore)
 		s.record(requests, after-before+float64(len(c.terdut.Requests())-own))
-		return errors.Join(cpuErr, countErr, s.stop(ctx))
+		return errors.Join(cpuErr, clusterErr, countErr, s.stop(ctx))
 	}}
 }

@@ -27,13 +27,14 @@ const (
 	operatorEvents  figure = "{small}, events written: operator"
 	baseline8Events figure = "{small}, events written: baseline, 8 workers"
 
-	companyFloorTime   figure = "{company}, apply to all Ready (s): floor"
-	companyTime        figure = "{company}, apply to all Ready (s): operator"
-	companyFloorWrites figure = "{company}, writes to Kubernetes: floor"
-	companyWrites      figure = "{company}, writes to Kubernetes: operator, with events"
-	companyMemory      figure = "{company}, peak RSS (MiB)"
-	companyRestWrites  figure = "{company}, at rest, writes to Terdut and Kubernetes"
-	companyRestReads   figure = "{company}, at rest, reads of Terdut per team and interval"
+	companyFloorTime       figure = "{company}, apply to all Ready (s): floor"
+	companyTime            figure = "{company}, apply to all Ready (s): operator"
+	companyFloorWrites     figure = "{company}, writes to Kubernetes: floor"
+	companyWrites          figure = "{company}, writes to Kubernetes: operator, with events"
+	companyMemory          figure = "{company}, peak RSS (MiB)"
+	companyRestWrites      figure = "{company}, at rest, writes to Terdut and Kubernetes"
+	companyRestReads       figure = "{company}, at rest, reads of Terdut per team and interval"
+	companyRestServerReads figure = "{company}, at rest, reads per interval that are for no one team"
 
 	floorMemory     figure = "{small}, peak RSS (MiB): floor"
 	operatorMemory  figure = "{small}, peak RSS (MiB): operator"
@@ -46,11 +47,12 @@ const (
 	largeMemory   figure = "{large}, peak RSS (MiB)"
 	oneTeamMemory figure = "{large} in one team, peak RSS (MiB)"
 
-	restartTime   figure = "Restart with {large}, until each was looked at (s)"
-	restartMemory figure = "Restart with {large}, peak RSS (MiB)"
-	restartWrites figure = "Restart with {large}, writes to Terdut and Kubernetes"
-	restWrites    figure = "At rest with {large}, writes to Terdut and Kubernetes"
-	restReads     figure = "At rest with {large} in {teams}, reads of Terdut per team and interval"
+	restartTime     figure = "Restart with {large}, until each was looked at (s)"
+	restartMemory   figure = "Restart with {large}, peak RSS (MiB)"
+	restartWrites   figure = "Restart with {large}, writes to Terdut and Kubernetes"
+	restWrites      figure = "At rest with {large}, writes to Terdut and Kubernetes"
+	restReads       figure = "At rest with {large} in {teams}, reads of Terdut per team and interval"
+	restServerReads figure = "At rest with {large}, reads per interval that are for no one team"
 
 	floorP50    figure = "One new switch, apply to Ready, p50 (ms): floor"
 	operatorP50 figure = "One new switch, apply to Ready, p50 (ms): operator"
@@ -68,7 +70,7 @@ var allFigures = []figure{
 	floorCPU, operatorCPU, baseline8CPU, operatorQuiet, baseline8Quiet, operatorEvents, baseline8Events,
 	floorMemory, operatorMemory, secretsMemory, baseline8Memory, baseline1Memory,
 	largeTime, oneTeamTime,
-	restartTime,
+	restartTime, restServerReads, companyRestServerReads,
 	floorP50, operatorP50, floorP99, operatorP99,
 	usualTime, besideHungTime,
 	companyFloorTime, companyTime, companyFloorWrites, companyWrites, companyMemory,

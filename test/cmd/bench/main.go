@@ -106,6 +106,7 @@ type bench struct {
 	programs programs
 	samples  samples
 	outcomes outcomes
+	round    int
 	// kubernetes is the API server's version.
 	kubernetes string
 }
@@ -119,13 +120,13 @@ func (b *bench) needs(figures ...figure) bool {
 
 func (b *bench) measure(ctx context.Context) error {
 	trials := slices.DeleteFunc(b.allTrials(), func(t trial) bool { return !b.needs(t.gives...) })
-	for round := 1; round <= b.rounds; round++ {
+	for b.round = 1; b.round <= b.rounds; b.round++ {
 		for _, t := range trials {
-			if t.long && round > b.longRounds {
+			if t.long && b.round > b.longRounds {
 				continue
 			}
-			log.Printf("Round %d of %d: %s", round, b.rounds, t.name)
-			if err := b.try(ctx, t, round); err != nil {
+			log.Printf("Round %d of %d: %s", b.round, b.rounds, t.name)
+			if err := b.try(ctx, t); err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)
 			}
 		}
@@ -134,10 +135,10 @@ func (b *bench) measure(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) try(ctx context.Context, t trial, round int) (err error) {
+func (b *bench) try(ctx context.Context, t trial) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	s, err := b.newStage(ctx, fmt.Sprintf("%s-%d", t.name, round), sandbox.Options{WithMonitoringCRDs: t.monitoring})
+	s, err := b.newStage(ctx, fmt.Sprintf("%s-%d", t.name, b.round), sandbox.Options{WithMonitoringCRDs: t.monitoring})
 	if err != nil {
 		return err
 	}

@@ -41,12 +41,13 @@ func (p plan) allTargets() []target {
 		{"one-team", "{large} in one team ÷ {small}", oneTeamTime, operatorTime, atMost, 1.2 * float64(p.large) / float64(p.small)},
 	}
 	for _, g := range growths {
-		largeCPU, largeRequests := g.figures(p, true)
-		smallCPU, smallRequests := g.figures(p, false)
+		largeCPU, largeClusterCPU, largeRequests := g.figures(p, true)
+		smallCPU, smallClusterCPU, smallRequests := g.figures(p, false)
 		sizes := fmt.Sprintf("%s %s ÷ %s: ", thousands(g.size(p, true)), g.name, thousands(g.size(p, false)))
 		targets = append(targets,
 			target{"growth", sizes + "the operator's CPU time", largeCPU, smallCPU, atMost, 12},
-			target{"growth", sizes + "its requests", largeRequests, smallRequests, atMost, 12})
+			target{"growth", "The same: its requests", largeRequests, smallRequests, atMost, 12},
+			target{"growth", "The same: the API server's and etcd's CPU time", largeClusterCPU, smallClusterCPU, shown, 0})
 	}
 	return append(targets, []target{
 		{"rest", "At rest with {large}: writes", restWrites, "", never, 0},

@@ -117,18 +117,15 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int, o 
 	if err != nil {
 		return nil, err
 	}
-	requests := len(at.terdut.Requests())
-	memory, err := s.peakMemory()
-	if err != nil {
-		return nil, err
-	}
 	if held := at.held(); c.program != floorProgram && held != switches {
 		return nil, fmt.Errorf("%d switches are Ready, but the stand-in holds %d", switches, held)
 	}
 
 	quiet, cpuAfter, _, quietErr := awaitQuiet(ctx, append(controlPlane, s.running.PID())...)
 	eventsAfter, countErr := s.countRequests(ctx, eventWrites)
-	if err := errors.Join(quietErr, countErr, s.checkActive(ctx, c, at)); err != nil {
+	requests := len(at.terdut.Requests())
+	memory, memoryErr := s.peakMemory()
+	if err := errors.Join(quietErr, countErr, memoryErr, s.checkActive(ctx, c, at)); err != nil {
 		return nil, err
 	}
 	s.record(o.cpu, cpuAfter-cpuBefore)
@@ -237,7 +234,7 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 		return err
 	}
 
-	if err := s.rest(ctx, at, restWrites, restReads); err != nil {
+	if err := s.rest(ctx, at, restWrites, restReads, restServerReads); err != nil {
 		return err
 	}
 	memory, err := s.peakMemory()
@@ -252,8 +249,8 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 var teamInPath = regexp.MustCompile(`^/api/teams/\d+/`)
 
 // rest watches an operator that has nothing to do. Its reads are those of the median team, since a few teams have a
-// drift check on the edge of the window.
-func (s *stage) rest(ctx context.Context, at *site, writes, reads figure) error {
+// drift check on the edge of the window. The reads that are for no one team are counted apart.
+func (s *stage) rest(ctx context.Context, at *site, writes, reads, serverReads figure) error {
 	before, err := s.countWrites(ctx, at)
 	if err != nil {
 		return err
@@ -264,10 +261,10 @@ func (s *stage) rest(ctx context.Context, at *site, writes, reads figure) error 
 	}
 	perTeam := map[string]float64{}
 	for _, request := range at.terdut.Requests()[earlier:] {
-		if team := teamInPath.FindString(request.Path); team != "" {
-			perTeam[team]++
-		}
+		perTeam[teamInPath.FindString(request.Path)]++
 	}
+	s.record(serverReads, perTeam[""]/restIntervals)
+	delete(perTeam, "")
 	if len(perTeam) == 0 {
 		return errors.New("the operator has made no drift check")
 	}
