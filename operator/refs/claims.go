@@ -90,13 +90,13 @@ func (g *Graph) rivals(obj Object, wanted claim) []Object {
 	return slices.DeleteFunc(g.mayWant(obj.Kind, wanted), func(other Object) bool { return other.GetUID() == obj.GetUID() || !g.wants(other, wanted) })
 }
 
-// mayWant searches by the claim's name or, for a team's ladder or schedule, which have none, by the team.
+// mayWant searches for a claim's name, in every TerdutTeam that leads to its team.
 func (g *Graph) mayWant(kind string, c claim) (objects []Object) {
-	if c.name != "" || c.team == 0 {
-		return g.ByIndex(kind, byClaim(c.name))
+	if c.team == 0 {
+		return g.ByIndex(kind, byClaim("", c.name))
 	}
 	for _, team := range g.ByIndex(KindTeam, ByID(c.team)) {
-		objects = append(objects, g.ByIndex(kind, ByTeam(team.Key()))...)
+		objects = append(objects, g.ByIndex(kind, byClaim(team.Key(), c.name))...)
 	}
 	return objects
 }

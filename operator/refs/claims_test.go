@@ -26,10 +26,10 @@ func TestWhoOwnsAClaim(t *testing.T) {
 }
 
 func TestADefaultNameAndItsSpellingMeetInTheIndex(t *testing.T) {
-	if byClaim("monitoring/prometheus") != byClaim("prod-eu/monitoring/prometheus") {
+	if byClaim("pay/payments", "monitoring/prometheus") != byClaim("pay/payments", "prod-eu/monitoring/prometheus") {
 		t.Error("a name that spells out the cluster would miss its rival")
 	}
-	if byClaim("monitoring/prometheus") == byClaim("payments/prometheus") {
+	if byClaim("pay/payments", "monitoring/prometheus") == byClaim("pay/payments", "payments/prometheus") {
 		t.Error("every namespace's switch of one name would be compared with all the others")
 	}
 }

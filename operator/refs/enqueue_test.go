@@ -34,8 +34,9 @@ func TestAnObjectWakesTheRivalsThatItMayHaveBlocked(t *testing.T) {
 	})
 }
 
-// Every ladder claims the same empty name, so a search by name would go through those of all teams.
-func TestALadderWakesOnlyTheLaddersOfItsOwnTeam(t *testing.T) {
+// Every ladder claims the same empty name, and every team may have a switch named watchdog. A search by name alone
+// would go through those of all teams.
+func TestAnObjectWakesOnlyTheRivalsInItsOwnTeam(t *testing.T) {
 	f := newFixture(t)
 	conflict := reporting(v1alpha1.ReasonConflict)
 	f.team("pay/alias", "main", holding(paymentsID, "payments"))
@@ -50,6 +51,12 @@ func TestALadderWakesOnlyTheLaddersOfItsOwnTeam(t *testing.T) {
 		f.EnqueueBlocked(f.ladder("pay/ladder", "ada", edits...))
 		f.expectEnqueued(rivals)
 	}
+
+	clear(f.enqueued)
+	f.backup("pay/through-an-alias", conflict, inTeam("alias"))
+	f.backup("pay/other-team", conflict, inTeam("search"))
+	f.EnqueueBlocked(f.backup("pay/switch"))
+	f.expectEnqueued(map[string]time.Duration{"TerdutDeadmanSwitch pay/through-an-alias": 0})
 }
 
 func TestAnObjectWakesTheDeletionsThatWaitForIt(t *testing.T) {

@@ -42,13 +42,14 @@ func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
 func byRemoteTeam(id int64) IndexKey      { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }
 
-// byClaim uses only the last two segments of a name. A default name starts with the server's
-// clusterName, which an index function cannot look up.
-func byClaim(name string) IndexKey {
+// byClaim finds a name among the objects of one TerdutTeam or, with no teamKey, among those that refer to a server. It
+// uses only the last two segments of the name. A default name starts with the server's clusterName, which an index
+// function cannot look up.
+func byClaim(teamKey, name string) IndexKey {
 	if last := strings.LastIndexByte(name, '/'); last >= 0 {
 		name = name[strings.LastIndexByte(name[:last], '/')+1:]
 	}
-	return IndexKey("claim/" + name)
+	return IndexKey("claim/" + teamKey + "/" + name)
 }
 
 // bucket is where the index files a key. The index takes 300 bytes for each bucket, so the
@@ -63,8 +64,8 @@ func (k IndexKey) bucket() (name string, shared bool) {
 
 // ownKeys are the keys that an object mostly has to itself. Each is "" if the object lacks it.
 func (o Object) ownKeys() (claim, id IndexKey) {
-	if o.Claim != nil && (o.Renames || o.Team == nil) { // A team's ladder or schedule is found by its team.
-		claim = byClaim(o.Claim(""))
+	if o.Claim != nil {
+		claim = byClaim(o.teamKey(), o.Claim(""))
 	}
 	if remote := o.Remote(); remote != nil && remote.ID != 0 {
 		id = ByID(remote.ID)
@@ -77,7 +78,7 @@ func (o Object) indexKeys() (keys []IndexKey) {
 	add(o.ownKeys())
 	add(o.IndexKeys...)
 	if o.Team != nil {
-		add(ByTeam(TeamKey(o.Object, *o.Team)))
+		add(ByTeam(o.teamKey()))
 	} else {
 		add(byServer(o.Server))
 	}

@@ -66,6 +66,14 @@ func TeamKey(from metav1.Object, ref v1alpha1.TeamReference) string {
 	return cmp.Or(ref.Namespace, from.GetNamespace()) + "/" + ref.Name
 }
 
+// teamKey is "" for an object that refers to a server.
+func (o Object) teamKey() string {
+	if o.Team == nil {
+		return ""
+	}
+	return TeamKey(o.Object, *o.Team)
+}
+
 // Deleting says whether the object's deletion has been asked for.
 func (o Object) Deleting() bool { return o.GetDeletionTimestamp() != nil }
 

@@ -25,7 +25,7 @@ func (r Resolved) TeamIdentity() v1alpha1.Identity {
 func (g *Graph) Resolve(obj Object) (to Resolved) {
 	server := obj.Server
 	if obj.Team != nil {
-		if to.Team = Get[*v1alpha1.TerdutTeam](g.kinds[KindTeam].indexer, TeamKey(obj.Object, *obj.Team)); to.Team == nil {
+		if to.Team = Get[*v1alpha1.TerdutTeam](g.kinds[KindTeam].indexer, obj.teamKey()); to.Team == nil {
 			return to
 		}
 		server = to.Team.Spec.ServerRef.Name
@@ -60,7 +60,7 @@ func (g *Graph) Authorize(obj Object) (Resolved, error) {
 	to := g.Resolve(obj)
 	bound := obj // the object whose namespace needs the binding
 	if obj.Team != nil {
-		teamKey := TeamKey(obj.Object, *obj.Team)
+		teamKey := obj.teamKey()
 		if to.Team == nil {
 			return to, service.Errorf(v1alpha1.ReasonTeamNotFound,
 				"TerdutTeam %s does not exist; create it, or correct the name and namespace in spec.teamRef", teamKey)
