@@ -85,7 +85,7 @@ func TestWhatAReplyMeans(t *testing.T) {
 func TestOnlyAListIsAList(t *testing.T) {
 	for body, isList := range map[string]bool{
 		"null": true, "[]": true, `[{"id": 1, "new": true}]`: true,
-		"": false, "{}": false, `{"items": []}`: false, "[{}]": false, "[null]": false, `[{"id": 1}`: false,
+		"": false, "1e999": false, "{}": false, `{"items": []}`: false, "[{}]": false, "[null]": false, `[{"id": 1}`: false,
 	} {
 		if _, err := serve(t, answer(200, body)).Switches(t.Context(), 1); (err == nil) != isList {
 			t.Errorf("%q gave %v", body, err)

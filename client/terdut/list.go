@@ -67,8 +67,8 @@ func each[T identified](ctx context.Context, c *Client, r request, use func(T)) 
 // openList gives a decoder that stands before a list's first item. A server in Go sends an empty list as null.
 func openList(body []byte) (items *json.Decoder, ok bool) {
 	items = json.NewDecoder(bytes.NewReader(body))
-	first, _ := items.Token() // Valid finds any fault.
-	return items, json.Valid(body) && (first == json.Delim('[') || first == nil)
+	first, err := items.Token()
+	return items, err == nil && json.Valid(body) && (first == json.Delim('[') || first == nil)
 }
 
 // linkToNext matches <target>; rel="next", also among other links, parameters and relations.

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service"
@@ -47,11 +49,11 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 			obj.Status.LastApplied = nil
 			return create(resource, strings.TrimSpace(obj.Spec.Email))
 		case topic != nil && *topic != observed.NtfyTopic:
-			last := obj.Status.LastApplied
+			repair := ptr.Equal(obj.Status.LastApplied, &source)
 			return service.Plan{Steps: []service.Step{{
 				Verb: service.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
-				Repair: last != nil && *last == source,
-				Do:     func(ctx context.Context) error { return writeTopic(ctx, resource, observed, *topic) },
+				Repair: repair,
+				Do:     func(ctx context.Context) error { return writeTopic(ctx, resource, observed, *topic, repair) },
 			}}}, nil
 		}
 
@@ -64,10 +66,12 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 	})
 }
 
-// writeTopic lets the reply stand in for the read-back where the list of users is long.
-func writeTopic(ctx context.Context, resource service.ExternalResource[terdut.User], user terdut.User, topic string) error {
+// writeTopic lets a reply that shows the topic stand in for the read-back, where the list of users is long. A repair is
+// always read back, because the drift may mean that the last reply showed a topic which was not stored.
+func writeTopic(ctx context.Context, resource service.ExternalResource[terdut.User], user terdut.User, topic string, repair bool) error {
 	stored, err := resource.Scope.Client.UpdateUserTopic(ctx, user.ID, topic)
-	if resource.List.IsShort() || resource.List.Identity(stored) != resource.List.Identity(user) {
+	shown := resource.List.Identity(stored) == resource.List.Identity(user) && stored.NtfyTopic == topic
+	if repair || !shown || resource.List.IsShort() {
 		resource.List.Invalidate()
 	} else {
 		resource.List.Add(stored)
