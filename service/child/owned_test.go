@@ -102,3 +102,15 @@ func TestOnlyARenameExplainsTwoChildren(t *testing.T) {
 		}
 	}
 }
+
+func TestALateDeletionDoesNotHideTheChildThatWasMadeSince(t *testing.T) {
+	f, parent := newFixture(t), newParent()
+	gone := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: parent.GetNamespace(), Name: "webhook", Labels: parent.labels(), ResourceVersion: "7"}}
+	f.kind.noteWrite(parent, "webhook", "8")
+	f.kind.forgetWrite(gone)
+	servicetest.Equal(t, "whether the newer child is read live", f.kind.uncached(parent, nil).Has("webhook"), true)
+
+	gone.ResourceVersion = "9"
+	f.kind.forgetWrite(gone)
+	servicetest.Equal(t, "the parents with writes", len(f.kind.written), 0)
+}

@@ -18,8 +18,10 @@ func (k *Kind[T]) candidates(ctx context.Context, parent Parent, wanted string, 
 	if err != nil {
 		return nil, err
 	}
-	objects, err := informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
-	if !informer.HasSynced() {
+	var objects []T
+	if informer.HasSynced() {
+		objects, err = informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
+	} else {
 		objects, err = k.list(ctx, parent.GetNamespace(), metav1.ListOptions{LabelSelector: parent.Role("").labels().String()})
 	}
 	if err != nil || !live {
@@ -67,6 +69,9 @@ func (k *Kind[T]) forgetWrite(gone T) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	key := parentKeyOf(gone)
+	if order, err := resourceversion.CompareResourceVersion(gone.GetResourceVersion(), k.written[key][gone.GetName()]); err == nil && order < 0 {
+		return // We have made another of that name since.
+	}
 	if delete(k.written[key], gone.GetName()); len(k.written[key]) == 0 {
 		delete(k.written, key)
 	}
