@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -62,6 +63,7 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 	}
 	changes, ours := diffMembers(desired, observed, applied, users.Named)
 	addsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner })
+	save := sync.OnceValue(func() error { return m.saveNewcomers(ctx, changes) })
 	for _, c := range changes {
 		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
 		// write. So they stay in the status until Terdut has answered their removal.
@@ -71,7 +73,7 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
-			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], changes))
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], save))
 		}
 	}
 	record(obj, ours)
@@ -133,8 +135,8 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role, all []change) service.Step {
-	scope, obj, team := m.scope, m.obj, m.obj.Status.TeamID
+func (m members) step(c change, appliedRole v1alpha1.Role, saveNewcomers func() error) service.Step {
+	scope, team := m.scope, m.obj.Status.TeamID
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
 	if c.desired == "" {
@@ -155,22 +157,26 @@ func (m members) step(c change, appliedRole v1alpha1.Role, all []change) service
 	return service.Step{
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
 		Do: func(ctx context.Context) error {
-			// Record the member before adding them. After a crash they would look hand-made, and never be removed.
-			// All are recorded at once, which takes one status write however many there are.
-			applied := appliedRoles(obj)
-			for _, other := range all {
-				if other.desired != "" && applied[other.user.Username] == "" {
-					applied[other.user.Username] = ""
-				}
-			}
-			record(obj, applied)
-			if err := scope.Save(ctx); err != nil {
+			if err := saveNewcomers(); err != nil {
 				return err
 			}
 			defer members.Invalidate()
 			return scope.Client.SetMember(ctx, team, c.user.ID, remoteRoles[c.desired])
 		},
 	}
+}
+
+// saveNewcomers records members before they are added. After a crash they would look hand-made, and never be removed.
+// All are recorded at once, which takes one status write however many there are.
+func (m members) saveNewcomers(ctx context.Context, changes []change) error {
+	applied := appliedRoles(m.obj)
+	for _, c := range changes {
+		if c.desired != "" && applied[c.user.Username] == "" {
+			applied[c.user.Username] = ""
+		}
+	}
+	record(m.obj, applied)
+	return m.scope.Save(ctx)
 }
 
 func appliedRoles(obj *v1alpha1.TerdutTeam) roles {
