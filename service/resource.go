@@ -123,8 +123,8 @@ func (r ExternalResource[T]) Creation(create func(context.Context) (T, error)) S
 	}}
 }
 
-// confirmAbsent reads the list again and returns ErrRetry if the resource exists. It does so only for a Rare resource in a short list,
-// and just after our own create, which the shared list misses if the API key was rotated meanwhile.
+// confirmAbsent reads the list again and returns ErrRetry if the resource exists. It does so in two cases: for a Rare
+// resource in a short list, and just after our own create, which the shared list misses if the API key was rotated meanwhile.
 func (r ExternalResource[T]) confirmAbsent(ctx context.Context) error {
 	if (!r.Rare || !r.List.IsShort()) && time.Since(r.Scope.Memory.createdAt) > freshness {
 		return nil

@@ -13,7 +13,8 @@ import (
 
 // A large apply creates objects in any order, so many of them first find that their team or their
 // users are missing. Writing that into each status, and again for each user who arrives, would slow
-// the whole apply down. So while objects keep arriving, a new one that waits is left to wait in silence.
+// the whole apply down. So while objects keep arriving, a new one that waits is left to wait in silence,
+// and one that has reported missing users is not reconciled for each of them.
 const (
 	// A burst is more new objects than this, and lasts until burstPause after the last one too many.
 	burstSize         = 100

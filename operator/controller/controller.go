@@ -22,7 +22,7 @@ import (
 )
 
 // busyServers is how many servers can use all of their Options.Workers at once.
-const busyServers = 2
+const busyServers = 4
 
 // Object is a pointer to one of the operator's kinds.
 type Object[T any] interface {

@@ -36,6 +36,7 @@ func (c *Controller[T]) handle(drain drainContexts, key string) {
 		c.forget(key)
 		return
 	}
+	// Each user who arrives in a burst would cost a write to Terdut and two to the status, so all are taken together after it.
 	if obj.Observed() && obj.Ready().Reason == v1alpha1.ReasonMissingUsers && c.manager.burst.covers(obj) {
 		c.limiter.Cancel(key)
 		c.EnqueueAfter(key, burstPause)

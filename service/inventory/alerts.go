@@ -60,9 +60,8 @@ func (a *Alert) Labels() labels.Set {
 	return set
 }
 
-// newAlerts keeps failures, since no write waits for this list and every switch would ask for it again.
 func newAlerts(client *terdut.Client) *Shared[Alerts] {
-	return &Shared[Alerts]{keepsFailures: true, fetch: func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client) }}
+	return &Shared[Alerts]{oncePerCheck: true, fetch: func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client) }}
 }
 
 func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {

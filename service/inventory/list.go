@@ -81,7 +81,7 @@ func (s shape[T]) key(name string) string {
 	return name
 }
 
-// Index is the result of one read of a List, plus the resources that we have created since.
+// Index is the result of one read of a List, plus the resources that we have written since.
 type Index[T any] struct {
 	shape shape[T]
 

@@ -20,8 +20,9 @@ type Shared[V any] struct {
 	fetch func(context.Context) (V, error)
 	// changed, if set, is called under the lock with the previous and the new value after a successful read.
 	changed func(before, after V)
-	// keepsFailures lets a failed read stand for as long as a successful one would.
-	keepsFailures bool
+	// oncePerCheck is for a list that all its readers want once per drift check, and that no write waits for. A failed
+	// read then stands for as long as a successful one would.
+	oncePerCheck bool
 
 	mu          sync.Mutex
 	last        *reading[V]
@@ -47,7 +48,7 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
 		notBefore = s.staleBefore
 	}
 	for {
-		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.keepsFailures || !last.expired()) {
+		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.oncePerCheck || !last.expired()) {
 			s.mu.Unlock()
 			return last.value, last.err
 		}
@@ -65,6 +66,9 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
 func (s *Shared[V]) read(ctx context.Context) (V, error) {
 	flight := &reading[V]{started: time.Now(), done: make(chan struct{}), err: errAbandoned}
 	s.flight = flight
+	if s.oncePerCheck {
+		s.last, s.lastGood = nil, nil // Two long lists at once would set the peak of memory. A late reader gets the new one.
+	}
 	s.mu.Unlock()
 
 	defer s.land(flight) // Also after a panic, which must not leave the others waiting.
