@@ -79,8 +79,9 @@ func (s *server) check(options check.Options) *check.Report {
 	}
 
 	var shown strings.Builder
-	if shown.WriteString(report.Text()); json.NewEncoder(&shown).Encode(report) != nil {
-		s.t.Fatal("cannot write the report")
+	shown.WriteString(report.Text())
+	if err := json.NewEncoder(&shown).Encode(report); err != nil {
+		s.t.Fatal(err)
 	}
 	if strings.Contains(shown.String(), "private") || strings.Contains(shown.String(), "127.0.0.1") {
 		s.t.Fatalf("the report gives something away:\n%s", &shown)

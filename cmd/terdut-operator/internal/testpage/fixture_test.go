@@ -96,8 +96,9 @@ func (f *fixture) run(ctx context.Context) (*testpage.Report, error) {
 	f.options.Progress = &shown
 	report, err := testpage.Run(ctx, f.config, f.options)
 	if report != nil {
-		if shown.WriteString(report.Text()); json.NewEncoder(&shown).Encode(report) != nil {
-			f.t.Fatal("cannot write the report")
+		shown.WriteString(report.Text())
+		if err := json.NewEncoder(&shown).Encode(report); err != nil {
+			f.t.Fatal(err)
 		}
 	}
 	if all := fmt.Sprint(&shown, err); strings.Contains(all, "hush") || strings.ContainsAny(all, "\x1b\r") {
