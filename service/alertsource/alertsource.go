@@ -140,18 +140,32 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 	return plan, nil
 }
 
-// Delete removes the heartbeat and the routes first, and then the integration and its Secret.
+// Delete removes the heartbeat and the routes first, and then the integration. The Secret goes last, since it is needed
+// to identify an integration.
 func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) error {
-	err := scope.Remove(ctx, s.removal(scope, obj, true))
+	err := scope.Remove(ctx, s.afterWiring(obj, func(ctx context.Context, reader *service.Reader, secret child.Owned[*corev1.Secret]) (service.Plan, error) {
+		hook, err := readWebhook(ctx, scope, reader, obj, secret)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		return hook.removal(), nil
+	}))
+	if err != nil {
+		return err
+	}
+	// Remove plans nothing in a team that is gone. The children have to go even then: after a suspension they have no owner.
+	scope.Team = v1alpha1.Identity{}
+	err = scope.Remove(ctx, s.afterWiring(obj, func(_ context.Context, _ *service.Reader, secret child.Owned[*corev1.Secret]) (service.Plan, error) {
+		return service.Plan{Steps: secret.Prune()}, nil
+	}))
 	if errors.Is(err, child.ErrOutOfReach) {
-		// The operator can see the Secret but may not delete it, so that is left to the garbage collector.
-		return scope.Remove(ctx, s.removal(scope, obj, false))
+		return nil // What the operator can see but may not delete is left to the garbage collector.
 	}
 	return err
 }
 
-// removal deletes the Secret last, since it is needed to identify an integration.
-func (s *Service) removal(scope service.Scope, obj *v1alpha1.TerdutAlertSource, withSecret bool) service.Planner {
+// afterWiring plans the deletion of the heartbeat and the routes, and the next plan once they are gone.
+func (s *Service) afterWiring(obj *v1alpha1.TerdutAlertSource, next func(context.Context, *service.Reader, child.Owned[*corev1.Secret]) (service.Plan, error)) service.Planner {
 	return func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
 		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
 		if err != nil {
@@ -165,15 +179,7 @@ func (s *Service) removal(scope service.Scope, obj *v1alpha1.TerdutAlertSource, 
 		if err != nil {
 			return service.Plan{}, err
 		}
-		hook, err := readWebhook(ctx, scope, reader, obj, secret)
-		if err != nil {
-			return service.Plan{}, err
-		}
-		plan := hook.removal()
-		if len(plan.Steps) == 0 && withSecret {
-			plan.Steps = secret.Prune()
-		}
-		return plan, nil
+		return next(ctx, reader, secret)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
@@ -96,5 +97,17 @@ func TestADeletionRevokesTheKeyOnlyOnceTheWiringIsGone(t *testing.T) {
 
 	cluster.Remove(theSwitch)
 	f.Delete(applied, revoke+"1")
+	cluster.Wrote("DELETE " + theSecret)
+}
+
+// Kubernetes would not collect the children of a source that has been suspended, since they have no owner.
+func TestADeletionPrunesTheChildrenThoughTheTeamIsGone(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	f.Terdut.Edit(func(s *standin.State) { s.Teams = nil })
+	f.Delete(waiting)
+	cluster.Wrote("DELETE "+theRule, "DELETE "+theRoute, "DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+
+	cluster.Remove(theSwitch)
+	f.Delete(applied)
 	cluster.Wrote("DELETE " + theSecret)
 }
