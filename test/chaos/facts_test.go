@@ -99,6 +99,16 @@ type observation struct {
 	usernames map[int64]string
 }
 
+// A member who was removed while another write was of unknown outcome stays in the status, and is removed once more
+// when that write can no longer land. Until then the team is not at rest.
+func (o *observation) observeFormerMembers(team *v1alpha1.TerdutTeam) {
+	for _, applied := range ptr.Deref(team.Status.LastApplied, v1alpha1.AppliedTeam{}).Members {
+		if !slices.ContainsFunc(team.Spec.Members, func(m v1alpha1.Member) bool { return strings.EqualFold(m.Username.String(), applied.Username) }) {
+			o.object(team, "still to confirm the removal of "+applied.Username)
+		}
+	}
+}
+
 func (o *observation) observeObject(obj client.Object) {
 	if secret, ok := obj.(*corev1.Secret); ok {
 		o.secretOf[string(secret.Data["url"])] = client.ObjectKeyFromObject(secret)
@@ -106,6 +116,9 @@ func (o *observation) observeObject(obj client.Object) {
 	config, isConfig := obj.(*monitoringv1alpha1.AlertmanagerConfig)
 	status, ours := statusOf(obj)
 	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	if team, ok := obj.(*v1alpha1.TerdutTeam); ok && ready != nil && ready.Reason == v1alpha1.ReasonApplied {
+		o.observeFormerMembers(team)
+	}
 	switch {
 	case obj.GetDeletionTimestamp() != nil:
 		o.object(obj, fmt.Sprintf("held by %v: %v", obj.GetFinalizers(), ready))
