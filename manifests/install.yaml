@@ -98,6 +98,22 @@ rules:
       - terdutservers/status
       - terdutusers/status
     verbs: [update]
+  # To leave Terdut alone when an object goes only because its namespace or its CRD does.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - terdutalertsources.terdut.ryuvia.com
+      - terdutdeadmanswitches.terdut.ryuvia.com
+      - terdutescalationrules.terdut.ryuvia.com
+      - terdutschedules.terdut.ryuvia.com
+      - terdutteams.terdut.ryuvia.com
+      - terdutserverbindings.terdut.ryuvia.com
+      - terdutservers.terdut.ryuvia.com
+      - terdutusers.terdut.ryuvia.com
+    verbs: [get]
   # What an alert source generates, in its own namespace.
   - apiGroups: [terdut.ryuvia.com]
     resources: [terdutdeadmanswitches]

@@ -15,7 +15,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-// rights maps a resource, such as secrets or terdutteams/status, to its sorted verbs.
+// rights maps a resource, such as secrets or terdutteams/status, to its sorted verbs. A right to a single object stands
+// under "resource named object".
 type rights map[string][]string
 
 func (r rights) add(resource string, verbs ...string) {
@@ -38,7 +39,12 @@ func (c cluster) rightsOf(ctx context.Context, user, namespace string, keep func
 	for _, rule := range review.Status.ResourceRules {
 		if slices.ContainsFunc(rule.APIGroups, keep) {
 			for _, resource := range rule.Resources {
-				granted.add(resource, rule.Verbs...)
+				if len(rule.ResourceNames) == 0 {
+					granted.add(resource, rule.Verbs...)
+				}
+				for _, name := range rule.ResourceNames {
+					granted.add(resource+" named "+name, rule.Verbs...)
+				}
 			}
 		}
 	}
@@ -69,7 +75,9 @@ func (c cluster) requireOperatorsRights(t *testing.T, serviceAccount string, clu
 	for _, kind := range c.kinds(t) {
 		want.add(kind.Plural, "get", "list", "watch", "patch")
 		want.add(kind.Plural+"/status", "update")
+		want.add("customresourcedefinitions named "+kind.Plural+"."+group, "get")
 	}
+	want.add("namespaces", "get")
 	want.add("terdutdeadmanswitches", "create", "update", "delete")
 	if clusterWideSecrets {
 		want.add("secrets", "get", "list", "watch", "create", "update", "delete")

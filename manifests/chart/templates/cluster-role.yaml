@@ -18,6 +18,17 @@ rules:
       - {{ . }}/status
       {{- end }}
     verbs: [update]
+  # To leave Terdut alone when an object goes only because its namespace or its CRD does.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      {{- range include "terdut.resources" . | fromYamlArray }}
+      - {{ . }}.terdut.ryuvia.com
+      {{- end }}
+    verbs: [get]
   # What an alert source generates, in its own namespace.
   - apiGroups: [terdut.ryuvia.com]
     resources: [terdutdeadmanswitches]
