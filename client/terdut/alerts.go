@@ -31,22 +31,7 @@ func (a Alert) missing() string { return missingID(a.ID) }
 
 // Alerts lists at most limit alerts, firing or resolved, of all teams.
 func (c *Client) Alerts(ctx context.Context, limit int) ([]Alert, error) {
-	return list[Alert](ctx, c, c.alertsRequest(url.Values{}, limit))
-}
-
-// EachAlert is Alerts for a list too long to hold whole. After an error, use may have seen a part of the list.
-func (c *Client) EachAlert(ctx context.Context, limit int, use func(Alert)) error {
-	return each(ctx, c, c.alertsRequest(url.Values{}, limit), use)
-}
-
-// FiringAlerts lists at most limit firing alerts, of all teams.
-func (c *Client) FiringAlerts(ctx context.Context, limit int) ([]Alert, error) {
-	return list[Alert](ctx, c, c.alertsRequest(url.Values{"status": {"firing"}}, limit))
-}
-
-func (c *Client) alertsRequest(query url.Values, limit int) request {
 	r := c.newRequest(http.MethodGet, routeAlerts)
-	query.Set("limit", strconv.Itoa(limit))
-	r.query, r.limit = query, limit
-	return r
+	r.query, r.limit = url.Values{"limit": {strconv.Itoa(limit)}}, limit
+	return list[Alert](ctx, c, r)
 }

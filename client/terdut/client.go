@@ -102,7 +102,10 @@ func New(config Config) (*Client, error) {
 		return nil, ErrBadWebhookEndpoint
 	}
 	tlsConfig, err := newTLSConfig(config)
-	if err = cmp.Or(err, checkHeaders(config.Headers)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := checkHeaders(config.Headers); err != nil {
 		return nil, err
 	}
 	return &Client{
@@ -160,7 +163,8 @@ func checkHeaders(headers map[string]string) error {
 	}
 	own := []string{"Authorization", "Host", "Accept-Encoding", "Connection", "Content-Length", "Content-Type", "Transfer-Encoding"}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		switch value := headers[name]; {
+		value := headers[name]
+		switch {
 		case !httpguts.ValidHeaderFieldName(name):
 			return fmt.Errorf("%w: a name has a space or another character that HTTP does not allow", ErrBadHeader)
 		case slices.Contains(own, http.CanonicalHeaderKey(name)):

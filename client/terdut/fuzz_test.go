@@ -46,7 +46,7 @@ func FuzzReplies(f *testing.F) {
 			identifiable(c.Switches(ctx, 1)),
 			identifiable(c.Integrations(ctx, 1)),
 			identifiable(c.Schedule(ctx, 1, "2027-01-04", "2027-01-05")),
-			identifiable(c.FiringAlerts(ctx, 1)),
+			identifiable(c.Alerts(ctx, 1)),
 			identifiable(alone(c.Escalation(ctx, 1))),
 			identifiable(alone(c.CreateSwitch(ctx, 1, SwitchSettings{}))),
 		} {

@@ -3,9 +3,7 @@ package terdut
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"weak"
 )
 
 const (
@@ -13,8 +11,6 @@ const (
 	maxReply = 32 << 20
 	// smallReply is how much of a reply is read without waiting for other replies.
 	smallReply = 2 << 20
-	// mediumReply is how much is read before a largeBuffer is used, whose size would make the heap grow.
-	mediumReply = 6 << 20
 	// maxItems bounds a list, since a tiny item takes many times its size once it is decoded.
 	maxItems = 50_000
 	// A list that still has a next page after maxPages or maxPagedBytes is taken to be endless.
@@ -59,57 +55,16 @@ func (c *Client) freeSlot() {
 	}
 }
 
-type largeBuffer = [maxReply + 1]byte
-
-// largeBuffers lends the two buffers that the whole process has for large replies. They are reused,
-// so that one endless reply after another leaves no garbage, and are weak, so that idle ones are freed.
-var largeBuffers = newLargeBuffers()
-
-func newLargeBuffers() chan weak.Pointer[largeBuffer] {
-	idle := make(chan weak.Pointer[largeBuffer], 2)
-	for range cap(idle) {
-		idle <- weak.Pointer[largeBuffer]{}
-	}
-	return idle
-}
-
-// readBody reads a reply of up to maxReply bytes. To bound memory, the process reads two large
-// replies at a time. Only one may be this client's, so that a faulty server cannot hold up the rest.
-func (c *Client) readBody(ctx context.Context, from io.Reader) (body []byte, tooLarge bool, err error) {
-	body, err = io.ReadAll(io.LimitReader(from, smallReply))
-	if err != nil || len(body) < smallReply {
-		return body, false, err
+// readBody reads up to one byte more than maxReply, so that its caller can tell a reply that is too
+// large. To bound memory, a client reads only one large reply at a time.
+func (c *Client) readBody(ctx context.Context, from io.Reader) ([]byte, error) {
+	start, err := io.ReadAll(io.LimitReader(from, smallReply))
+	if err != nil || len(start) < smallReply {
+		return start, err
 	}
 	if err := c.large.enter(ctx); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	defer c.large.leave()
-	var idle weak.Pointer[largeBuffer]
-	select {
-	case idle = <-largeBuffers:
-		defer func() { largeBuffers <- idle }()
-	case <-ctx.Done():
-		return nil, false, ctx.Err()
-	}
-	buffer := idle.Value()
-	if buffer == nil {
-		more, err := io.ReadAll(io.LimitReader(from, mediumReply-smallReply))
-		if body = append(body, more...); err != nil || len(body) < mediumReply {
-			return body, false, err
-		}
-		buffer = new(largeBuffer)
-		idle = weak.Make(buffer)
-	}
-
-	// io.ReadFull would not tell the end of a reply from a connection that broke.
-	size := copy(buffer[:], body)
-	for err == nil && size <= maxReply {
-		var n int
-		n, err = from.Read(buffer[size:])
-		size += n
-	}
-	if size > maxReply || !errors.Is(err, io.EOF) {
-		return nil, size > maxReply, err
-	}
-	return bytes.Clone(buffer[:size]), false, nil
+	return io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start), from), maxReply+1))
 }

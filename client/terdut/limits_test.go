@@ -66,32 +66,26 @@ func (s stall) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-func TestFewLargeRepliesAreReadAtOnce(t *testing.T) {
-	large := "[]" + strings.Repeat(" ", 5<<20)
-	for servers, want := range map[int]int32{1: 1, 4: 2} {
-		synctest.Test(t, func(t *testing.T) {
-			// synctest can wait only on a channel that was made inside it.
-			outer := largeBuffers
-			defer func() { largeBuffers = outer }()
-			largeBuffers = newLargeBuffers()
-
-			end, results := stall{new(atomic.Int32), make(chan struct{})}, make(chan error)
-			for range servers {
-				c := clientOf(t, func(*http.Request) io.Reader { return io.MultiReader(strings.NewReader(large), end) })
-				for range 4 / servers {
-					go func() { results <- identifiable(c.Users(t.Context())) }()
-				}
+func TestEachServerHasOneLargeReplyReadAtATime(t *testing.T) {
+	const servers = 2
+	large := "[]" + strings.Repeat(" ", smallReply)
+	synctest.Test(t, func(t *testing.T) {
+		end, results := stall{new(atomic.Int32), make(chan struct{})}, make(chan error)
+		for range servers {
+			c := clientOf(t, func(*http.Request) io.Reader { return io.MultiReader(strings.NewReader(large), end) })
+			for range maxInFlight {
+				go func() { results <- identifiable(c.Users(t.Context())) }()
 			}
-			synctest.Wait()
-			if got := end.readers.Load(); got != want {
-				t.Errorf("%d servers: %d large replies are read at once, want %d", servers, got, want)
+		}
+		synctest.Wait()
+		if got := end.readers.Load(); got != servers {
+			t.Errorf("%d large replies are read at once from %d servers", got, servers)
+		}
+		close(end.finish)
+		for range servers * maxInFlight {
+			if err := <-results; err != nil {
+				t.Error(err)
 			}
-			close(end.finish)
-			for range 4 {
-				if err := <-results; err != nil {
-					t.Error(err)
-				}
-			}
-		})
-	}
+		}
+	})
 }

@@ -109,7 +109,7 @@ func TestAListHasLimits(t *testing.T) {
 			t.Errorf("got %d teams and %v, want %q", len(teams), err, want)
 		}
 	}
-	if alerts, err := serve(t, endlessPages(`[{"id":1},{"id":2}]`)).FiringAlerts(t.Context(), 3); err != nil || len(alerts) != 3 {
+	if alerts, err := serve(t, endlessPages(`[{"id":1},{"id":2}]`)).Alerts(t.Context(), 3); err != nil || len(alerts) != 3 {
 		t.Errorf("got %d alerts and %v, want the 3 that were asked for", len(alerts), err)
 	}
 	ladder := `{"levels": [` + strings.Repeat("{},", 1<<20) + "{}]}"

@@ -89,16 +89,11 @@ func decode[T identified](c *Client, r request, body []byte) (T, error) {
 
 // write sends a request whose reply may be empty, but not a login page that passes for success.
 func (c *Client) write(ctx context.Context, r request) error {
-	_, err := c.writeAndRead(ctx, r)
-	return err
-}
-
-func (c *Client) writeAndRead(ctx context.Context, r request) ([]byte, error) {
 	got, err := c.send(ctx, r)
 	if err == nil && len(bytes.TrimSpace(got.body)) > 0 && !json.Valid(got.body) {
-		return nil, r.malformed(got.body, "JSON", nil)
+		return r.malformed(got.body, "JSON", nil)
 	}
-	return got.body, err
+	return err
 }
 
 // send gives a 2xx reply, or an *Error.
@@ -117,7 +112,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 		c.observe(Call{Method: r.method, Route: r.route, Status: got.status, Duration: time.Since(start)})
 	}
 	switch {
-	case got.tooLarge:
+	case len(got.body) > maxReply:
 		return reply{}, r.tooLarge(maxReply)
 	case err != nil:
 		return reply{}, r.unanswered(err)
@@ -130,10 +125,9 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 }
 
 type reply struct {
-	status   int
-	header   http.Header
-	body     []byte
-	tooLarge bool
+	status int
+	header http.Header
+	body   []byte
 }
 
 func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
@@ -163,6 +157,6 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 		return reply{}, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	body, tooLarge, err := c.readBody(ctx, resp.Body)
-	return reply{status: resp.StatusCode, header: resp.Header, body: body, tooLarge: tooLarge}, err
+	body, err := c.readBody(ctx, resp.Body)
+	return reply{status: resp.StatusCode, header: resp.Header, body: body}, err
 }

@@ -35,12 +35,7 @@ func (t *throttle) heed(got reply, refusal *Error) {
 
 	unsent := *refusal
 	unsent.MayHaveApplied = false
-	for {
-		last := t.last.Load()
-		if last != nil && last.RetryAt.After(unsent.RetryAt) || t.last.CompareAndSwap(last, &unsent) {
-			return
-		}
-	}
+	t.last.Store(&unsent)
 }
 
 // retryAfter reads both forms of the header: seconds, or a date.

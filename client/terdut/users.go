@@ -2,7 +2,6 @@ package terdut
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"time"
 )
@@ -56,21 +55,11 @@ func (c *Client) CreateUser(ctx context.Context, username, email string) (User, 
 
 // SetUserTopic sets the ntfy topic on which a user is paged; "" clears it.
 func (c *Client) SetUserTopic(ctx context.Context, id int64, topic string) error {
-	_, err := c.UpdateUserTopic(ctx, id, topic)
-	return err
-}
-
-// UpdateUserTopic is SetUserTopic, and gives the user in the reply. That is zero if the server sent none.
-func (c *Client) UpdateUserTopic(ctx context.Context, id int64, topic string) (user User, err error) {
 	r := c.newRequest(http.MethodPut, routeUserNotify, id)
 	r.secrets = []string{topic}
-	body, err := c.writeAndRead(ctx, withBody(r, struct {
+	return c.write(ctx, withBody(r, struct {
 		NtfyTopic string `json:"ntfy_topic"`
 	}{topic}))
-	if json.Unmarshal(body, &user) != nil {
-		return User{}, err
-	}
-	return user, err
 }
 
 // DeleteUser removes a user, which also revokes the user's API keys.

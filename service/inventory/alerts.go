@@ -65,9 +65,12 @@ func newAlerts(client *terdut.Client) *Shared[Alerts] {
 }
 
 func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
-	alerts, listed, shared := Alerts{ReadAt: time.Now()}, 0, map[label]*label{}
-	err := client.EachAlert(ctx, alertLimit, func(alert terdut.Alert) {
-		listed++
+	alerts, shared := Alerts{ReadAt: time.Now()}, map[label]*label{}
+	listed, err := client.Alerts(ctx, alertLimit)
+	if err != nil {
+		return Alerts{}, err
+	}
+	for _, alert := range listed {
 		alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
 		kept := &Alert{StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager"}
 		for name, value := range alert.Labels {
@@ -77,11 +80,8 @@ func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
 			}
 			kept.labels, alerts.postings = append(kept.labels, shared[l]), append(alerts.postings, posting{shared[l], kept})
 		}
-	})
-	if err != nil {
-		return Alerts{}, err
 	}
-	alerts.Cut = listed >= alertLimit
+	alerts.Cut = len(listed) >= alertLimit
 	slices.SortStableFunc(alerts.postings, func(a, b posting) int {
 		return cmp.Or(a.label.compare(b.label), b.alert.ReceivedAt.Compare(a.alert.ReceivedAt))
 	})

@@ -49,11 +49,13 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 			obj.Status.LastApplied = nil
 			return create(resource, strings.TrimSpace(obj.Spec.Email))
 		case topic != nil && *topic != observed.NtfyTopic:
-			repair := ptr.Equal(obj.Status.LastApplied, &source)
 			return service.Plan{Steps: []service.Step{{
 				Verb: service.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
-				Repair: repair,
-				Do:     func(ctx context.Context) error { return writeTopic(ctx, resource, observed, *topic, repair) },
+				Repair: ptr.Equal(obj.Status.LastApplied, &source),
+				Do: func(ctx context.Context) error {
+					defer resource.List.Invalidate()
+					return scope.Client.SetUserTopic(ctx, observed.ID, *topic)
+				},
 			}}}, nil
 		}
 
@@ -64,19 +66,6 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 		}
 		return service.Plan{Result: service.Result{Summary: summary}}, nil
 	})
-}
-
-// writeTopic lets a reply that shows the topic stand in for the read-back, where the list of users is long. A repair is
-// always read back, because the drift may mean that the last reply showed a topic which was not stored.
-func writeTopic(ctx context.Context, resource service.ExternalResource[terdut.User], user terdut.User, topic string, repair bool) error {
-	stored, err := resource.Scope.Client.UpdateUserTopic(ctx, user.ID, topic)
-	shown := resource.List.Identity(stored) == resource.List.Identity(user) && stored.NtfyTopic == topic
-	if repair || !shown || resource.List.IsShort() {
-		resource.List.Invalidate()
-	} else {
-		resource.List.Add(stored)
-	}
-	return err
 }
 
 // Delete removes the user.

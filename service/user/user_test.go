@@ -3,8 +3,6 @@ package user
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
@@ -85,7 +82,7 @@ func TestTheOwnerOfTheKeyIsNotDeleted(t *testing.T) {
 	f.Delete(applied, "DELETE /api/users/1")
 }
 
-func TestALongListOfUsersIsNotReadAgainForEachWrite(t *testing.T) {
+func TestATopicIsReadBackFromALongListOfUsersToo(t *testing.T) {
 	obj := &v1alpha1.TerdutUser{Spec: v1alpha1.TerdutUserSpec{Username: "eve", Email: "eve@example.com", NtfyTopic: new("pages")}}
 	f := servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus).OnServer()
 	f.Terdut.Edit(func(s *standin.State) {
@@ -95,46 +92,9 @@ func TestALongListOfUsersIsNotReadAgainForEachWrite(t *testing.T) {
 	})
 	f.Wait(time.Second) // No list can have been read since then, so confirming a create would read again.
 	f.Ensure(v1alpha1.ReasonApplied, "POST /api/users", "PUT /api/users/101/notify")
-	servicetest.Equal(t, "the requests", len(f.Terdut.Requests()), 3)
+	servicetest.Equal(t, "the requests", len(f.Terdut.Requests()), 4)
 
 	f.Terdut.SetQuirks(standin.Quirks{IgnoreField: "ntfy_topic"})
 	obj.Spec.NtfyTopic = new("other")
 	f.Ensure(v1alpha1.ReasonServerMismatch, "PUT /api/users/101/notify", "PUT /api/users/101/notify")
-}
-
-// withLongList gives ada the topic "pages" among many users, on a server whose reply to that shows another topic.
-func withLongList(t *testing.T, shownTopic string) *servicetest.Fixture[*v1alpha1.TerdutUser] {
-	f := newFixture(t, "ada")
-	f.Object.Spec.NtfyTopic = new("pages")
-	f.Terdut.Edit(func(s *standin.State) {
-		for i := range 97 {
-			s.Users = append(s.Users, standin.User{Username: fmt.Sprint("user-", i)})
-		}
-	})
-	topic := regexp.MustCompile(`"ntfy_topic":"[^"]*"`)
-	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply := httptest.NewRecorder()
-		f.Terdut.ServeHTTP(reply, r)
-		body := reply.Body.Bytes()
-		if r.Method == http.MethodPut {
-			body = topic.ReplaceAll(body, fmt.Appendf(nil, `"ntfy_topic":%q`, shownTopic))
-		}
-		_, _ = w.Write(body)
-	}))
-	t.Cleanup(listener.Close)
-	var err error
-	f.Target.Client, err = terdut.New(terdut.Config{Endpoint: listener.URL, APIKey: "secret"})
-	servicetest.Equal(t, "the client's error", err, nil)
-	return f
-}
-
-func TestAReplyThatHidesTheTopicIsNoMismatch(t *testing.T) {
-	withLongList(t, "***").Ensure(applied, setTopic)
-}
-
-func TestAReplyThatShowsATopicWhichWasNotStoredIsFoundOutAtTheNextCheck(t *testing.T) {
-	f := withLongList(t, "pages")
-	f.Terdut.SetQuirks(standin.Quirks{IgnoreField: "ntfy_topic"})
-	f.Ensure(applied, setTopic)
-	f.Ensure(v1alpha1.ReasonServerMismatch, setTopic, setTopic)
 }
