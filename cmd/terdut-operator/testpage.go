@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -54,10 +53,14 @@ test could not run.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.WebhookURL = os.Getenv(webhookVariable)
 			config, err := server.config()
-			if err = cmp.Or(err, validateTestPage(cmd, options, throughSwitch)); err != nil {
+			if err != nil {
 				return err
 			}
-			if options.Progress = cmd.OutOrStdout(); out.format == "json" {
+			if err := validateTestPage(cmd, options, throughSwitch); err != nil {
+				return err
+			}
+			options.Progress = cmd.OutOrStdout()
+			if out.format == "json" {
 				options.Progress = cmd.ErrOrStderr()
 			}
 			defer finishCleanup(cmd, "Stopping, once the test is cleaned up.")()

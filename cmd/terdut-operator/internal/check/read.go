@@ -110,7 +110,8 @@ func readPerTeam[T any](
 
 	var best attempt
 	if len(teams) == 0 {
-		if best = read(noSuchTeam); best.failedAs(terdut.NotFound) || best.failedAs(terdut.Forbidden) {
+		best = read(noSuchTeam)
+		if best.failedAs(terdut.NotFound) || best.failedAs(terdut.Forbidden) {
 			best.finding = found(notTried, p.noTeam())
 		}
 	}

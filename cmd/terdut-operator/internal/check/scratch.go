@@ -108,7 +108,8 @@ func (s *scratch[T]) remove(ctx context.Context) bool {
 		return !s.unsure
 	}
 	result := s.try(ctx, s.feature, "", deletion)
-	if item, listed = s.find(ctx); listed && item == nil {
+	item, listed = s.find(ctx)
+	if listed && item == nil {
 		return true
 	}
 	if listed && result.succeeded() {

@@ -116,7 +116,8 @@ func (s *shape) compareObjects(path string, objects []json.RawMessage, wire refl
 			lacking = append(lacking, f)
 		}
 	}
-	if key, inner := wrapped(objects[0], '{'); inner != nil && len(lacking) == len(fields) {
+	key, inner := wrapped(objects[0], '{')
+	if inner != nil && len(lacking) == len(fields) {
 		s.differ("%s has its fields under %s", subject(path), quoteName(key))
 		return
 	}

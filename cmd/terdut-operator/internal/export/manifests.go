@@ -173,7 +173,8 @@ func (e *exporter) rule(t team) string {
 
 func (e *exporter) level(remote terdut.Level) (v1alpha1.Level, error) {
 	timeout, err := duration(remote.TimeoutSeconds)
-	if err = cmp.Or(err, fitCount("targets", int64(len(remote.Targets)), 1, maxTargets)); err != nil {
+	err = cmp.Or(err, fitCount("targets", int64(len(remote.Targets)), 1, maxTargets))
+	if err != nil {
 		return v1alpha1.Level{}, err
 	}
 	level := v1alpha1.Level{Timeout: timeout}

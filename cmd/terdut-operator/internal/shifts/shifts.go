@@ -134,7 +134,8 @@ func (s *Schedule) count(username string, weekday time.Weekday) {
 	if !found {
 		s.People = slices.Insert(s.People, i, Total{Username: username})
 	}
-	if s.People[i].Days++; weekday == time.Saturday || weekday == time.Sunday {
+	s.People[i].Days++
+	if weekday == time.Saturday || weekday == time.Sunday {
 		s.People[i].WeekendDays++
 	}
 }

@@ -3,7 +3,6 @@ package testpage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +16,7 @@ type timeline struct {
 	*test
 	deadline time.Time
 	shown    map[int64]bool
-	// absent is set on a server without timelines.
-	absent, resolved bool
+	resolved bool
 	// paged is everyone who got a page, and failure the first reason why someone did not.
 	paged                   []string
 	failure, acknowledgedBy string
@@ -48,7 +46,7 @@ func (t *test) follow(ctx context.Context, deadline time.Time) error {
 		t.conclude(NobodyPaged, "%s Something else resolved the incident first.", paged)
 	case l.resolved:
 		t.conclude(NotAcknowledged, "%s The incident was resolved without an acknowledgement.", paged)
-	case len(l.paged) > 0 || l.absent:
+	case len(l.paged) > 0:
 		t.conclude(NotAcknowledged, "%s Nobody acknowledged within %s.", paged, t.WaitAck)
 	default:
 		t.conclude(NobodyPaged, "Terdut recorded no page within %s. Check that someone is on call today and has an ntfy topic. "+
@@ -58,7 +56,7 @@ func (t *test) follow(ctx context.Context, deadline time.Time) error {
 }
 
 func (l *timeline) read(ctx context.Context) (done bool, _ error) {
-	events, err := l.events(ctx)
+	events, err := l.client.Timeline(ctx, l.report.IncidentID)
 	slices.SortFunc(events, func(a, b terdut.Event) int { return cmp.Compare(a.ID, b.ID) })
 	for _, event := range events {
 		if !l.shown[event.ID] {
@@ -70,26 +68,6 @@ func (l *timeline) read(ctx context.Context) (done bool, _ error) {
 		return true, nil
 	}
 	return l.acknowledgedBy != "" || l.resolved, err
-}
-
-// events makes do with the incident's status where there is no timeline.
-func (l *timeline) events(ctx context.Context) ([]terdut.Event, error) {
-	if !l.absent {
-		events, err := l.client.Timeline(ctx, l.report.IncidentID)
-		if terdut.KindOf(err) != terdut.Absent {
-			return events, err
-		}
-		if l.WaitAck == 0 {
-			return nil, errors.New("the server has no timelines, so it cannot show a page; with --wait-ack, an acknowledgement is the proof")
-		}
-		l.absent, l.deadline = true, l.Clock.Now().Add(l.WaitAck)
-		l.step("no_timeline", "", "the server has no timelines, so only an acknowledgement will show")
-	}
-	incident, err := l.client.Incident(ctx, l.report.IncidentID)
-	if incident.Status == terdut.EventAcknowledged || incident.Status == terdut.EventResolved {
-		return []terdut.Event{{Type: incident.Status}}, nil
-	}
-	return nil, err
 }
 
 const fallbackTopic = "the fallback topic"
@@ -105,7 +83,8 @@ func (l *timeline) show(event terdut.Event) {
 		text = "paged " + target
 		// That an incident is over is also sent, but is no page.
 		if !strings.HasPrefix(detail, terdut.EventResolved) && !slices.Contains(l.paged, target) {
-			if l.paged = append(l.paged, target); len(l.paged) == 1 {
+			l.paged = append(l.paged, target)
+			if len(l.paged) == 1 {
 				l.deadline = l.Clock.Now().Add(l.WaitAck)
 			}
 		}

@@ -72,7 +72,8 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 		_, err := client.OpenIncidents(ctx, 1)
 		return err
 	})
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	err = cmp.Or(context.Cause(ctx), err)
+	if err != nil {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
 	}
 
@@ -111,7 +112,8 @@ func (t *test) page(ctx context.Context) error {
 		what = "one heartbeat"
 	}
 	err := write(ctx, func(ctx context.Context) error { return t.webhook.Send(ctx, t.alert) })
-	if t.sent = mayHaveApplied(err); err != nil {
+	t.sent = mayHaveApplied(err)
+	if err != nil {
 		return err
 	}
 	t.step("sent", "", "sent %s, %s", what, t.name)

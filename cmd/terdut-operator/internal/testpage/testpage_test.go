@@ -68,12 +68,7 @@ func TestOutcomes(t *testing.T) {
 		}, testpage.Paged, ""},
 		"a passing fault": {func(f *fixture) { f.Inject(standin.Fault{Route: timeline, Status: 502, Times: 3}) }, testpage.Paged, "ada"},
 		"a lasting fault": {func(f *fixture) { f.Inject(standin.Fault{Route: timeline, Status: 502}) }, testpage.Unfinished, "502"},
-		"no timelines":    {func(f *fixture) { f.Inject(standin.Fault{Route: timeline, Status: 404}) }, testpage.Unfinished, "--wait-ack"},
-		"no timelines, but an acknowledgement": {func(f *fixture) {
-			f.Inject(standin.Fault{Route: timeline, Status: 404})
-			f.options.WaitAck = 5 * time.Minute
-			f.postAt(2*time.Minute, "/api/incidents/2/acknowledge")
-		}, testpage.Acknowledged, "by someone"},
+		"no timelines":    {func(f *fixture) { f.Inject(standin.Fault{Route: timeline, Status: 404}) }, testpage.Unfinished, "timeline answered 404"},
 		"the webhook's reply is lost": {func(f *fixture) {
 			f.Inject(standin.Fault{Route: webhookRoute, Times: 1, Status: 504, Apply: true})
 		}, testpage.Unfinished, "504"},
