@@ -13,9 +13,15 @@ bin/controller-gen object crd paths=./apis/... output:crd:dir=manifests/crds
 
 # YAML 1.1 gives a bare = a type of its own, which PyYAML, and so Ansible, cannot load.
 for crd in manifests/crds/*.yaml; do
-  sed -E 's/^( *(-|default:)) =$/\1 "="/' "$crd" >"$crd.new"
+  sed -E 's/^( *-) =$/\1 "="/' "$crd" >"$crd.new"
   mv "$crd.new" "$crd"
 done
+
+# A schedule's serverRef is atomic, and Argo CD takes a default inside an atomic value for drift. Its Go type is shared
+# with kinds that need the default, and no marker can take that away from one field.
+schedules=manifests/crds/terdut.ryuvia.com_terdutschedules.yaml
+sed '/^ *default: default$/d' $schedules >$schedules.new
+mv $schedules.new $schedules
 
 # A copy, since Flux drops symbolic links.
 cp -R manifests/crds manifests/chart/crds

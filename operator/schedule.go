@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 		Team: obj.Spec.TeamRef, Claim: refs.OnePerTeam, Mentions: []string{obj.Status.OnCall}, HasActive: true,
 	}
 	if o.Team == nil && obj.Spec.ServerRef != nil {
-		o.Server, o.Grant = obj.Spec.ServerRef.Name, &refs.Grant{}
+		o.Server, o.Grant = cmp.Or(obj.Spec.ServerRef.Name, "default"), &refs.Grant{}
 	}
 	// Layers, absences and overrides may be over, and must then hold up no user's deletion. So they
 	// count as a use only through lastApplied, which has what is still to come.

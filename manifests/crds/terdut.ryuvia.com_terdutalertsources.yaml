@@ -162,18 +162,16 @@ spec:
                       rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})$')
                         && timestamp(self) > timestamp(0)
                   severity:
-                    default: critical
-                    description: The severity of the incident, such as critical, error,
-                      warning or info. It is sent in lower case.
+                    description: The severity of the incident, such as error, warning
+                      or info; by default critical. It is sent in lower case.
                     maxLength: 63
                     type: string
                     x-kubernetes-validations:
                     - message: must not be blank; give a severity such as critical
                       rule: self == '' || self.matches('[^[:space:]]')
                   timeout:
-                    default: 5m
-                    description: How long the heartbeat may be silent; at least 3m,
-                      since it is sent once a minute.
+                    description: How long the heartbeat may be silent; by default
+                      5m. At least 3m, since it is sent once a minute.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -246,8 +244,7 @@ spec:
                         alert.
                       properties:
                         matchType:
-                          default: "="
-                          description: How to compare.
+                          description: How to compare; by default =.
                           enum:
                           - "="
                           - '!='

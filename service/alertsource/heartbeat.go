@@ -42,6 +42,8 @@ func heartbeatOf(obj *v1alpha1.TerdutAlertSource, clusterName string) heartbeat 
 	return heartbeat{source: obj, labels: set}
 }
 
+func timeoutOf(spec *v1alpha1.Heartbeat) v1alpha1.Duration { return cmp.Or(spec.Timeout, "5m") }
+
 func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	set := maps.Clone(h.labels)
 	delete(set, labelAlertName)
@@ -74,7 +76,7 @@ func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha
 	return &v1alpha1.TerdutDeadmanSwitch{Spec: v1alpha1.TerdutDeadmanSwitchSpec{
 		TeamRef:        spec.TeamRef,
 		Matcher:        cmp.Or(spec.Heartbeat.Matcher, matcher),
-		Timeout:        spec.Heartbeat.Timeout,
+		Timeout:        timeoutOf(spec.Heartbeat),
 		Severity:       cmp.Or(spec.Heartbeat.Severity, deadman.DefaultSeverity),
 		PauseFrom:      spec.Heartbeat.PauseFrom,
 		PauseUntil:     spec.Heartbeat.PauseUntil,
@@ -86,7 +88,7 @@ func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha
 // activity goes by the heartbeat's own labels, since the switch's matcher may be in a syntax that
 // the operator does not know. The timeout includes any pause that the switch has applied.
 func (h heartbeat) activity(ctx context.Context, scope service.Scope, child *v1alpha1.TerdutDeadmanSwitch) *service.Activity {
-	timeout, _ := h.source.Spec.Heartbeat.Timeout.Parse() // Ensure has validated it.
+	timeout, _ := timeoutOf(h.source.Spec.Heartbeat).Parse() // Ensure has validated it.
 	if child != nil && child.Status.LastApplied != nil {
 		timeout += time.Duration(child.Status.LastApplied.Pause.Seconds) * time.Second
 	}

@@ -37,7 +37,7 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	if spec.Heartbeat == nil {
 		return nil
 	}
-	timeout, err := spec.Heartbeat.Timeout.Parse()
+	timeout, err := timeoutOf(spec.Heartbeat).Parse()
 	if err == nil && timeout < shortestTimeout {
 		err = errors.New("must be at least 3m, since the heartbeat is sent once a minute")
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"testing"
 
@@ -94,4 +95,36 @@ func TestServerSideApplyMayEmptyWhatHadContent(t *testing.T) {
 			}
 		})
 	}
+}
+
+// An earlier schema stored these defaults, and the first server-side apply after an upgrade drops them.
+func TestDroppingASourcesStoredDefaultsChangesNothing(t *testing.T) {
+	w := newWorld(t, withoutDriftChecks)
+	w.readyTeam("payments")
+	f := w.family("payments", "prometheus")
+	apply := func(fields string) (generations []int64) {
+		kubectlApply(t, w.typed("TerdutAlertSource", f.source.Name, fields), "--server-side")
+		w.awaitReady(f.source)
+		w.refresh(f.children()...)
+		return []int64{f.route.Generation, f.beatRoute.Generation, f.rule.Generation, f.deadman.Generation}
+	}
+	before := apply(`route: {matchers: [{name: team, matchType: "="}]}, heartbeat: {timeout: 5m, severity: critical}`)
+	w.terdut.takeWrites()
+
+	equal(t, "the children's generations", apply(`route: {matchers: [{name: team}]}, heartbeat: {}`), before)
+	equal(t, "spec.heartbeat", *f.source.Spec.Heartbeat, v1alpha1.Heartbeat{})
+	w.terdut.expectWrites()
+}
+
+func TestAnAppliedScheduleMayNameTheDefaultServerOrLeaveItOut(t *testing.T) {
+	w := newWorld(t, withoutOperator, unconnected)
+	schedule := w.schedule("", "everyone", "ada")
+	schedule.Spec.TeamRef, schedule.Spec.ServerRef = nil, &v1alpha1.ServerReference{Name: "default"}
+	w.create(schedule)
+	w.editStatus(schedule, func() { schedule.Status.Remote = &v1alpha1.Remote{Server: "default"} })
+
+	w.edit(schedule, func() { schedule.Spec.ServerRef.Name = "" })
+	err := w.tryEdit(schedule, func() { schedule.Spec.ServerRef.Name = "other" })
+	says(t, "the refusal", fmt.Sprint(err), "serverRef is immutable")
+	w.edit(schedule, func() { schedule.Spec.ServerRef.Name = "default" })
 }

@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -250,6 +251,23 @@ func TestEveryStringAndListInASpecHasAMaximum(t *testing.T) {
 			if field.Type == "string" && field.MaxLength == nil && field.Enum == nil || field.Type == "array" && field.MaxItems == nil {
 				t.Errorf("%s has no maximum", path)
 			}
+		})
+	}
+}
+
+// Under server-side apply, Argo CD expects an atomic value to be stored as it was written. One that gains a default is
+// OutOfSync for ever, so the operator has to supply such defaults itself.
+func TestNoDefaultIsInsideAnAtomicValue(t *testing.T) {
+	t.Parallel()
+	for _, crd := range terdutCRDs(t) {
+		spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
+		walkSchema(&spec, crd.Spec.Names.Kind+".spec", func(outer string, value *apiextensionsv1.JSONSchemaProps) {
+			atomic := ptr.Deref(value.XMapType, "granular") == "atomic" || value.Type == "array" && ptr.Deref(value.XListType, "atomic") != "map"
+			walkSchema(value, outer, func(path string, field *apiextensionsv1.JSONSchemaProps) {
+				if atomic && path != outer && field.Default != nil {
+					t.Errorf("%s has a default, and %s is atomic", path, outer)
+				}
+			})
 		})
 	}
 }

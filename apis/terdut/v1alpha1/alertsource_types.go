@@ -136,9 +136,8 @@ type RouteMatcher struct {
 	// +optional
 	Value string `json:"value,omitempty"`
 
-	// How to compare.
+	// How to compare; by default =.
 	// +kubebuilder:validation:Enum="=";"!=";"=~";"!~"
-	// +kubebuilder:default="="
 	// +optional
 	MatchType string `json:"matchType,omitempty"`
 }
@@ -147,8 +146,7 @@ type RouteMatcher struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom) < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom) <= duration('720h')",message="pauseFrom needs a pauseUntil that is after it, by at most 30 days"
 type Heartbeat struct {
-	// How long the heartbeat may be silent; at least 3m, since it is sent once a minute.
-	// +kubebuilder:default="5m"
+	// How long the heartbeat may be silent; by default 5m. At least 3m, since it is sent once a minute.
 	// +kubebuilder:validation:XValidation:rule="!self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$') || duration(self) >= duration('3m')",message="must be at least 3m, such as 5m, since the heartbeat is sent once a minute"
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
@@ -166,8 +164,7 @@ type Heartbeat struct {
 	// +optional
 	Matcher string `json:"matcher,omitempty"`
 
-	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
-	// +kubebuilder:default=critical
+	// The severity of the incident, such as error, warning or info; by default critical. It is sent in lower case.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:XValidation:rule="self == '' || self.matches('[^[:space:]]')",message="must not be blank; give a severity such as critical"
 	// +optional

@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.teamRef) == has(oldSelf.spec.teamRef) && (!has(self.spec.teamRef) || self.spec.teamRef == oldSelf.spec.teamRef)",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef) == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || self.spec.serverRef == oldSelf.spec.serverRef)",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef) == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || (has(self.spec.serverRef.name) ? self.spec.serverRef.name : 'default') == (has(oldSelf.spec.serverRef.name) ? oldSelf.spec.serverRef.name : 'default'))",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdsch,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`

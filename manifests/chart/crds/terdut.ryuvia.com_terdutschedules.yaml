@@ -257,7 +257,6 @@ spec:
                   with neither teamNames nor teamIDs. Immutable once applied.
                 properties:
                   name:
-                    default: default
                     description: The name of the TerdutServer.
                     maxLength: 253
                     minLength: 1
@@ -625,8 +624,9 @@ spec:
           message: serverRef is immutable once the object is applied; create a new
             object instead
           rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef)
-            == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || self.spec.serverRef
-            == oldSelf.spec.serverRef)'
+            == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || (has(self.spec.serverRef.name)
+            ? self.spec.serverRef.name : ''default'') == (has(oldSelf.spec.serverRef.name)
+            ? oldSelf.spec.serverRef.name : ''default''))'
     served: true
     storage: true
     subresources:
