@@ -22,6 +22,8 @@ func newTLSConfig(config Config) (*tls.Config, error) {
 		return nil, fmt.Errorf("%w: %w", ErrBadCert, err)
 	}
 	tlsConfig.Certificates = []tls.Certificate{pair}
+	// A TLS 1.2 proxy that wants a certificate on some paths asks by renegotiation, perhaps on each request.
+	tlsConfig.Renegotiation = tls.RenegotiateFreelyAsClient
 	return tlsConfig, nil
 }
 
