@@ -49,6 +49,8 @@ type Schedule struct {
 	// Notes are what a reader should know beside the days.
 	Notes []string `json:"notes,omitempty"`
 	days  int
+	// owner names the team or the server in the manifest.
+	owner string
 }
 
 // Shift is a run of days that one person holds for one reason.

@@ -44,6 +44,7 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 			was = is
 		}
 		s := options.tabulate(name, int(all[name].spec.HorizonDays), was, is)
+		s.owner = ownerOf(all[name].spec)
 		s.Notes = append(s.Notes, notesOn(manifests[name].spec)...)
 		report.Schedules = append(report.Schedules, s)
 	}
