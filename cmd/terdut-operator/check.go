@@ -15,7 +15,7 @@ func newCheckCommand() *cobra.Command {
 		out     output
 	)
 	cmd := &cobra.Command{
-		Use:   "check --endpoint URL",
+		Use:   "check",
 		Short: "Find out what works on a Terdut server",
 		Long: `Try each route that the operator uses on a Terdut server, and say which kinds will work there.
 It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads unless given --write.
@@ -24,14 +24,14 @@ The report holds no key, name, address or topic, so it can go into a bug report.
 Exit status: 0 if all that was tried agrees, 1 if something differs, is refused or is absent,
 and 2 if the check could not run.`,
 		Example: `  # Only read.
-  export TERDUT_API_KEY=...
-  terdut-operator check --endpoint https://terdut.example.com
+  export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
+  terdut-operator check
 
   # Also create, change and delete scratch objects. Nobody is paged.
-  terdut-operator check --endpoint https://terdut.example.com --write
+  terdut-operator check --write
 
   # For a script, on a server whose teams cannot be listed.
-  terdut-operator check --endpoint https://terdut.example.com --team-id 7 -o json`,
+  terdut-operator check --team-id 7 -o json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("team-id") && options.TeamID < 1 {

@@ -16,8 +16,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// The key is no flag, because a command line shows in the shell's history and the process list.
-const apiKeyVariable = "TERDUT_API_KEY"
+const (
+	endpointVariable = "TERDUT_ENDPOINT"
+	// The key is no flag, because a command line shows in the shell's history and the process list.
+	apiKeyVariable = "TERDUT_API_KEY"
+)
 
 // connection holds the flags of the commands that talk to Terdut without a cluster.
 type connection struct {
@@ -26,7 +29,8 @@ type connection struct {
 }
 
 func (c *connection) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&c.endpoint, "endpoint", "", "the server's `URL`, such as https://terdut.example.com (required)")
+	cmd.Flags().StringVar(&c.endpoint, "endpoint", os.Getenv(endpointVariable), "the server's `URL`, such as https://terdut.example.com")
+	cmd.Flags().Lookup("endpoint").DefValue = "$" + endpointVariable // Its value may hold a password.
 	cmd.Flags().StringVar(&c.caFile, "ca-file", "", "a `file` of certificates to trust beside the system's")
 	cmd.Flags().StringVar(&c.certFile, "cert-file", "", "a `file` with a client certificate")
 	cmd.Flags().StringVar(&c.keyFile, "key-file", "", "the `file` with that certificate's private key")
@@ -44,7 +48,7 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 func (c *connection) config() (terdut.Config, error) {
 	config := terdut.Config{Endpoint: c.endpoint, APIKey: os.Getenv(apiKeyVariable)}
 	if c.endpoint == "" {
-		return config, errors.New("give the server's URL with --endpoint, such as --endpoint https://terdut.example.com")
+		return config, fmt.Errorf("give the server's URL, such as https://terdut.example.com, with --endpoint or in %s", endpointVariable)
 	}
 	if strings.TrimSpace(config.APIKey) == "" {
 		return config, fmt.Errorf("put a Terdut API key in the environment variable %s", apiKeyVariable)
@@ -123,7 +127,7 @@ func (c *connection) explain(err error) error {
 	case failure != nil && failure.FromProxy:
 		return fmt.Errorf("%w\nThis answer is a proxy's, not Terdut's. Check HTTPS_PROXY, and that any proxy in front of Terdut lets /healthz and /api through; --headers-file can give it credentials", err)
 	case errors.Is(err, terdut.ErrBadEndpoint):
-		return fmt.Errorf("--endpoint: %w", err)
+		return fmt.Errorf("--endpoint or %s: %w", endpointVariable, err)
 	case errors.Is(err, terdut.ErrBadCert):
 		return fmt.Errorf("--cert-file and --key-file: %w", err)
 	case errors.Is(err, terdut.ErrBadHeader):
@@ -133,9 +137,9 @@ func (c *connection) explain(err error) error {
 	case errors.Is(err, terdut.ErrBadAPIKey), terdut.KindOf(err) == terdut.Unauthorized:
 		return fmt.Errorf("%w\nCheck %s", err, apiKeyVariable)
 	case terdut.KindOf(err) == terdut.Unreachable:
-		return fmt.Errorf("%w\nCheck --endpoint and, if the certificate is from a private CA, --ca-file", err)
+		return fmt.Errorf("%w\nCheck --endpoint or %s and, if the certificate is from a private CA, --ca-file", err, endpointVariable)
 	case terdut.KindOf(err) == terdut.Absent, terdut.KindOf(err) == terdut.Malformed:
-		return fmt.Errorf("%w\nCheck that --endpoint is Terdut's base URL; `terdut-operator check` shows more", err)
+		return fmt.Errorf("%w\nCheck that --endpoint or %s is Terdut's base URL; `terdut-operator check` shows more", err, endpointVariable)
 	default:
 		return err
 	}

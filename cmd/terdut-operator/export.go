@@ -18,7 +18,7 @@ func newExportCommand() *cobra.Command {
 		dir     string
 	)
 	cmd := &cobra.Command{
-		Use:   "export --endpoint URL",
+		Use:   "export",
 		Short: "Write manifests for what a Terdut server holds",
 		Long: `Write manifests for a Terdut server's users, teams, members, switches and escalation rules, with a
 binding. It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads.
@@ -27,14 +27,14 @@ The objects are suspended and have the deletion policy Orphan, so applying or de
 nothing in Terdut. Users' ntfy topics are left out. So is whatever a manifest cannot say exactly,
 with a warning on standard error. The TerdutServer and its Secret are yours to write.`,
 		Example: `  # Everything, as a file for each team.
-  export TERDUT_API_KEY=...
-  terdut-operator export --endpoint https://terdut.example.com --namespace on-call --output-dir on-call
+  export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
+  terdut-operator export --namespace on-call --output-dir on-call
 
   # One team, straight into its own namespace.
-  terdut-operator export --endpoint https://terdut.example.com --team Payments -n payments | kubectl apply -f -
+  terdut-operator export --team Payments -n payments | kubectl apply -f -
 
   # The switches of a team, on a server whose teams cannot be listed.
-  terdut-operator export --endpoint https://terdut.example.com --team-id 7`,
+  terdut-operator export --team-id 7`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			client, err := server.client()

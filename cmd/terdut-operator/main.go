@@ -3,16 +3,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
+	_ "time/tzdata" // The image has no zone files.
 
 	"github.com/spf13/cobra"
 )
@@ -39,11 +37,7 @@ func execute() int {
 	// net/http logs whatever a server sends on an idle connection, which may repeat the API key.
 	log.SetOutput(io.Discard)
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-
-	err := newRootCommand().ExecuteContext(ctx)
+	err := newRootCommand().Execute()
 	switch {
 	case err == nil:
 		return 0
@@ -53,13 +47,6 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		return exitCannotRun
 	}
-}
-
-// finishCleanup is for a command that cleans up after Ctrl-C, and has it say so. The caller defers the result.
-func finishCleanup(cmd *cobra.Command, notice string) (stop func() bool) {
-	// Ctrl-C also ends the rest of a pipeline, and a line written into that must not cut the cleanup short.
-	signal.Ignore(syscall.SIGPIPE)
-	return context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln(notice) })
 }
 
 func newRootCommand() *cobra.Command {
@@ -80,7 +67,10 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' to see the flags", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newExportCommand(), newTestPageCommand(), newShiftsCommand(), &cobra.Command{
+	for _, cmd := range []*cobra.Command{newRunCommand(), newCheckCommand(), newExportCommand(), newTestPageCommand()} {
+		root.AddCommand(stopsInOrder(cmd))
+	}
+	root.AddCommand(newShiftsCommand(), &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version",
 		Example:           "  terdut-operator version",

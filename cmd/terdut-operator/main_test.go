@@ -3,6 +3,7 @@ package main
 import (
 	"log"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -26,5 +27,13 @@ func TestAProxysRefusalDoesNotBlameTheKey(t *testing.T) {
 	advice := new(connection).explain(&terdut.Error{Kind: terdut.Unauthorized, FromProxy: true}).Error()
 	if !strings.Contains(advice, "proxy") || strings.Contains(advice, apiKeyVariable) {
 		t.Errorf("got %q", advice)
+	}
+}
+
+// The image has no zone files, and a test cannot hide those of its own machine.
+func TestTheProgramCarriesItsTimeZones(t *testing.T) {
+	packages, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
+	if err != nil || !strings.Contains(string(packages), "\ntime/tzdata\n") {
+		t.Errorf("time/tzdata is not linked in (%v)", err)
 	}
 }

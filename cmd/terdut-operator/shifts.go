@@ -25,10 +25,10 @@ type shiftsCommand struct {
 func newShiftsCommand() *cobra.Command {
 	var c shiftsCommand
 	cmd := &cobra.Command{
-		Use:   "shifts (-f FILE | --endpoint URL --team NAME)",
+		Use:   "shifts (-f FILE | --team NAME)",
 		Short: "Show who is on call, and what an edit of a schedule would move",
 		Long: `Show the coming shifts of the TerdutSchedules in some files, which needs neither cluster nor server.
-With --endpoint and ` + apiKeyVariable + `, show what Terdut holds instead, swaps included.
+With --team and ` + apiKeyVariable + `, show what Terdut holds instead, swaps included.
 
 Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 		Example: `  # The coming shifts, with the hand-overs in local time.
@@ -45,7 +45,6 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 	c.server.addFlags(cmd)
 	c.out.addFlag(cmd, "ics")
 	flags := cmd.Flags()
-	flags.Lookup("endpoint").Usage = "the server's `URL`, to show what it holds"
 	flags.StringVar(&c.team, "team", "", "the `name` in Terdut of the team to show")
 	flags.StringArrayVarP(&c.files, "filename", "f", nil, "a `file` or directory of manifests, or - for standard input; may be repeated")
 	flags.StringArrayVar(&c.against, "against", nil, "list only the days that change hands from this earlier `file` or directory; may be repeated")
@@ -56,10 +55,10 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 	for _, flag := range []string{"team", "from", "days", "timezone", "user"} {
 		completeWith(cmd, flag)
 	}
-	cmd.MarkFlagsOneRequired("filename", "endpoint")
-	cmd.MarkFlagsRequiredTogether("endpoint", "team")
+	cmd.MarkFlagsOneRequired("filename", "team")
+	cmd.MarkFlagsMutuallyExclusive("team", "filename")
+	cmd.MarkFlagsMutuallyExclusive("team", "against")
 	cmd.MarkFlagsMutuallyExclusive("endpoint", "filename")
-	cmd.MarkFlagsMutuallyExclusive("endpoint", "against")
 	return cmd
 }
 

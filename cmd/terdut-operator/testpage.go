@@ -25,7 +25,7 @@ func newTestPageCommand() *cobra.Command {
 		out           output
 	)
 	cmd := &cobra.Command{
-		Use:   "test-page --endpoint URL",
+		Use:   "test-page",
 		Short: "Page a team with a test alert, and show who is reached",
 		Long: `Send a test alert to a team's webhook, and follow its incident until Terdut has paged someone.
 A real phone rings. The incident is resolved afterwards, also on Ctrl-C. It needs no cluster, and
@@ -34,15 +34,15 @@ takes the API key from ` + apiKeyVariable + ` and the webhook from ` + webhookVa
 Exit status: 0 if someone was paged, 1 if not or if something is left to clean up, and 2 if the
 test could not run.`,
 		Example: `  # Page whoever is on call.
-  export TERDUT_API_KEY=...
+  export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
   export TERDUT_WEBHOOK_URL=$(kubectl get secret prometheus-webhook -o jsonpath='{.data.url}' | base64 -d)
-  terdut-operator test-page --endpoint https://terdut.example.com
+  terdut-operator test-page
 
   # Also wait for a person to acknowledge, and watch the ladder being climbed.
-  terdut-operator test-page --endpoint https://terdut.example.com --wait-ack 15m
+  terdut-operator test-page --wait-ack 15m
 
   # Let a scratch dead man's switch in the webhook's team fall silent.
-  terdut-operator test-page --endpoint https://terdut.example.com --through-switch --team-id 7`,
+  terdut-operator test-page --through-switch --team-id 7`,
 		// cobra's own error would repeat the argument, which may well be the webhook.
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {

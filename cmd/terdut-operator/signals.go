@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// stopsInOrder has Ctrl-C, SIGTERM and the closing of the terminal end a command's context instead of the process.
+// It is for a command that has something to finish, and that watches its context wherever it waits.
+func stopsInOrder(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+
+		// A second SIGHUP must not, since the shell and the kernel each send one. Under nohup it stays ignored.
+		if !signal.Ignored(syscall.SIGHUP) {
+			var stopHangups context.CancelFunc
+			ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
+			defer stopHangups()
+		}
+		cmd.SetContext(ctx)
+		return run(cmd, args)
+	}
+	return cmd
+}
+
+// finishCleanup is for a command that cleans up once it is stopped, and has it say so. The caller defers the result.
+func finishCleanup(cmd *cobra.Command, notice string) (stop func() bool) {
+	// Ctrl-C also ends the rest of a pipeline, and a line written into that must not cut the cleanup short.
+	signal.Ignore(syscall.SIGPIPE)
+	return context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln(notice) })
+}
