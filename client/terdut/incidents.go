@@ -31,6 +31,8 @@ type Incident struct {
 	Status      string            `json:"status"`
 	GroupKey    string            `json:"group_key,omitempty"`
 	GroupLabels map[string]string `json:"group_labels,omitempty"`
+	// Alerts is given only for an incident that is read by its id.
+	Alerts []Alert `json:"alerts,omitempty"`
 }
 
 func (i Incident) missing() string { return missingID(i.ID) }

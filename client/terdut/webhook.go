@@ -92,8 +92,13 @@ func (w *Webhook) Send(ctx context.Context, alert WebhookAlert) error {
 
 var urlInText = regexp.MustCompile(`(?i)(https?://)(?:[^\s"/]*@)?([^\s"/?]*)[^\s"]*`)
 
-// Printable makes Terdut's text fit for one line of a terminal, without the API key or the webhook's. Of any URL it
-// keeps only the host, because the path of ntfy's is a person's topic.
-func (w *Webhook) Printable(text string) string {
-	return printable(urlInText.ReplaceAllString(w.request.redact(text), "$1$2"))
+// Printable makes Terdut's text fit for one line of a terminal, without the API key or a proxy's headers. Of any URL
+// it keeps only the host, because the path of ntfy's is a person's topic.
+func (c *Client) Printable(text string) string { return c.newRequest("", "").printable(text) }
+
+// Printable is the client's, and also leaves out the webhook's key.
+func (w *Webhook) Printable(text string) string { return w.request.printable(text) }
+
+func (r request) printable(text string) string {
+	return printable(urlInText.ReplaceAllString(r.redact(text), "$1$2"))
 }

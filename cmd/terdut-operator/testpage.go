@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"k8s.io/utils/clock"
@@ -22,6 +23,7 @@ func newTestPageCommand() *cobra.Command {
 		server        connection
 		options       = testpage.Options{Clock: clock.RealClock{}}
 		throughSwitch bool
+		route         routeFlags
 		out           output
 	)
 	cmd := &cobra.Command{
@@ -30,6 +32,9 @@ func newTestPageCommand() *cobra.Command {
 		Long: `Send a test alert to a team's webhook, and follow its incident until Terdut has paged someone.
 A real phone rings. The incident is resolved afterwards, also on Ctrl-C. It needs no cluster, and
 takes the API key from ` + apiKeyVariable + ` and the webhook from ` + webhookVariable + `.
+
+With --alertmanager, the alert goes there instead, with the labels of --label, and its routes decide
+which team is paged. An incident that also holds a real alert is left open.
 
 Exit status: 0 if someone was paged, 1 if not or if something is left to clean up, and 2 if the
 test could not run.`,
@@ -41,12 +46,15 @@ test could not run.`,
   # Also wait for a person to acknowledge, and watch the ladder being climbed.
   terdut-operator test-page --wait-ack 15m
 
+  # Find out whom a critical alert in a namespace would page.
+  terdut-operator test-page --alertmanager http://localhost:9093 --label namespace=payments --label severity=critical
+
   # Let a scratch dead man's switch in the webhook's team fall silent.
   terdut-operator test-page --through-switch --team-id 7`,
 		// cobra's own error would repeat the argument, which may well be the webhook.
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return errors.New("test-page takes no arguments; the webhook goes in " + webhookVariable)
+				return errors.New("test-page takes no arguments; each label needs its own --label, and the webhook goes in " + webhookVariable)
 			}
 			return nil
 		},
@@ -54,6 +62,9 @@ test could not run.`,
 			options.WebhookURL = os.Getenv(webhookVariable)
 			config, err := server.config()
 			if err != nil {
+				return err
+			}
+			if err := route.apply(cmd, &options); err != nil {
 				return err
 			}
 			if err := validateTestPage(cmd, options, throughSwitch); err != nil {
@@ -84,11 +95,64 @@ test could not run.`,
 	flags.BoolVar(&throughSwitch, "through-switch", false, "make a scratch switch, feed it once, and let its silence page")
 	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the webhook's team, for --through-switch")
 	flags.DurationVar(&options.SwitchTimeout, "switch-timeout", 10*time.Second, "the scratch switch's timeout")
-	for _, flag := range []string{"timeout", "wait-ack", "team-id", "switch-timeout"} {
+	flags.StringVar(&route.url, "alertmanager", "", "send the alert through the routes of the Alertmanager at this `URL`")
+	flags.StringArrayVar(&route.labels, "label", nil, "a label of that alert, as `NAME=VALUE`; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("alertmanager", "through-switch")
+	for _, flag := range []string{"timeout", "wait-ack", "team-id", "switch-timeout", "alertmanager", "label"} {
 		completeWith(cmd, flag)
 	}
 	completeWith(cmd, "severity", "critical", "error", "warning", "info")
 	return cmd
+}
+
+// routeFlags are the flags of a test page through Alertmanager.
+type routeFlags struct {
+	url    string
+	labels []string
+}
+
+// apply gives the alert no severity unless one was asked for, since a label too many could satisfy a route that the
+// real alert would miss.
+func (r routeFlags) apply(cmd *cobra.Command, options *testpage.Options) (err error) {
+	// An empty URL, as from an unset variable, must not pass for a test of the route.
+	if !cmd.Flags().Changed("alertmanager") {
+		if len(r.labels) > 0 {
+			return errors.New("--label needs --alertmanager; without it, the webhook alone decides which team is paged")
+		}
+		return nil
+	}
+	if options.Alertmanager, err = testpage.NewAlertmanager(r.url); err != nil {
+		return fmt.Errorf("--alertmanager %w", err)
+	}
+	if cmd.Flags().Changed("severity") {
+		r.labels = append(r.labels, "severity="+options.Severity)
+	}
+	options.Labels, err = parseLabels(r.labels)
+	return err
+}
+
+// labelName leaves out what would make a matcher of it, as in severity!=info.
+var labelName = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
+
+func parseLabels(pairs []string) (map[string]string, error) {
+	const most, longest = 100, 4096
+	if len(pairs) > most {
+		return nil, fmt.Errorf("--label may be given at most %d times", most)
+	}
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		switch {
+		case !labelName.MatchString(name) || value == "" || !utf8.ValidString(value) || len(pair) > longest:
+			return nil, fmt.Errorf("--label must be NAME=VALUE in at most %d bytes, such as namespace=payments, not %.60q", longest, pair)
+		case name == "alertname":
+			return nil, errors.New("--label cannot set alertname: the test alert has its own, so that it cannot be taken for a real one")
+		case labels[name] != "":
+			return nil, fmt.Errorf("the label %s is given twice", name)
+		}
+		labels[name] = value
+	}
+	return labels, nil
 }
 
 var severityPattern = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)
@@ -110,7 +174,7 @@ func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitc
 		return errors.New("--team-id and --switch-timeout need --through-switch; the webhook alone decides which team is paged")
 	case options.SwitchTimeout%time.Second != 0:
 		return fmt.Errorf("--switch-timeout must be whole seconds, not %s", options.SwitchTimeout)
-	case strings.TrimSpace(options.WebhookURL) == "":
+	case options.Alertmanager == nil && strings.TrimSpace(options.WebhookURL) == "":
 		return fmt.Errorf("put the team's webhook URL in the environment variable %s; a TerdutAlertSource keeps it in the Secret <name>-webhook", webhookVariable)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -53,6 +54,9 @@ func TestTestPageReportsInBothFormats(t *testing.T) {
 }
 
 func TestTestPageNamesWhatIsWrongAndPagesNobody(t *testing.T) {
+	notAlertmanager := httptest.NewServer(http.NotFoundHandler())
+	defer notAlertmanager.Close()
+	alertmanager := "--alertmanager " + strings.Replace(notAlertmanager.URL, "//", "//ada:hush@", 1) + " "
 	for _, c := range []struct{ webhookKey, args, want string }{
 		{"", "", "environment variable " + webhookVariable},
 		{"%hush", "", webhookVariable + ": the webhook must be"},
@@ -66,6 +70,19 @@ func TestTestPageNamesWhatIsWrongAndPagesNobody(t *testing.T) {
 		{"hush", "--through-switch", "needs --team-id"},
 		{"hush", "--through-switch --team-id 1 --switch-timeout 1.5s", "whole seconds"},
 		{"hush", "--through-switch --team-id 9", "team 9"},
+		{"hush", "--label a=b", "needs --alertmanager"},
+		{"hush", "--alertmanager=", "--alertmanager must be"},
+		{"", "--alertmanager ada:hush@alertmanager.invalid", "--alertmanager must be"},
+		{"", alertmanager + "--through-switch", "none of the others"},
+		{"", alertmanager + "--label a=b c=d", "its own --label"},
+		{"", alertmanager + "--label a", "NAME=VALUE"},
+		{"", alertmanager + "--label a!=b", "NAME=VALUE"},
+		{"", alertmanager + "--label a=\xff", "NAME=VALUE"},
+		{"", alertmanager + "--label a=" + strings.Repeat("b", 4095), "4096 bytes"},
+		{"", alertmanager + strings.Repeat("--label a=b ", 101), "100 times"},
+		{"", alertmanager + "--label alertname=DiskFull", "has its own"},
+		{"", alertmanager + "--label severity=info --severity info", "severity is given twice"},
+		{"", alertmanager, "nothing was sent: Alertmanager: GET /api/v2/alerts answered 404"},
 	} {
 		server := newPagingServer()
 		_, err := runTestPage(t, server, c.webhookKey, strings.Fields(c.args)...)

@@ -37,7 +37,7 @@ func (t *test) findIncident(ctx context.Context) (bool, error) {
 	// The alert leads to an incident that a cut list lacks. A server that lists no alerts is no obstacle.
 	alerts, err := t.client.Alerts(ctx, mostRows)
 	t.seen.allAlerts = err == nil && len(alerts) < mostRows
-	if i := slices.IndexFunc(alerts, func(a terdut.Alert) bool { return a.Labels["alertname"] == t.name }); i >= 0 {
+	if i := slices.IndexFunc(alerts, t.isOurs); i >= 0 {
 		t.seen.alert = alerts[i]
 	}
 	if id := t.seen.alert.IncidentID; id != 0 && !slices.Contains(t.seen.incidents, id) {
@@ -51,11 +51,16 @@ func (t *test) findIncident(ctx context.Context) (bool, error) {
 	return t.report.IncidentID != 0, nil
 }
 
-// consider takes note of an incident if it is the test's. How Terdut marks a switch's incident is not known, so the
-// name may be anywhere.
+func (t *test) isOurs(alert terdut.Alert) bool { return alert.Labels["alertname"] == t.name }
+
+// bearsName looks for the test's name everywhere, since how Terdut marks a switch's incident is not known.
+func (t *test) bearsName(incident terdut.Incident) bool {
+	return strings.Contains(fmt.Sprint(incident.Title, incident.GroupKey, incident.GroupLabels), t.name)
+}
+
+// consider takes note of an incident if it is the test's.
 func (t *test) consider(incident terdut.Incident) {
-	if !strings.Contains(fmt.Sprint(incident.Title, incident.GroupKey, incident.GroupLabels), t.name) ||
-		slices.Contains(t.seen.incidents, incident.ID) {
+	if !t.bearsName(incident) || slices.Contains(t.seen.incidents, incident.ID) {
 		return
 	}
 	t.seen.incidents = append(t.seen.incidents, incident.ID)

@@ -73,7 +73,7 @@ func (l *timeline) read(ctx context.Context) (done bool, _ error) {
 const fallbackTopic = "the fallback topic"
 
 func (l *timeline) show(event terdut.Event) {
-	kind, user, detail := l.webhook.Printable(event.Type), l.webhook.Printable(event.Username), l.webhook.Printable(event.Detail)
+	kind, user, detail := l.printable(event.Type), l.printable(event.Username), l.printable(event.Detail)
 	if user == "" && event.UserID != 0 {
 		user = fmt.Sprintf("user %d", event.UserID)
 	}

@@ -10,12 +10,21 @@ import (
 type Report struct {
 	Outcome Outcome `json:"outcome"`
 	Message string  `json:"message"`
-	// IncidentID is that of the incident that was followed, or 0.
+	// Receivers are where Alertmanager routed the alert, and Teams where it then arrived.
+	Receivers []string `json:"receivers,omitempty"`
+	Teams     []Team   `json:"teams,omitempty"`
+	// IncidentID is that of the last incident that was followed, or 0.
 	IncidentID  int64        `json:"incident_id,omitempty"`
 	Steps       []Step       `json:"steps"`
 	Assumptions []Assumption `json:"assumptions,omitempty"`
 	// Left names what could not be resolved or deleted.
 	Left []string `json:"left"`
+}
+
+// Team is one in Terdut. It has no name if the API key cannot list it.
+type Team struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name,omitempty"`
 }
 
 // Outcome is how far the page got.
@@ -28,6 +37,7 @@ const (
 	PageFailed      Outcome = "page_failed"
 	NobodyPaged     Outcome = "nobody_paged"
 	NotAcknowledged Outcome = "not_acknowledged"
+	Grouped         Outcome = "grouped"
 	Unfinished      Outcome = "unfinished"
 )
 

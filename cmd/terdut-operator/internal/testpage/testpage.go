@@ -1,6 +1,6 @@
 // Package testpage pages a team for real, follows the incident, and removes what it made.
 //
-// All that it makes bears one random name, and it follows and resolves only an incident that bears that name too.
+// All that it makes bears one random name, and it resolves only an incident that is about nothing else.
 package testpage
 
 import (
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"time"
 
 	"k8s.io/utils/clock"
@@ -27,8 +28,11 @@ const (
 
 // Options say how to test.
 type Options struct {
-	WebhookURL string
-	Severity   string
+	// The alert goes to the webhook, with Severity, unless it is to go to Alertmanager, with Labels.
+	WebhookURL   string
+	Severity     string
+	Alertmanager *Alertmanager
+	Labels       map[string]string
 	// Timeout is how long a page may take, from the alert or from the end of the switch's timeout.
 	Timeout time.Duration
 	// WaitAck, if set, is how long an acknowledgement may take after the first page.
@@ -46,14 +50,24 @@ type test struct {
 	Options
 	client  *terdut.Client
 	webhook *terdut.Webhook
-	report  Report
-	name    string
-	alert   terdut.WebhookAlert
+	// printable makes a server's text safe to show.
+	printable func(string) string
+	report    Report
+	name      string
+	alert     terdut.WebhookAlert
 
 	// sent is set once the alert may have arrived.
 	sent    bool
 	scratch scratchSwitch
 	seen    sightings
+}
+
+// way is one by which the alert gets to Terdut: the webhook, or Alertmanager's routes.
+type way interface {
+	// prepare tries the reads that the test needs, so that nobody is woken by a test whose result could not be read.
+	prepare(context.Context) error
+	page(context.Context) error
+	cleanUp(context.Context)
 }
 
 // Run sends a test page. The report is nil if nothing was sent, and an error means that the test could not finish.
@@ -63,28 +77,26 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	webhook, err := client.Webhook(options.WebhookURL)
-	if err != nil {
+	t := &test{Options: options, client: client, printable: client.Printable, report: Report{Steps: []Step{}, Left: []string{}}}
+	t.composeAlert()
+	var way way = t
+	if t.Alertmanager != nil {
+		way = &routeTest{test: t}
+	} else if err := t.useWebhook(); err != nil {
 		return nil, err
 	}
-	// Nobody is woken by a test whose result could not be read.
-	err = retryafter.Do(ctx, func() error {
-		_, err := client.OpenIncidents(ctx, 1)
-		return err
-	})
-	err = cmp.Or(context.Cause(ctx), err)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was sent: %w", err)
+	err = retryafter.Do(ctx, func() error { return way.prepare(ctx) })
+	if err != nil || ctx.Err() != nil {
+		return nil, fmt.Errorf("nothing was sent: %w", cmp.Or(context.Cause(ctx), err))
 	}
 
-	t := &test{Options: options, client: client, webhook: webhook, report: Report{Steps: []Step{}, Left: []string{}}}
-	t.composeAlert()
-	if err = t.page(ctx); err != nil {
+	t.alert.StartsAt = t.Clock.Now()
+	if err = way.page(ctx); err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 		t.conclude(Unfinished, "The test did not finish: %v", err)
 	}
 	t.judgeAssumptions()
-	t.cleanUp(context.WithoutCancel(ctx))
+	way.cleanUp(context.WithoutCancel(ctx))
 	return &t.report, err
 }
 
@@ -97,10 +109,23 @@ func (t *test) composeAlert() {
 		GroupKey:    fmt.Sprintf("{}:{alertname=%q}", t.name),
 		GroupLabels: map[string]string{"alertname": t.name},
 		Fingerprint: fingerprint,
-		Labels:      map[string]string{"alertname": t.name, "severity": t.Severity, "terdut_test": "true"},
+		Labels:      map[string]string{"alertname": t.name, "terdut_test": "true"},
 		Annotations: map[string]string{"summary": "This is a test page from terdut-operator. Nothing is wrong."},
-		StartsAt:    t.Clock.Now(),
 	}
+	maps.Copy(t.alert.Labels, t.Labels)
+}
+
+func (t *test) useWebhook() (err error) {
+	if t.webhook, err = t.client.Webhook(t.WebhookURL); err != nil {
+		return err
+	}
+	t.printable, t.alert.Labels["severity"] = t.webhook.Printable, t.Severity
+	return nil
+}
+
+func (t *test) prepare(ctx context.Context) error {
+	_, err := t.client.OpenIncidents(ctx, 1)
+	return err
 }
 
 func (t *test) page(ctx context.Context) error {
@@ -158,9 +183,9 @@ func write(ctx context.Context, do func(context.Context) error) error {
 
 func mayHaveApplied(err error) bool {
 	failure, ok := errors.AsType[*terdut.Error](err)
-	return err == nil || ok && failure.MayHaveApplied
+	return err == nil || ok && failure.MayHaveApplied || alertmanagerMayPass(err)
 }
 
 func mayPass(err error) bool {
-	return terdut.KindOf(err) == terdut.Failed || terdut.KindOf(err) == terdut.Unreachable
+	return terdut.KindOf(err) == terdut.Failed || terdut.KindOf(err) == terdut.Unreachable || alertmanagerMayPass(err)
 }
