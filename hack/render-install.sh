@@ -13,7 +13,7 @@ render() {
 }
 
 # Apart from the install, so that an uninstall does not delete the objects in the namespace. They would wait for ever
-# for their finalizers to be removed or, while the operator still ran, take their switches with them.
+# for their finalizers to be removed.
 cat >namespace.yaml <<YAML
 $header
 apiVersion: v1
@@ -33,21 +33,20 @@ YAML
 
 {
   echo "$header"
-  render --set rbac.clusterWideSecrets=false --show-only templates/cluster-role.yaml
-} >components/namespaced-secrets/cluster-role.yaml
+  render --set rbac.clusterWideSecrets=true --show-only templates/cluster-role.yaml
+} >components/cluster-wide-secrets/cluster-role.yaml
 
 # Apart from the install, since it needs prometheus-operator's CRDs.
 {
   echo "$header"
-  render --set serviceMonitor.enabled=true,prometheusRule.enabled=true \
-    --show-only templates/service-monitor.yaml --show-only templates/prometheus-rule.yaml
+  render --set serviceMonitor.enabled=true,prometheusRule.enabled=true --show-only templates/monitoring.yaml
 } >monitoring.yaml
 
 cat >kustomization.yaml <<YAML
 $header
 #
 # To uninstall, run \`kubectl delete -f manifests/install.yaml\`. \`kubectl delete -k\` would also delete the CRDs, and so
-# every object, which the operator takes as an order to delete from Terdut.
+# every object, and would wait for ever for the operator to remove their finalizers.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -4,7 +4,7 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -70,7 +70,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   labels:
     app.kubernetes.io/name: terdut-operator
     app.kubernetes.io/instance: "terdut-operator"
@@ -119,16 +119,10 @@ rules:
     resources: [terdutdeadmanswitches]
     verbs: [create, update, delete]
   - apiGroups: [""]
-    resources: [secrets]
-    verbs: [get, list, watch, create, update, delete]
-  - apiGroups: [monitoring.coreos.com]
-    resources: [alertmanagerconfigs, prometheusrules]
-    verbs: [list, watch, create, update, delete]
-  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
 ---
-# Where the operator has no cluster-wide right to Secrets, a RoleBinding to this lets a namespace have alert sources.
+# A RoleBinding to this lets a namespace have alert sources.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -147,14 +141,14 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   labels:
     app.kubernetes.io/name: terdut-operator
     app.kubernetes.io/instance: "terdut-operator"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: terdut-operator
+  name: "terdut-operator"
 subjects:
   - kind: ServiceAccount
     name: "terdut-operator"
@@ -163,7 +157,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -180,7 +174,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -188,7 +182,7 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: terdut-operator
+  name: "terdut-operator"
 subjects:
   - kind: ServiceAccount
     name: "terdut-operator"
@@ -197,7 +191,7 @@ subjects:
 apiVersion: v1
 kind: Service
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -215,7 +209,7 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/name: terdut-operator
@@ -254,6 +248,11 @@ spec:
             # Two arguments, so that kustomize can rename the role here too.
             - --alert-sources-role
             - terdut-operator-alert-sources
+          env:
+            # Go collects garbage harder as it nears the container's limit. Without a limit, this is the node's memory.
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           ports:
             - name: http
               containerPort: 8080

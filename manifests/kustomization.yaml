@@ -1,7 +1,7 @@
 # Generated from manifests/chart by "make generate". Do not edit.
 #
 # To uninstall, run `kubectl delete -f manifests/install.yaml`. `kubectl delete -k` would also delete the CRDs, and so
-# every object, which the operator takes as an order to delete from Terdut.
+# every object, and would wait for ever for the operator to remove their finalizers.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,27 +1,9 @@
 # Generated from manifests/chart by "make generate". Do not edit.
 ---
 apiVersion: monitoring.coreos.com/v1
-kind: ServiceMonitor
-metadata:
-  name: terdut-operator
-  namespace: "terdut-system"
-  labels:
-    app.kubernetes.io/instance: terdut-operator
-    app.kubernetes.io/name: terdut-operator
-spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: terdut-operator
-      app.kubernetes.io/instance: "terdut-operator"
-  endpoints:
-    - port: http
-      # Keeps the namespace of the object that a series describes, which the pod's would otherwise replace.
-      honorLabels: true
----
-apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   namespace: "terdut-system"
   labels:
     app.kubernetes.io/instance: terdut-operator
@@ -83,3 +65,21 @@ spec:
         ) >= 3
       labels:
         severity: warning
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: "terdut-operator"
+  namespace: "terdut-system"
+  labels:
+    app.kubernetes.io/instance: terdut-operator
+    app.kubernetes.io/name: terdut-operator
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: terdut-operator
+      app.kubernetes.io/instance: "terdut-operator"
+  endpoints:
+    - port: http
+      # Keeps the namespace of the object that a series describes, which the pod's would otherwise replace.
+      honorLabels: true

@@ -8,10 +8,15 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# Objects are named RELEASE-terdut-operator, or RELEASE if that holds the chart's name.
+nameOverride: "" # replaces the chart's name in that
+fullnameOverride: "" # replaces all of it
+commonLabels: {} # on every object but the CRDs, and on the pods
+
 # One leads and the others stand by. More replicas add no capacity.
 replicas: 2
 
-# Enough for 1,000 switches; see docs/performance.md.
+# Enough for 1,000 switches; see docs/performance.md. A memory limit also becomes GOMEMLIMIT.
 resources:
   requests:
     cpu: 20m
@@ -53,9 +58,9 @@ serviceAccount:
 
 rbac:
   create: true
-  # With false, the operator reads the Secrets of its own namespace, and alert sources work only in the namespaces of
-  # `bindings` and those that you grant; see docs/tenancy.md.
-  clusterWideSecrets: true
+  # With true, the operator may read and write every Secret in the cluster. Otherwise alert sources work only in the
+  # namespaces of `bindings` and those that you grant; see docs/tenancy.md.
+  clusterWideSecrets: false
 
 networkPolicy:
   enabled: false
@@ -89,20 +94,25 @@ server:
   headersSecretRef: {} # {name: terdut-headers}
   clusterName: ""
 
-# A TerdutServerBinding to server.name for each entry. The namespaces must exist.
+# A TerdutServerBinding to server.name for each entry. The namespaces must exist. The operator may read and write
+# the Secrets in each, for its alert sources.
 bindings: []
 # - namespace: monitoring
 # - namespace: payments
 #   teamNames: [payments, pay-*]
 #   teamIDs: [7]
 
-# The first two need prometheus-operator's CRDs. The labels are for the selectors of Prometheus and Grafana.
+# Each is true, false or auto. With auto, both are installed if the cluster has both kinds and neither is false.
 serviceMonitor:
-  enabled: false
+  enabled: auto
   labels: {}
 prometheusRule:
-  enabled: false
+  enabled: auto
   labels: {}
+# The labels by which Prometheus selects those two. kube-prometheus-stack wants {release: ITS-RELEASE}.
+monitoringLabels: {}
+
+# The labels are those by which Grafana selects it.
 dashboard:
   enabled: false
   labels:

@@ -22,6 +22,13 @@ apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutServerBinding
 metadata: {name: default, namespace: default}
 ---
+# Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: terdut-operator-alert-sources, namespace: default}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
+subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
+---
 # Creates the team, or adopts the one of this name.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam

@@ -1,4 +1,4 @@
-# A team in a namespace of its own. An administrator applies the first four objects.
+# A team in a namespace of its own. An administrator applies the first five objects.
 
 apiVersion: v1
 kind: Namespace
@@ -10,6 +10,13 @@ kind: TerdutServerBinding
 metadata: {name: default, namespace: payments}
 spec:
   teamNames: [payments]
+---
+# Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: terdut-operator-alert-sources, namespace: payments}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
+subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
 ---
 # Whoever knows a topic can read its pages, so this one is kept in a Secret.
 apiVersion: v1

@@ -15,6 +15,13 @@ metadata: {name: default, namespace: monitoring}
 spec:
   teamNames: [infrastructure]
 ---
+# Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: terdut-operator-alert-sources, namespace: monitoring}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
+subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
+---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: infrastructure, namespace: monitoring}

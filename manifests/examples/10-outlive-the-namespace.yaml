@@ -20,6 +20,13 @@ apiVersion: v1
 kind: Namespace
 metadata: {name: shop-checkout}
 ---
+# Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: terdut-operator-alert-sources, namespace: shop-checkout}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
+subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
+---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: prometheus, namespace: shop-checkout}

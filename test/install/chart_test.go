@@ -14,7 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
@@ -149,6 +151,8 @@ securityContext: {readOnlyRootFilesystem: false}
 serviceAccount: {name: eu-robot, annotations: {owner: platform}}
 env: [{name: NO_PROXY, value: example.com}]
 podLabels: {team: platform}
+commonLabels: {team: everyone, site: eu}
+rbac: {clusterWideSecrets: true}
 podAnnotations: {owner: platform}
 priorityClassName: important
 nodeSelector: {zone: a}
@@ -185,9 +189,13 @@ server:
 	assert.True(t, *pod.Spec.SecurityContext.RunAsNonRoot)
 	assert.False(t, *container.SecurityContext.ReadOnlyRootFilesystem)
 	assert.False(t, *container.SecurityContext.AllowPrivilegeEscalation)
-	assert.Equal(t, []corev1.EnvVar{{Name: "NO_PROXY", Value: "example.com"}}, container.Env)
+	require.Len(t, container.Env, 2)
+	assert.Equal(t, corev1.EnvVar{Name: "NO_PROXY", Value: "example.com"}, container.Env[0])
+	assert.Equal(t, "GOMEMLIMIT", container.Env[1].Name)
+	assert.Equal(t, "limits.memory", container.Env[1].ValueFrom.ResourceFieldRef.Resource)
 	assert.Equal(t, "1Gi", container.Resources.Limits.Memory().String())
 	assert.Equal(t, "platform", pod.Labels["team"])
+	assert.Equal(t, "eu", pod.Labels["site"])
 	assert.Equal(t, map[string]string{"owner": "platform"}, pod.Annotations)
 	assert.Equal(t, "important", pod.Spec.PriorityClassName)
 	assert.Equal(t, map[string]string{"zone": "a"}, pod.Spec.NodeSelector)
@@ -222,7 +230,7 @@ server:
 func TestThePlatformBringsItsOwnAccountAndRoles(t *testing.T) {
 	t.Parallel()
 	output, err := helmOffline(t, `
-rbac: {create: false, clusterWideSecrets: false}
+rbac: {create: false}
 serviceAccount: {create: false, name: robot}
 image: {digest: "`+digest+`"}
 bindings: [{namespace: payments}]
@@ -279,38 +287,60 @@ func TestHelmAndTheBinaryAgreeOnTheResyncInterval(t *testing.T) {
 	}
 }
 
-// With --reuse-values, Helm renders the new templates with the installed release's values.yaml in place of their own.
-func TestReusingTheValuesOfTheFirstReleaseGivesTheDefaults(t *testing.T) {
-	t.Parallel()
-	reused := t.TempDir()
-	require.NoError(t, os.CopyFS(reused, os.DirFS(repoPath(t, chart))))
-	first, err := os.ReadFile("testdata/first-release-values.yaml")
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(reused, "values.yaml"), first, 0o600))
-
-	for _, values := range []string{
-		"{}",
-		"{rbac: {clusterWideSecrets: false}, bindings: [{namespace: payments}], networkPolicy: {enabled: true}}",
-		"{resources: null, exprPolicy: {enabled: false}, securityContext: {readOnlyRootFilesystem: false}}",
-		"{server: {endpoint: 'https://terdut.example.com', apiKey: k}}",
-	} {
-		want, err := helmOffline(t, values, "template")
-		require.NoError(t, err, want)
-		got, err := helmOfflineWith(t, reused, values, "template")
-		require.NoError(t, err, got)
-		assert.Equal(t, want, got, values)
+// rendered gives the objects of `helm template`, each under its kind and name.
+func rendered(t *testing.T, values string, args ...string) map[string]metav1.PartialObjectMetadata {
+	t.Helper()
+	output, err := helmOffline(t, values, append([]string{"template"}, args...)...)
+	require.NoError(t, err, output)
+	objects := map[string]metav1.PartialObjectMetadata{}
+	for manifest := range strings.SplitSeq(output, "\n---\n") {
+		var object metav1.PartialObjectMetadata
+		require.NoError(t, yaml.Unmarshal([]byte(manifest), &object))
+		objects[object.Kind+"/"+object.Name] = object
 	}
+	return objects
 }
 
-func TestHelmLint(t *testing.T) {
-	t.Parallel()
-	for _, values := range []string{"{}", `
+// everyObject turns on all that the chart can make.
+const everyObject = `
 server: {endpoint: "https://terdut.example.com", apiKey: key}
 bindings: [{namespace: payments}]
 serviceMonitor: {enabled: true}
 prometheusRule: {enabled: true}
 dashboard: {enabled: true}
-`} {
+networkPolicy: {enabled: true}
+`
+
+func TestNamesAndCommonLabelsReachEveryObject(t *testing.T) {
+	t.Parallel()
+	for values, name := range map[string]string{
+		"nameOverride: pager":                         "eu-pager",
+		"nameOverride: eu":                            "eu",
+		"nameOverride: pager\nfullnameOverride: 'on'": "on",
+	} {
+		objects := rendered(t, everyObject+"commonLabels: {cost-centre: '42'}\n"+values, "eu")
+
+		assert.Contains(t, objects, "Deployment/"+name)
+		for key, object := range objects {
+			assert.Equal(t, "42", object.Labels["cost-centre"], key)
+			assert.Regexp(t, `^(TerdutServer(Binding)?/default|\w+/`+name+`(-[a-z-]+)?)$`, key)
+			assert.NotContains(t, key, "terdut-operator")
+		}
+	}
+}
+
+func TestGOMEMLIMITInEnvReplacesTheChartsOwn(t *testing.T) {
+	t.Parallel()
+	output, err := helmOffline(t, "env: [{name: GOMEMLIMIT, value: 90MiB}, {name: NO_PROXY}]", "template")
+
+	require.NoError(t, err, output)
+	assert.Equal(t, 1, strings.Count(output, "name: GOMEMLIMIT"))
+	assert.Contains(t, output, "value: 90MiB")
+}
+
+func TestHelmLint(t *testing.T) {
+	t.Parallel()
+	for _, values := range []string{"{}", everyObject} {
 		output, err := helmOffline(t, values, "lint", "--strict")
 		require.NoError(t, err, output)
 	}
@@ -331,12 +361,20 @@ func TestBadValuesAreNamed(t *testing.T) {
 		`rbac: {clusterWideSecrets: "false"}`:  "/rbac/clusterWideSecrets",
 		`server: {certSecretRef: {name: tls}}`: "need server.endpoint",
 
+		`podLabels: {app.kubernetes.io/name: pager}`:       "podLabels may not hold app.kubernetes.io/name",
+		`podLabels: {app.kubernetes.io/instance: pager}`:   "podLabels may not hold app.kubernetes.io/instance",
+		`commonLabels: {app.kubernetes.io/name: pager}`:    "commonLabels may not hold app.kubernetes.io/name",
+		`commonLabels: {app.kubernetes.io/managed-by: me}`: "commonLabels may not hold app.kubernetes.io/managed-by",
+		`fullnameOverride: On Call`:                        "/fullnameOverride",
+		`serviceMonitor: {enabled: "false"}`:               "/serviceMonitor/enabled",
+
 		`server: {apiKey: key}`:                                                                          "need server.endpoint",
 		`server: {endpoint: terdut.example.com, apiKey: key}`:                                            "/server/endpoint",
 		`server: {endpoint: "https://terdut.example.com"}`:                                               "exactly one of server.apiKey",
 		`server: {endpoint: "https://terdut.example.com", apiKey: key, apiKeySecretRef: {name: terdut}}`: "exactly one of server.apiKey",
 
-		`bindings: [{teamNames: [payments]}]`: "namespace",
+		`bindings: [{teamNames: [payments]}]`:                                             "namespace",
+		`bindings: [{namespace: payments, teamNames: [payments]}, {namespace: payments}]`: "namespace payments twice",
 		// Either of these would otherwise grant every team.
 		`bindings: [{namespace: payments, teamNames: []}]`:        "/bindings/0/teamNames",
 		`bindings: [{namespace: payments, teamNames: null}]`:      "/bindings/0/teamNames",

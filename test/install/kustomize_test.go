@@ -63,13 +63,17 @@ images:
 	require.Contains(t, built, "image: registry.example.com/terdut-operator:v1\n")
 }
 
-func TestTheComponentNarrowsAnExistingInstall(t *testing.T) {
+func TestTheInstallIsWideOnlyWhileAnOverlayAsks(t *testing.T) {
 	t.Parallel()
 	c := emptyCluster(t)
-	require.NoError(t, c.kustomize(t.Context()))
+	applyWith := func(component string) {
+		c.kubectl(t, "apply", "-k", overlay(t, "resources: [MANIFESTS]\ncomponents: [MANIFESTS/components/"+component+"]", ""))
+	}
 
-	c.kubectl(t, "apply", "-k", overlay(t, "resources: [MANIFESTS]\ncomponents: [MANIFESTS/components/namespaced-secrets]", ""))
+	applyWith("cluster-wide-secrets")
+	c.requireOperatorsRights(t, sandbox.ServiceAccount, true)
 
+	applyWith("namespaced-secrets")
 	c.requireOperatorsRights(t, sandbox.ServiceAccount, false)
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestThePlainMonitoringManifestsFitTheInstall(t *testing.T) {
 
 	c.kubectl(t, "apply", "--validate=strict", "-f", "manifests/monitoring.yaml")
 
-	c.requireMonitored(t, installName)
+	c.requireMonitored(t, installName, "app.kubernetes.io/instance", installName)
 }
 
 func TestAReleaseMonitorsItself(t *testing.T) {
@@ -39,14 +40,13 @@ func TestAReleaseMonitorsItself(t *testing.T) {
 bindPolicy: {enabled: false}
 exprPolicy: {enabled: false}
 aggregateRoles: {enabled: false}
-serviceMonitor: {enabled: true, labels: {release: monitoring}}
-prometheusRule: {enabled: true, labels: {release: monitoring}}
+monitoringLabels: {release: other}
+serviceMonitor: {labels: {release: monitoring}}
+prometheusRule: {labels: {release: monitoring}}
 dashboard: {enabled: true}
 `, "install", "watched", chart)
 
-	c.requireMonitored(t, name)
-	labelled := c.kubectl(t, "get", "servicemonitors,prometheusrules", "-n", sandbox.Namespace, "-l", "release=monitoring", "-o", "name")
-	require.Len(t, strings.Fields(labelled), 2)
+	c.requireMonitored(t, name, "release", "monitoring")
 
 	var dashboard corev1.ConfigMap
 	c.get(t, sandbox.Namespace, name+"-dashboard", &dashboard)
@@ -54,6 +54,66 @@ dashboard: {enabled: true}
 	source, err := os.ReadFile(repoPath(t, dashboardFile))
 	require.NoError(t, err)
 	require.JSONEq(t, string(source), dashboard.Data["terdut-operator.json"])
+}
+
+func TestMonitoringFollowsTheClusterUnlessTheValuesDecide(t *testing.T) {
+	t.Parallel()
+	const monitor, rule = "ServiceMonitor", "PrometheusRule"
+	both := []string{monitor, rule}
+	for _, test := range []struct {
+		served []string
+		values string
+		want   []string
+	}{
+		{both, "", both},
+		{nil, "", nil},
+		{[]string{monitor}, "", nil},
+		{[]string{rule}, "", nil},
+		{both, "serviceMonitor: {enabled: true}", both},
+		{both, "serviceMonitor: {enabled: false}", nil},
+		{both, "prometheusRule: {enabled: false}", nil},
+		{both, "{serviceMonitor: {enabled: false}, prometheusRule: {enabled: true}}", []string{rule}},
+		{nil, "serviceMonitor: {enabled: true}", []string{monitor}},
+	} {
+		args := []string{installName}
+		for _, kind := range test.served {
+			args = append(args, "--api-versions", "monitoring.coreos.com/v1/"+kind)
+		}
+		var installed []string
+		for _, object := range rendered(t, test.values, args...) {
+			if slices.Contains(both, object.Kind) {
+				installed = append(installed, object.Kind)
+			}
+		}
+		assert.ElementsMatch(t, test.want, installed, "%q where the cluster has %v", test.values, test.served)
+	}
+}
+
+const prometheus = `
+apiVersion: monitoring.coreos.com/v1
+kind: Prometheus
+metadata: {name: stack}
+spec:
+  serviceMonitorSelector: {matchLabels: {release: for-monitors}}
+  ruleSelector: {matchLabels: {release: for-rules}}
+`
+
+func TestTheNotesShowWhatPrometheusSelectsAndWhatTheChartGave(t *testing.T) {
+	t.Parallel()
+	r := newReader(t)
+	crds, err := sandbox.Tool(t.Context(), "monitoring-crds")
+	require.NoError(t, err)
+	r.kubectl(t, "create", "-f", crds+"/monitoring.coreos.com_prometheuses.yaml")
+	r.kubectl(t, "wait", "--for=condition=Established", "crd/prometheuses.monitoring.coreos.com")
+	r.apply(t, "monitoring", prometheus)
+	r.installWithHelm()
+
+	_, check, found := strings.Cut(r.run("helm get notes terdut-operator -n terdut-system"), "Prometheus ignores")
+	require.True(t, found)
+	shown := r.run(strings.Join(regexp.MustCompile(`(?m)^  kubectl .*`).FindAllString(check, -1), "\n"))
+
+	assert.Regexp(t, `release:for-monitors.*release:for-rules`, shown)
+	assert.Equal(t, 2, strings.Count(shown, "release=monitoring"))
 }
 
 const schedule = `
@@ -93,7 +153,8 @@ func TestTheOperatorExportsWhatRulesAndPanelsRead(t *testing.T) {
 }
 
 // requireMonitored follows the chain from the Service to the rules. prometheus-operator names the job after the Service.
-func (c cluster) requireMonitored(t *testing.T, name string) {
+// The label is the one that Prometheus selects.
+func (c cluster) requireMonitored(t *testing.T, name, label, value string) {
 	t.Helper()
 	var service corev1.Service
 	c.get(t, sandbox.Namespace, name, &service)
@@ -102,6 +163,8 @@ func (c cluster) requireMonitored(t *testing.T, name string) {
 	var rules monitoringv1.PrometheusRule
 	c.get(t, sandbox.Namespace, name, &rules)
 
+	require.Equal(t, value, monitor.Labels[label])
+	require.Equal(t, value, rules.Labels[label])
 	requireSelects(t, monitor.Spec.Selector.MatchLabels, service.Labels)
 	require.Equal(t, service.Spec.Ports[0].Name, monitor.Spec.Endpoints[0].Port)
 	require.True(t, monitor.Spec.Endpoints[0].HonorLabels)

@@ -17,7 +17,6 @@ import (
 
 // narrowValues binds the namespace payments. The blanks are the endpoint and the key.
 const narrowValues = `
-rbac: {clusterWideSecrets: false}
 server: {endpoint: %q, apiKey: %q}
 bindings: [{namespace: payments}]
 `
@@ -35,11 +34,13 @@ metadata: {name: prometheus}
 spec: {teamRef: {name: team}, route: {}, heartbeat: {}}
 `
 
-const otherKinds = `
+const binding = `
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutServerBinding
 metadata: {name: default}
----
+`
+
+const otherKinds = binding + `---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutUser
 metadata: {name: ada}
@@ -123,7 +124,6 @@ func TestAlertSourcesWithRightsForEachNamespace(t *testing.T) {
 	c.apply(t, "payments", fmt.Sprintf(ownTeamAndSource, "payments"))
 	granted := []string{"shop", "closing", sandbox.Namespace}
 	for _, namespace := range append(granted, "never") {
-		binding, _, _ := strings.Cut(otherKinds, "---")
 		manifest := binding + "---" + fmt.Sprintf(ownTeamAndSource, namespace)
 		if namespace == sandbox.Namespace {
 			// Here the operator may read Secrets, so a source with nothing else is refused only when it writes.
@@ -158,6 +158,7 @@ func TestAlertSourcesWithRightsForEachNamespace(t *testing.T) {
 	c.requireOperatorsRights(t, release, false)
 	c.kubectl(t, "delete", "terdutalertsource", "prometheus", "-n", sandbox.Namespace, "--timeout=2m")
 	if c.HasControllers {
+		c.kubectl(t, "annotate", "namespace", "closing", "terdut.ryuvia.com/deletion-policy=Delete")
 		c.kubectl(t, "delete", "namespace", "closing", "--timeout=2m")
 	} else {
 		c.kubectl(t, "delete", "rolebindings,terdutalertsources", "--all", "-n", "closing", "--timeout=2m")

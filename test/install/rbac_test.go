@@ -62,7 +62,7 @@ func (c cluster) requireRights(t *testing.T, want rights, user, namespace string
 
 func TestTheOperatorHasTheseRightsAndNoOthers(t *testing.T) {
 	t.Parallel()
-	sharedCluster(t).requireOperatorsRights(t, sandbox.ServiceAccount, true)
+	sharedCluster(t).requireOperatorsRights(t, sandbox.ServiceAccount, false)
 }
 
 func (c cluster) requireOperatorsRights(t *testing.T, serviceAccount string, clusterWideSecrets bool) {
@@ -85,7 +85,7 @@ func (c cluster) requireOperatorsRights(t *testing.T, serviceAccount string, clu
 		want.add("prometheusrules", "list", "watch", "create", "update", "delete")
 	}
 	want.add("events", "create", "patch")
-	c.requireRights(t, want, operator, "default", notForEveryone)
+	c.requireRights(t, want, operator, "kube-system", notForEveryone)
 
 	want.add("secrets", "get", "list", "watch")
 	want.add("leases", "get", "create", "update")

@@ -33,7 +33,8 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Playground is a cluster with a running operator and no objects, and an empty stand-in.
+// Playground is a cluster with a running operator and no objects, and an empty stand-in. The operator has the default
+// rights, so a namespace with alert sources needs a RoleBinding, as in the examples.
 type Playground struct {
 	*sandbox.Cluster
 	Operator *sandbox.Operator
@@ -53,7 +54,7 @@ func Start(ctx context.Context, options Options) (*Playground, error) {
 	}
 
 	fmt.Fprintln(options.Progress, "Starting kube-apiserver, etcd, a stand-in for Terdut and the operator, all on loopback...")
-	cluster, err := sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: options.WithMonitoringCRDs})
+	cluster, err := sandbox.Start(ctx, sandbox.Options{WithoutClusterWideSecrets: true, WithMonitoringCRDs: options.WithMonitoringCRDs})
 	if err != nil {
 		return nil, err
 	}

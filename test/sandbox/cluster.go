@@ -29,8 +29,11 @@ const (
 // startTimeout is generous because several clusters may start at once on a small machine.
 const startTimeout = 2 * time.Minute
 
-// Options says how a cluster differs from one after `kubectl apply -k manifests`.
+// Options says how a cluster differs from one after `kubectl apply -k` of manifests and its component
+// cluster-wide-secrets, which lets a test have alert sources in any namespace.
 type Options struct {
+	// WithoutClusterWideSecrets leaves out the component, so that the operator has only its default rights.
+	WithoutClusterWideSecrets bool
 	// WithoutCRDs leaves out manifests/crds. InstallCRDs adds them later.
 	WithoutCRDs bool
 	// WithoutInstall leaves out the namespace, the RBAC and the rest of the install. OperatorKubeconfig is then empty.
@@ -95,7 +98,7 @@ func (c *Cluster) start(ctx context.Context, options Options) error {
 		}
 	}
 	if !options.WithoutInstall {
-		if err := c.install(ctx); err != nil {
+		if err := c.install(ctx, options); err != nil {
 			return err
 		}
 	}

@@ -52,8 +52,14 @@ func (c *Cluster) installCRDs(ctx context.Context, paths ...string) error {
 }
 
 // install applies all of the shipped install but its CRDs, and waits until the ServiceAccount has its rights.
-func (c *Cluster) install(ctx context.Context) error {
-	_, err := c.Kubectl(ctx, "", "apply", "--server-side", "--validate=false", "-f", "manifests/namespace.yaml", "-f", "manifests/install.yaml")
+func (c *Cluster) install(ctx context.Context, options Options) error {
+	files := "manifests/namespace.yaml,manifests/install.yaml"
+	right := &authorizationv1.ResourceAttributes{Verb: "list", Resource: "secrets", Namespace: Namespace}
+	if !options.WithoutClusterWideSecrets {
+		files += ",manifests/components/cluster-wide-secrets/cluster-role.yaml"
+		right.Namespace = metav1.NamespaceAll
+	}
+	_, err := c.Kubectl(ctx, "", "apply", "--server-side", "--validate=false", "-f", files)
 	if err != nil {
 		return err
 	}
@@ -62,7 +68,7 @@ func (c *Cluster) install(ctx context.Context) error {
 	}
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User:               "system:serviceaccount:" + Namespace + ":" + ServiceAccount,
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "list", Resource: "secrets", Namespace: Namespace},
+		ResourceAttributes: right,
 	}}
 	return await(ctx, "the operator's RBAC", func(ctx context.Context) error {
 		answer, err := c.client.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})

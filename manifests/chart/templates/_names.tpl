@@ -1,9 +1,12 @@
 {{/* The name of the release's objects. It differs between releases, so that shards can share a namespace. */}}
 {{- define "terdut.name" -}}
-{{- if contains .Chart.Name .Release.Name -}}
+{{- $chart := .Values.nameOverride | default .Chart.Name -}}
+{{- if .Values.fullnameOverride -}}
+{{ .Values.fullnameOverride }}
+{{- else if contains $chart .Release.Name -}}
 {{ .Release.Name }}
 {{- else -}}
-{{ printf "%s-%s" .Release.Name .Chart.Name | trunc 63 | trimSuffix "-" }}
+{{ printf "%s-%s" .Release.Name $chart | trunc 63 | trimSuffix "-" }}
 {{- end -}}
 {{- end -}}
 
@@ -20,6 +23,7 @@
 {{- end -}}
 {{- end -}}
 
+{{/* It does not follow nameOverride, since a Deployment's selector cannot be changed. */}}
 {{- define "terdut.selector" -}}
 app.kubernetes.io/name: {{ .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
@@ -28,11 +32,14 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- define "terdut.labels" -}}
 {{ include "terdut.selector" . }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- with .Values.commonLabels }}
+{{ toYaml . }}
+{{- end }}
 {{- end -}}
 
 {{/* The metadata of a namespaced object. */}}
 {{- define "terdut.metadata" -}}
-name: {{ include "terdut.name" . }}
+name: {{ include "terdut.name" . | quote }}
 namespace: {{ .Release.Namespace | quote }}
 labels:
   {{- include "terdut.labels" . | nindent 2 }}

@@ -1,4 +1,3 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- if and .Values.rbac.create .Values.aggregateRoles.enabled }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,4 +1,4 @@
-{{- include "terdut.fillDefaults" . -}}
+{{- include "terdut.checkBindings" . -}}
 {{- range .Values.bindings }}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
@@ -19,7 +19,8 @@ spec:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ include "terdut.name" $ }}-alert-sources
+  {{- /* Not named after the role, as one made by hand is: Helm refuses to take over an object of the same name. */}}
+  name: {{ include "terdut.name" $ }}-binding
   namespace: {{ .namespace | quote }}
   labels:
     {{- include "terdut.labels" $ | nindent 4 }}

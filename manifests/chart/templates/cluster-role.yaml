@@ -1,9 +1,8 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "terdut.name" . }}
+  name: {{ include "terdut.name" . | quote }}
   labels:
     {{- include "terdut.labels" . | nindent 4 }}
 rules:

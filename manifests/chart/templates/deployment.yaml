@@ -1,5 +1,5 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- include "terdut.checkFlags" . -}}
+{{- include "terdut.checkLabels" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -13,7 +13,7 @@ spec:
     metadata:
       labels:
         {{- include "terdut.selector" . | nindent 8 }}
-        {{- with .Values.podLabels }}
+        {{- with merge (dict) (.Values.podLabels | default dict) (.Values.commonLabels | default dict) }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
       {{- with .Values.podAnnotations }}
@@ -46,10 +46,18 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.env }}
           env:
-            {{- toYaml . | nindent 12 }}
-          {{- end }}
+            {{- $limitIsGiven := false }}
+            {{- range .Values.env }}
+            {{- $limitIsGiven = or $limitIsGiven (eq .name "GOMEMLIMIT") }}
+            {{- list . | toYaml | nindent 12 }}
+            {{- end }}
+            {{- if not $limitIsGiven }}
+            # Go collects garbage harder as it nears the container's limit. Without a limit, this is the node's memory.
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+            {{- end }}
           ports:
             - name: http
               containerPort: 8080

@@ -1,4 +1,3 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.exprPolicy.enabled }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

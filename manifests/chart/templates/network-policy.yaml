@@ -1,4 +1,3 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
 apiVersion: networking.k8s.io/v1

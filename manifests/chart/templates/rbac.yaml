@@ -1,15 +1,14 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: {{ include "terdut.name" . }}
+  name: {{ include "terdut.name" . | quote }}
   labels:
     {{- include "terdut.labels" . | nindent 4 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: {{ include "terdut.name" . }}
+  name: {{ include "terdut.name" . | quote }}
 {{ include "terdut.subjects" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -32,10 +31,10 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: {{ include "terdut.name" . }}
+  name: {{ include "terdut.name" . | quote }}
 {{ include "terdut.subjects" . }}
 ---
-# Where the operator has no cluster-wide right to Secrets, a RoleBinding to this lets a namespace have alert sources.
+# A RoleBinding to this lets a namespace have alert sources.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

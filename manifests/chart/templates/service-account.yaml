@@ -1,4 +1,3 @@
-{{- include "terdut.fillDefaults" . -}}
 {{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount

@@ -3,7 +3,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: terdut-operator
+  name: "terdut-operator"
   labels:
     app.kubernetes.io/name: terdut-operator
     app.kubernetes.io/instance: "terdut-operator"
@@ -51,6 +51,12 @@ rules:
   - apiGroups: [terdut.ryuvia.com]
     resources: [terdutdeadmanswitches]
     verbs: [create, update, delete]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [alertmanagerconfigs, prometheusrules]
+    verbs: [list, watch, create, update, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
