@@ -25,9 +25,15 @@ spec:
       sourceRef: {kind: GitRepository, name: terdut-operator}
       # Otherwise Flux upgrades only when the version in Chart.yaml changes.
       reconcileStrategy: Revision
-  # Otherwise Flux leaves existing CRDs as they are.
-  install: {crds: CreateReplace, createNamespace: true}
-  upgrade: {crds: CreateReplace}
+  # Without `crds`, Flux leaves existing CRDs as they are. A release waits for its TerdutServer, so it fails while Terdut
+  # is down; without `strategy`, which needs Flux 2.7, it would not be tried again.
+  install:
+    createNamespace: true
+    crds: CreateReplace
+    strategy: {name: RetryOnFailure}
+  upgrade:
+    crds: CreateReplace
+    strategy: {name: RetryOnFailure}
   values:
     image: {repository: registry.example.com/terdut-operator, tag: v0.1.0}
     server:
@@ -35,3 +41,5 @@ spec:
       apiKeySecretRef: {name: terdut}
     bindings:
       - namespace: monitoring
+    # The name of your kube-prometheus-stack release. Without it, Prometheus ignores the operator's metrics and rules.
+    monitoringLabels: {release: monitoring}

@@ -96,6 +96,8 @@ func TestTheChartTakesTheValuesOfTheGitOpsExamples(t *testing.T) {
 		Spec struct {
 			Chart  struct{ Spec struct{ Chart string } }
 			Values json.RawMessage
+
+			Install, Upgrade struct{ Strategy struct{ Name string } }
 		}
 	}
 	_, second, _ := strings.Cut(readAll(t, "flux/helmrelease.yaml")[0], "\n---\n")
@@ -103,6 +105,9 @@ func TestTheChartTakesTheValuesOfTheGitOpsExamples(t *testing.T) {
 
 	assert.Equal(t, chart, application.Spec.Source.Path)
 	assert.Equal(t, "./"+chart, release.Spec.Chart.Spec.Chart)
+	// Flux's default gives up after one failure, as when Terdut is down.
+	assert.Equal(t, "RetryOnFailure", release.Spec.Install.Strategy.Name)
+	assert.Equal(t, "RetryOnFailure", release.Spec.Upgrade.Strategy.Name)
 	for _, values := range []json.RawMessage{application.Spec.Source.Helm.ValuesObject, release.Spec.Values} {
 		output, err := helmOffline(t, string(values), "template")
 		require.NoError(t, err, output)
