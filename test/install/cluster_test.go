@@ -16,9 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -109,10 +111,21 @@ func (c cluster) kustomize(ctx context.Context) error {
 	if _, err := c.Kubectl(ctx, "", "apply", "--warnings-as-errors", "-k", "manifests"); err != nil {
 		return err
 	}
-	if _, err := c.Kubectl(ctx, "", "wait", "--for=condition=Established", "--timeout=2m", "-f", "manifests/crds"); err != nil {
+	if err := c.awaitCRDs(ctx); err != nil {
 		return err
 	}
 	return c.AggregateRoles(ctx)
+}
+
+// awaitCRDs waits until every CRD is served. `kubectl wait` fails on one so new that it has no conditions.
+func (c cluster) awaitCRDs(ctx context.Context) error {
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		var crds apiextensionsv1.CustomResourceDefinitionList
+		err := c.kube.List(ctx, &crds)
+		return !slices.ContainsFunc(crds.Items, func(crd apiextensionsv1.CustomResourceDefinition) bool {
+			return !apihelpers.IsCRDConditionTrue(&crd, apiextensionsv1.Established)
+		}), err
+	})
 }
 
 func (c cluster) kubectl(t *testing.T, args ...string) string {

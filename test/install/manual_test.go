@@ -132,7 +132,8 @@ func (r *reader) installWithKustomize() {
 	r.run(r.section(installPage, "Store the key").blocks("sh")[0])
 	steps := r.section(installPage, "With kustomize")
 	r.write("my-install/kustomization.yaml", steps.blocks("yaml")[0])
-	r.run("kubectl apply -k my-install; kubectl wait --for=condition=Established -f manifests/crds")
+	r.run("kubectl apply -k my-install")
+	require.NoError(r.t, r.awaitCRDs(r.t.Context()))
 	r.run(steps.blocks("sh")[0])
 }
 

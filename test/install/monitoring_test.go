@@ -104,7 +104,7 @@ func TestTheNotesShowWhatPrometheusSelectsAndWhatTheChartGave(t *testing.T) {
 	crds, err := sandbox.Tool(t.Context(), "monitoring-crds")
 	require.NoError(t, err)
 	r.kubectl(t, "create", "-f", crds+"/monitoring.coreos.com_prometheuses.yaml")
-	r.kubectl(t, "wait", "--for=condition=Established", "crd/prometheuses.monitoring.coreos.com")
+	require.NoError(t, r.awaitCRDs(t.Context()))
 	r.apply(t, "monitoring", prometheus)
 	r.installWithHelm()
 
