@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [promtool, pod, stack]
+  build-tags: [sandbox, promtool, pod, stack]
   allow-serial-runners: true
 
 linters:
@@ -52,34 +52,66 @@ linters:
           allow:
             - github.com/terdut-operator/terdut-operator/operator/refs
             - github.com/terdut-operator/terdut-operator/operator/controller
-            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/service/converge
             - github.com/terdut-operator/terdut-operator/apis
-          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "controller may import refs, service and apis"}]
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "controller may import refs, service/converge and apis"}]
         refs:
           list-mode: lax
           files: ["${base-path}/operator/refs/**"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/refs
-            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/service/converge
             - github.com/terdut-operator/terdut-operator/client/terdut$
             - github.com/terdut-operator/terdut-operator/apis
-          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "refs may import service, client/terdut and apis"}]
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "refs may import service/converge, client/terdut and apis"}]
         connection:
           list-mode: lax
           files: ["${base-path}/operator/connection/**"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/connection
-            - github.com/terdut-operator/terdut-operator/service$
+            - github.com/terdut-operator/terdut-operator/service/converge
             - github.com/terdut-operator/terdut-operator/service/inventory
             - github.com/terdut-operator/terdut-operator/client/terdut
             - github.com/terdut-operator/terdut-operator/apis
-          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "connection may import service, its inventory, client/terdut and apis"}]
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "connection may import service/converge, service/inventory, client/terdut and apis"}]
         election:
           list-mode: lax
           files: ["${base-path}/operator/election/**"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/election
           deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: election imports nothing of ours}]
+        # Within service: the kinds, then people and child, then converge, then inventory.
+        inventory:
+          list-mode: lax
+          files: ["${base-path}/service/inventory/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/service/inventory
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "inventory is the lowest"}]
+        converge:
+          list-mode: lax
+          files: ["${base-path}/service/converge/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/service/converge
+            - github.com/terdut-operator/terdut-operator/service/inventory
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "the engine knows no kind"}]
+        shared-by-kinds:
+          list-mode: lax
+          files: ["${base-path}/service/people/**", "${base-path}/service/child/**"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/service/converge
+            - github.com/terdut-operator/terdut-operator/service/inventory
+            - github.com/terdut-operator/terdut-operator/service/internal
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "people and child know no kind"}]
+        kinds:
+          list-mode: lax
+          files: ["${base-path}/service/deadman/**", "${base-path}/service/escalation/**", "${base-path}/service/team/**", "${base-path}/service/user/**", "${base-path}/service/schedule/**", "!$test"]
+          allow:
+            - github.com/terdut-operator/terdut-operator/service/converge
+            - github.com/terdut-operator/terdut-operator/service/inventory
+            - github.com/terdut-operator/terdut-operator/service/people
+            - github.com/terdut-operator/terdut-operator/service/child
+            - github.com/terdut-operator/terdut-operator/service/internal
+          deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "only alertsource builds on another kind"}]
         below-service:
           files: ["${base-path}/client/**", "${base-path}/apis/**"]
           deny:

@@ -7,6 +7,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
 )
 
+const kindAlertSource = "TerdutAlertSource"
+
 func (w *wiring) addAlertSources() error {
 	type T = *v1alpha1.TerdutAlertSource
 	sources, err := alertsource.New(w.children)
@@ -14,10 +16,11 @@ func (w *wiring) addAlertSources() error {
 		return err
 	}
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: sources, orphan: sources.Orphan,
+		wiring: w, service: sources, generated: sourceGenerator{sources, w.graph}, extend: alertsource.ExtendRecord,
+		forget: func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](w.api.TerdutAlertSources),
-		Describe: describeAlertSource,
+		Describe: describeAlertSource, OnChange: w.onAlertSourceChange,
 	})
 }
 
@@ -30,4 +33,35 @@ func describeAlertSource(obj *v1alpha1.TerdutAlertSource) refs.Object {
 		o.IndexKeys = append(o.IndexKeys, refs.ByChild(key))
 	}
 	return o
+}
+
+// onAlertSourceChange enqueues a source that is being deleted, and waits for another to take over its Secret.
+func (w *wiring) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAlertSource]) {
+	source := change.After
+	if source.DeletionTimestamp != nil {
+		return
+	}
+	for _, other := range w.graph.ByIndex(kindAlertSource, refs.ByChild(source.Namespace+"/"+alertsource.SecretName(source))) {
+		if other.Deleting() {
+			w.graph.EnqueueAfter(kindAlertSource, other.Key(), 0)
+		}
+	}
+}
+
+type sourceGenerator struct {
+	*alertsource.Service
+	graph *refs.Graph
+}
+
+// Successor finds a source of the same server that wants this one's Secret.
+func (g sourceGenerator) Successor(obj *v1alpha1.TerdutAlertSource) string {
+	name := obj.Status.SecretName
+	for _, other := range g.graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name)) {
+		to, err := g.graph.Authorize(other)
+		wantsSecret := alertsource.SecretName(other.Object.(*v1alpha1.TerdutAlertSource)) == name
+		if err == nil && wantsSecret && !other.Deleting() && obj.Status.Remote != nil && g.graph.SameServer(to.Server.Name, obj.Status.Remote.Server) {
+			return other.Key()
+		}
+	}
+	return ""
 }

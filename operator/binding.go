@@ -7,7 +7,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 func (w *wiring) addBindings() error {
@@ -41,12 +41,12 @@ type bindingLifecycle struct {
 	graph *refs.Graph
 }
 
-func (l bindingLifecycle) Ensure(_ context.Context, req *controller.Request[*v1alpha1.TerdutServerBinding]) (service.Result, error) {
+func (l bindingLifecycle) Ensure(_ context.Context, req *controller.Request[*v1alpha1.TerdutServerBinding]) (converge.Result, error) {
 	server := req.Object.Spec.ServerRef.Name
 	if l.graph.Server(server) == nil {
-		return service.Result{}, refs.ServerNotFound(server)
+		return converge.Result{}, refs.ServerNotFound(server)
 	}
-	return service.Result{Summary: fmt.Sprintf("this namespace may use TerdutServer %q", server)}, nil
+	return converge.Result{Summary: fmt.Sprintf("this namespace may use TerdutServer %q", server)}, nil
 }
 
 func (bindingLifecycle) Finalize(context.Context, *controller.Request[*v1alpha1.TerdutServerBinding]) error {

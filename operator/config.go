@@ -15,7 +15,8 @@ import (
 
 // Config is what the flags of `terdut-operator run` say.
 type Config struct {
-	Cluster        *rest.Config
+	Cluster *rest.Config
+	// Log is by default logrus's standard logger.
 	Log            *logrus.Logger
 	Namespace      string
 	ControllerName string
@@ -25,6 +26,8 @@ type Config struct {
 	Listen         string
 	// AlertSourcesRole is the ClusterRole to suggest for a namespace in which the operator lacks rights.
 	AlertSourcesRole string
+	// SuccessorWait is for tests. It shortens the 10 s for which a deletion waits for another object to take over.
+	SuccessorWait time.Duration
 }
 
 const (

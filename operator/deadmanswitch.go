@@ -10,8 +10,9 @@ import (
 func (w *wiring) addSwitches() error {
 	type T = *v1alpha1.TerdutDeadmanSwitch
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: deadman.Service{},
-		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+		wiring: w, service: deadman.Service{}, orphanWarning: deadman.OrphanWarning,
+		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
+		forget:  func(obj T) { obj.Status.LastApplied, obj.Status.SwitchID = nil, 0 },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](w.api.TerdutDeadmanSwitches),
 		Describe: describeSwitch,

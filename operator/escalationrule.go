@@ -12,8 +12,9 @@ import (
 func (w *wiring) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: escalation.Service{},
-		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+		wiring: w, service: escalation.Service{}, migrate: escalation.Migrate,
+		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
+		forget:  func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](w.api.TerdutEscalationRules),
 		Describe: describeEscalationRule, OnChange: w.onEscalationRuleChange,

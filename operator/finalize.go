@@ -3,152 +3,164 @@ package operator
 import (
 	"context"
 	"errors"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// Finalize decides what deleting an object does in Terdut, and returns an error until that is done.
+// Finalize decides what deleting an object does in Terdut, and returns an error until that is done. It goes by the
+// records in the status alone. Each is handed to a successor, left as it is, or deleted.
 func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) error {
-	obj := req.Refs()
-	if err := m.graph.InUse(obj); err != nil {
-		return err
+	if m.migrate != nil {
+		m.migrate(req.Object)
 	}
-	handedOver := false
-	if successor := m.graph.Successor(obj); successor != "" {
-		if req.Memory().WritePending(req.Now) {
-			return service.ErrRetry // The pending write could take effect after the successor has checked the resource.
+	obj, records := req.Refs(), m.records(req)
+	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
+	orphan, inUse := obj.Orphans(), m.inUse(obj)
+	if inUse != nil || hasMade && !orphan {
+		collateral, err := m.collateral.cause(ctx, obj)
+		if err != nil {
+			return deleteFailed(err)
 		}
-		err := req.EditOther(ctx, successor, func(to *controller.Request[T]) error { return m.handOver(ctx, req, to) })
-		// Orphan must be able to end any deletion, so it does not wait if the successor's status is refused.
-		if errors.Is(err, service.ErrRetry) || err != nil && !obj.Orphans() {
+		if collateral != "" {
+			orphan, inUse = true, nil
+			req.Events.Event(converge.EventOrphaned, collateral)
+		}
+	}
+	if inUse != nil {
+		return inUse
+	}
+
+	var left []v1alpha1.Record
+	for _, record := range records {
+		handedOver, err := m.handOver(ctx, req, record, orphan)
+		if err != nil {
 			return err
 		}
-		handedOver = err == nil
+		if !handedOver && !converge.MadeNothing(record) {
+			left = append(left, record)
+		}
 	}
 	switch {
-	case handedOver, m.graph.Shared(obj):
-		req.Events.Event(service.EventOrphaned, "Handed over to another object that wants the same")
+	case orphan:
+		return deleteFailed(m.leave(ctx, req, len(left) > 0))
+	case !hasMade:
 		return nil
-	case obj.Orphans():
-		return deleteFailed(m.leaveInTerdut(ctx, req))
-	case obj.Remote() != nil:
-		return deleteFailed(m.deleteRecorded(ctx, req))
 	default:
-		return deleteFailed(m.deleteUnrecorded(ctx, req))
+		return deleteFailed(m.deleteAll(ctx, req, left))
 	}
 }
 
-// handOver writes what an object has applied into its successor's status, so that the resource is
-// never without an owner. The write fails if the successor has been deleted meanwhile.
-func (m managed[T]) handOver(ctx context.Context, from, to *controller.Request[T]) error {
-	if err := to.AddFinalizer(ctx); err != nil {
-		return err
+// records gives all that the object has a record of, its present place first.
+func (m managed[T]) records(req *controller.Request[T]) []v1alpha1.Record {
+	status := req.Refs().Managed
+	if status.Remote == nil {
+		return status.Previous
 	}
-	holder, successor := from.Refs(), to.Refs()
-	server := m.graph.Resolve(successor).Server
-	if server == nil || m.graph.HoldSameClaim(successor, holder) {
+	present := converge.RecordOf(status)
+	if m.extend != nil {
+		m.extend(req.Object, &present)
+	}
+	return append([]v1alpha1.Record{present}, status.Previous...)
+}
+
+// inUse does not hold up a hand-over, since the team or the user then stays.
+func (m managed[T]) inUse(obj refs.Object) error {
+	if remote := obj.Remote(); remote != nil && (m.graph.Successor(obj, *remote) != "" || m.graph.Shared(obj, *remote)) {
 		return nil
 	}
-	if m.inherit != nil {
-		m.inherit(to.Object, from.Object)
-	}
-	successor.Managed.GoneUsers = holder.Managed.GoneUsers
-	// An orphaned resource is not recorded: a successor that is deleted before it has adopted it would delete it.
-	if !holder.Orphans() {
-		remote := *holder.Remote()
-		remote.Server, remote.ControllerName = server.Name, refs.ControllerName(server)
-		successor.Managed.Remote, successor.Managed.Unlisted = &remote, holder.Managed.Unlisted
-	}
-	return to.SaveStatus(ctx)
+	return m.graph.InUse(obj)
 }
 
-func (m managed[T]) leaveInTerdut(ctx context.Context, req *controller.Request[T]) error {
-	if m.orphan != nil {
-		if err := m.orphan(ctx, req.Object); err != nil {
+// leave lets all that the object made outlive it.
+func (m managed[T]) leave(ctx context.Context, req *controller.Request[T], anyLeft bool) error {
+	if m.generated != nil {
+		if err := m.generated.Orphan(ctx, req.Object); err != nil {
 			return err
 		}
 	}
-	if obj := req.Refs(); obj.Remote() != nil && obj.Suspend {
-		req.Events.Warning(service.EventOrphaned, "Left in Terdut as it is, since the object is suspended")
-	} else if obj.Remote() != nil {
-		req.Events.Event(service.EventOrphaned, "Left in Terdut as it is")
+	if !anyLeft {
+		return nil
+	}
+	m.warnOfOrphan(req)
+	if req.Refs().Suspend {
+		req.Events.Warning(converge.EventOrphaned, "Left in Terdut as it is, since the object is suspended")
+	} else {
+		req.Events.Event(converge.EventOrphaned, "Left in Terdut as it is")
 	}
 	return nil
 }
 
-// deleteRecorded deletes what status.remote points to. It needs neither the binding nor the
-// TerdutTeam, which may have been deleted first.
-func (m managed[T]) deleteRecorded(ctx context.Context, req *controller.Request[T]) error {
-	obj := req.Refs()
-	remote := obj.Remote()
-	server := m.graph.Server(remote.Server)
+func (m managed[T]) warnOfOrphan(req *controller.Request[T]) {
+	if m.orphanWarning == nil {
+		return
+	}
+	if warning := m.orphanWarning(req.Object); warning != "" {
+		req.Events.Warning(converge.EventOrphaned, warning)
+	}
+}
+
+// deleteAll deletes the records, once a successor has had its time to appear, and then what the object generated.
+func (m managed[T]) deleteAll(ctx context.Context, req *controller.Request[T], records []v1alpha1.Record) error {
+	due := req.Object.GetDeletionTimestamp().Add(m.successorWait)
+	if len(records) > 0 && req.Now.Before(due) {
+		return converge.Await(v1alpha1.ReasonDeleting, due, "waiting %s for another object to take over, as in a rename", m.successorWait)
+	}
+	for _, record := range records {
+		record.DeleteAt = metav1.NewTime(due)
+		if err := m.delete(ctx, req, record); err != nil {
+			return err
+		}
+	}
+	if m.generated == nil {
+		return nil
+	}
+	return m.generated.Prune(ctx, m.scope(req, converge.Target{}), req.Object, len(records) > 0)
+}
+
+// delete needs neither the binding nor the TerdutTeam, which may have been deleted first.
+func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], record v1alpha1.Record) error {
+	server := m.graph.Server(record.Server)
 	if server == nil {
-		return refs.ServerNotFound(remote.Server)
+		return refs.ServerNotFound(record.Server)
 	}
 	target, err := m.pool.Target(server, true)
 	if err != nil {
 		return err
 	}
-	target.ControllerName, target.Team = refs.ControllerName(server), remote.Team
+	target.ControllerName, target.Team = refs.ControllerName(server), record.Team
 
 	// Without creation times a team is recognised by its name. Take that from the TerdutTeam, which
 	// may have renamed the team since, or the team would look gone.
-	to := m.graph.Resolve(obj)
+	to := m.graph.Resolve(req.Refs())
 	team := to.TeamIdentity()
-	byName := team.ID != 0 && team.ID == remote.Team.ID && team.CreatedAt == "" && remote.Team.CreatedAt == ""
+	byName := team.ID != 0 && team.ID == record.Team.ID && team.CreatedAt == "" && record.Team.CreatedAt == ""
 	if byName {
 		target.Team = team
 	}
-	if err := m.delete(ctx, req, target); err != nil || !byName {
-		return err
-	}
-	if m.graph.HasPendingWrites(m.graph.Team(to.Team)) && to.Team.DeletionTimestamp == nil {
-		return service.ErrRetry // The team may be in the middle of a rename, so "not found" proves nothing yet.
-	}
-	return nil
-}
-
-// deleteUnrecorded handles an object with no status.remote, since the operator may have crashed between
-// a create and the status write. If the object cannot have created anything, or another object wants
-// the same resource, it deletes nothing.
-func (m managed[T]) deleteUnrecorded(ctx context.Context, req *controller.Request[T]) error {
-	obj := req.Refs()
-	to, unauthorized := m.graph.Authorize(obj)
-	reason := obj.Ready().Reason
-	stalled := service.ClassOf(reason) == service.Stalled // What matches its spec may be someone else's work.
-	if unauthorized != nil || to.Team != nil && to.TeamIdentity().ID == 0 || stalled || m.graph.HasRivals(obj, to) {
-		return nil //nolint:nilerr // An object that may not look in Terdut has nothing to wait for.
-	}
-	target, err := m.target(obj, to)
-	if err != nil {
-		return err
-	}
-	err = m.delete(ctx, req, target)
-	if err != nil && savesBeforeCreate(obj) && obj.Remote() == nil && service.Classify(err).Reason == reason {
-		return nil // The key has never been allowed to look, so no create was sent.
-	}
-	return err
-}
-
-func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], target service.Target) error {
-	err := m.service.Delete(ctx, m.scope(req, target), req.Object)
+	err = m.service.Delete(ctx, m.scope(req, target), req.Object, record)
 	m.probeIfFailing(target.Server, err)
+	if err == nil && byName && m.graph.HasPendingWrites(m.graph.Team(to.Team)) && to.Team.DeletionTimestamp == nil {
+		return converge.ErrRetry // The team may be in the middle of a rename, so "not found" proves nothing yet.
+	}
 	return err
 }
 
-// deleteFailed gives a failure the reason DeleteFailed and adds advice. Retries and waits are returned unchanged.
+// deleteFailed gives a failure the reason DeleteFailed and adds advice. Retries and routine waits are returned unchanged.
 func deleteFailed(err error) error {
-	if err == nil || errors.Is(err, service.ErrRetry) || errors.Is(err, controller.ErrFinalized) {
+	if err == nil || errors.Is(err, converge.ErrRetry) || errors.Is(err, controller.ErrFinalized) {
 		return err
 	}
-	cause := service.Classify(err)
-	if cause.Reason == v1alpha1.ReasonChildNotReady || cause.Reason == v1alpha1.ReasonDeleteFailed {
+	cause := converge.Classify(err)
+	if cause.Routine || cause.Reason == v1alpha1.ReasonDeleteFailed {
 		return cause
 	}
-	failed := service.Errorf(v1alpha1.ReasonDeleteFailed, "cannot confirm the deletion: %s. To leave Terdut as it is, set spec.deletionPolicy to Orphan", cause)
+	failed := converge.Errorf(v1alpha1.ReasonDeleteFailed, "cannot confirm the deletion: %s. To leave Terdut as it is, set spec.deletionPolicy to Orphan", cause)
 	failed.NotBefore = cause.NotBefore
 	return failed
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 func TestDeletingAnObjectDeletesInTerdutOnlyWhatMayBeItsOwn(t *testing.T) {
@@ -29,13 +29,17 @@ func TestDeletingAnObjectDeletesInTerdutOnlyWhatMayBeItsOwn(t *testing.T) {
 	noTeam := func(c *cluster) { remove(c.teams, "ops") }
 	rival := func(c *cluster) { c.switches.Put(newSwitch("rival", applied)) }
 	deleteFails := func(c *cluster) { c.fail("backup", "Delete", errDown) }
-	forbidden := func(c *cluster) { c.fail("backup", "Delete", errForbidden) }
-	teamHasNoID := func(c *cluster) {
-		team := c.teams.Stored("ops")
-		team.Status.Remote = nil
-		c.teams.Put(team)
+	terminating := func(name string, annotations map[string]string) func(*cluster) {
+		return func(c *cluster) {
+			c.metadata[name] = metav1.ObjectMeta{DeletionTimestamp: aMinuteAgo(), Annotations: annotations}
+		}
 	}
-	unauthorized := edits{withFinalizer, reporting(v1alpha1.ReasonUnauthorized)}
+	cannotGet := func(name string) func(*cluster) { return func(c *cluster) { c.fail(name, "get", errDown) } }
+	const crd = "terdutdeadmanswitches.terdut.ryuvia.com"
+	throwaway := map[string]string{v1alpha1.AnnotationDeletionPolicy: "Delete"}
+	paused := func(obj *deadmanSwitch) {
+		obj.Status.LastApplied = &v1alpha1.AppliedSwitch{TimeoutSeconds: 3900, Pause: v1alpha1.AppliedPause{Until: "later", Seconds: 3600}}
+	}
 
 	for name, test := range map[string]struct {
 		object       edits
@@ -53,18 +57,23 @@ func TestDeletingAnObjectDeletesInTerdutOnlyWhatMayBeItsOwn(t *testing.T) {
 		"orphan, with no server": {object: edits{applied, orphaning}, given: noServer, steps: leaves},
 		"suspended":              {object: edits{applied, suspended}, steps: leaves, event: "Warning Orphaned Left in Terdut"},
 
-		"unrecorded":                      {object: edits{withFinalizer}, steps: deletes},
-		"unrecorded, and Terdut fails":    {object: edits{withFinalizer}, given: deleteFails, steps: fails},
-		"unrecorded, with no binding":     {object: edits{withFinalizer}, given: noBinding, steps: leaves},
-		"unrecorded, with no server":      {object: edits{withFinalizer}, given: noServer, steps: leaves},
-		"unrecorded, in a new team":       {object: edits{withFinalizer}, given: teamHasNoID, steps: leaves},
-		"unrecorded, with a rival":        {object: edits{withFinalizer}, given: rival, steps: leaves},
-		"the loser of a claim":            {object: edits{withFinalizer, reporting(v1alpha1.ReasonConflict)}, steps: leaves},
-		"stalled":                         {object: edits{withFinalizer, reporting(v1alpha1.ReasonRejected)}, steps: leaves},
-		"Unauthorized, which tries once":  {object: unauthorized, given: forbidden, steps: deletes},
-		"Unauthorized, and Terdut fails":  {object: unauthorized, given: deleteFails, steps: fails},
-		"unrecorded, and newly forbidden": {object: edits{withFinalizer}, given: forbidden, steps: fails},
-		"Unauthorized, but recorded":      {object: edits{applied, reporting(v1alpha1.ReasonUnauthorized)}, given: forbidden, steps: fails},
+		"paused, and orphaned": {
+			object: edits{applied, paused, orphaning}, steps: leaves,
+			event: "Warning Orphaned The switch is left in the middle of a pause, so its timeout in Terdut stays at 1h5m0s, and not 5m0s",
+		},
+
+		"no record":                        {object: edits{withFinalizer, justDeleted}, steps: leaves},
+		"no record, and no answer":         {object: edits{withFinalizer}, given: cannotGet(crd), steps: leaves},
+		"an intent that sent nothing":      {object: edits{applied, unconfirmed, justDeleted}, given: noServer, steps: leaves},
+		"an intent that may have been met": {object: edits{applied, unconfirmed, writing}, steps: deletes},
+
+		"with its namespace":         {object: edits{applied, justDeleted}, given: terminating("monitoring", nil), steps: leaves, event: "Normal Orphaned Its namespace"},
+		"with a throwaway namespace": {object: edits{applied}, given: terminating("monitoring", throwaway), steps: deletes},
+		"an orphan in one":           {object: edits{applied, orphaning}, given: terminating("monitoring", throwaway), steps: leaves},
+		"with its CRD":               {object: edits{applied}, given: terminating(crd, throwaway), steps: leaves, event: "Normal Orphaned Its CRD"},
+		"no answer on the CRD":       {object: edits{applied}, given: cannotGet(crd), steps: waits},
+		"no answer on the namespace": {object: edits{applied}, given: cannotGet("monitoring"), steps: waits},
+		"an orphan needs no answer":  {object: edits{applied, orphaning}, given: cannotGet(crd), steps: leaves},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withCluster(t, func(t *testing.T, c *cluster) {
@@ -91,17 +100,67 @@ func TestDeletingAnObjectDeletesInTerdutOnlyWhatMayBeItsOwn(t *testing.T) {
 	}
 }
 
-func TestAnUnauthorizedObjectWaitsForAWriteThatMayYetLand(t *testing.T) {
+func TestADeletionWaitsTenSecondsForASuccessor(t *testing.T) {
 	withCluster(t, func(_ *testing.T, c *cluster) {
-		c.switches.Put(newSwitch("backup", withFinalizer, reporting(v1alpha1.ReasonUnauthorized), deleted))
-		c.fail("backup", "Delete", service.ErrRetry)
+		c.switches.Put(newSwitch("backup", applied, justDeleted))
 		c.start()
-		c.wantReason("backup", v1alpha1.ReasonUnauthorized)
-
-		c.fail("backup", "Delete", errForbidden)
+		c.pass(9 * time.Second)
+		c.wantSteps("backup", "status")
+		c.wantReason("backup", v1alpha1.ReasonDeleting)
 		c.pass(time.Second)
-		c.wantReason("backup", gone)
+		c.wantSteps("backup", "status Delete finalizer")
 	})
+}
+
+func TestASuccessorCountsWhileItsTeamWaitsToTakeOver(t *testing.T) {
+	for name, steps := range map[v1alpha1.Name]string{"ops": "finalizer", "another": "Delete finalizer"} {
+		withCluster(t, func(_ *testing.T, c *cluster) {
+			waiting := c.teams.Stored("ops")
+			waiting.ObjectMeta, waiting.Spec.Name, waiting.Status = named("waiting"), name, v1alpha1.TerdutTeamStatus{}
+			c.teams.Put(waiting)
+			c.switches.Put(newSwitch("old", applied, deleted), newSwitch("new", func(obj *deadmanSwitch) { obj.Spec.TeamRef.Name = "waiting" }))
+			c.start()
+			c.wantSteps("old", steps)
+		})
+	}
+}
+
+func TestATeamInUseGoesWithItsNamespaceOrItsCRD(t *testing.T) {
+	for _, name := range []string{"monitoring", "terdutteams.terdut.ryuvia.com"} {
+		withCluster(t, func(_ *testing.T, c *cluster) {
+			team := c.teams.Stored("ops")
+			team.Finalizers, team.DeletionTimestamp = []string{"terdut.ryuvia.com/terdutteam"}, aMinuteAgo()
+			c.teams.Put(team)
+			c.switches.Put(newSwitch("backup", applied))
+			c.metadata[name] = metav1.ObjectMeta{DeletionTimestamp: aMinuteAgo()}
+			c.start()
+			c.wantSteps("ops", "finalizer")
+		})
+	}
+}
+
+func TestAMovedObjectLeavesItsOldTeamOnlyOnceItIsInTheNewOne(t *testing.T) {
+	for policy, deletions := range map[v1alpha1.DeletionPolicy]int{v1alpha1.DeletionPolicyDelete: 1, v1alpha1.DeletionPolicyOrphan: 0} {
+		withCluster(t, func(t *testing.T, c *cluster) {
+			search := c.teams.Stored("ops")
+			search.ObjectMeta, search.Spec.Name, search.Status.Remote.Identity = named("search"), "search", v1alpha1.Identity{ID: 4, Name: "search"}
+			c.teams.Put(search)
+			c.switches.Put(newSwitch("backup", applied, func(obj *deadmanSwitch) { obj.Spec.TeamRef.Name, obj.Spec.DeletionPolicy = "search", policy }))
+			c.fail("backup", "Ensure", errDown)
+			c.start()
+			c.pass(time.Minute)
+			if previous := c.switches.Stored("backup").Status.Previous; slices.Contains(c.stepsOf("backup"), "Delete") || len(previous) != 1 || previous[0].Team != opsTeam {
+				t.Fatalf("it took the steps %q, and its previous places are %+v", c.stepsOf("backup"), previous)
+			}
+
+			c.fail("backup", "Ensure", nil)
+			c.pass(time.Minute)
+			deletes := slices.DeleteFunc(c.stepsOf("backup"), func(step string) bool { return step != "Delete" })
+			if len(deletes) != deletions || deletions > 0 && c.deletedIn.Team != opsTeam || len(c.switches.Stored("backup").Status.Previous) > 0 {
+				t.Errorf("under %s: %d deletions, the last in %+v", policy, len(deletes), c.deletedIn.Team)
+			}
+		})
+	}
 }
 
 func TestATeamInUseStaysUntilItsObjectsAreGone(t *testing.T) {
@@ -109,7 +168,7 @@ func TestATeamInUseStaysUntilItsObjectsAreGone(t *testing.T) {
 		t.Run(string(policy), func(t *testing.T) {
 			withCluster(t, func(_ *testing.T, c *cluster) {
 				team := c.teams.Stored("ops")
-				team.Finalizers, team.DeletionTimestamp, team.Spec.DeletionPolicy = []string{"terdut.ryuvia.com/terdutteam"}, new(metav1.Now()), policy
+				team.Finalizers, team.DeletionTimestamp, team.Spec.DeletionPolicy = []string{"terdut.ryuvia.com/terdutteam"}, aMinuteAgo(), policy
 				c.teams.Put(team)
 				c.switches.Put(newSwitch("backup", applied))
 				c.start()
@@ -130,8 +189,8 @@ func TestASuccessorIsHandedTheHistoryAndNothingIsDeleted(t *testing.T) {
 		holder edits
 		remote bool
 	}{
-		"with the record":                  {edits{applied, deleted}, true},
-		"without the record, by an orphan": {edits{applied, deleted, orphaning}, false},
+		"with the record":                   {edits{applied, deleted}, true},
+		"with only an intent, by an orphan": {edits{applied, deleted, orphaning}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withCluster(t, func(t *testing.T, c *cluster) {
@@ -142,10 +201,8 @@ func TestASuccessorIsHandedTheHistoryAndNothingIsDeleted(t *testing.T) {
 				c.wantSteps("old", "finalizer")
 				c.wantEvent("Normal Orphaned Handed over")
 				successor, want := c.switches.Stored("new"), holder.Status
-				if !test.remote {
-					want.Remote = nil
-				}
-				if want.Status = successor.Status.Status; !reflect.DeepEqual(successor.Status, want) {
+				want.Remote.Unconfirmed, want.Status = !test.remote, successor.Status.Status
+				if !reflect.DeepEqual(successor.Status, want) {
 					t.Errorf("the successor's status is %+v, want %+v", successor.Status, want)
 				}
 				if !slices.Contains(successor.Finalizers, switchFinalizer) {
@@ -199,8 +256,8 @@ func TestOnlyAnOrphanGoesWithoutAHandOverThatKubernetesRefuses(t *testing.T) {
 
 func TestDeleteFailedLetsRetriesAndWaitsThrough(t *testing.T) {
 	for _, err := range []error{
-		nil, service.ErrRetry, service.ErrUnprobed, fmt.Errorf("%w: storing the status", service.ErrRetry), controller.ErrFinalized,
-		service.Errorf(v1alpha1.ReasonChildNotReady, "its switch is still there"), service.Errorf(v1alpha1.ReasonDeleteFailed, "said once"),
+		nil, converge.ErrRetry, converge.ErrUnprobed, fmt.Errorf("%w: storing the status", converge.ErrRetry), controller.ErrFinalized,
+		converge.Await(v1alpha1.ReasonChildNotReady, time.Time{}, "its switch is still there"), converge.Errorf(v1alpha1.ReasonDeleteFailed, "said once"),
 	} {
 		if got := deleteFailed(err); got != err { //nolint:errorlint // It must be the very same.
 			t.Errorf("%v became %v", err, got)
@@ -210,11 +267,11 @@ func TestDeleteFailedLetsRetriesAndWaitsThrough(t *testing.T) {
 
 func TestDeleteFailedNamesTheCauseAndTheWayOutAndKeepsRetryAfter(t *testing.T) {
 	for _, err := range []error{
-		errDown, service.Errorf(v1alpha1.ReasonServerNotReady, "not ready"), service.Errorf(v1alpha1.ReasonRejected, "refused"),
-		&service.Error{Reason: v1alpha1.ReasonServerError, Message: "slow down", NotBefore: time.Unix(60, 0)},
+		errDown, converge.Errorf(v1alpha1.ReasonServerNotReady, "not ready"), converge.Errorf(v1alpha1.ReasonRejected, "refused"),
+		&converge.Error{Reason: v1alpha1.ReasonServerError, Message: "slow down", NotBefore: time.Unix(60, 0)},
 	} {
-		got, ok := errors.AsType[*service.Error](deleteFailed(err))
-		if !ok || got.Reason != v1alpha1.ReasonDeleteFailed || !got.NotBefore.Equal(service.Classify(err).NotBefore) ||
+		got, ok := errors.AsType[*converge.Error](deleteFailed(err))
+		if !ok || got.Reason != v1alpha1.ReasonDeleteFailed || !got.NotBefore.Equal(converge.Classify(err).NotBefore) ||
 			!strings.Contains(got.Message, err.Error()) || !strings.Contains(got.Message, "spec.deletionPolicy to Orphan") {
 			t.Errorf("%v became %#v", err, got)
 		}

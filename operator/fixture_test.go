@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/sirupsen/logrus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
 
@@ -25,7 +26,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
 type deadmanSwitch = v1alpha1.TerdutDeadmanSwitch
@@ -51,7 +53,9 @@ type cluster struct {
 	// failing holds the error of a step, by the object's name and the step, as in "backup Delete".
 	failing map[string]error
 	// deletedIn is the target of the last Delete.
-	deletedIn service.Target
+	deletedIn converge.Target
+	// metadata holds the namespaces and CRDs that are not as usual, by name.
+	metadata map[string]metav1.ObjectMeta
 }
 
 // withCluster runs a test on a fake clock.
@@ -60,18 +64,18 @@ func withCluster(t *testing.T, test func(*testing.T, *cluster)) {
 	synctest.Test(t, func(t *testing.T) {
 		log := logrus.New()
 		log.SetOutput(io.Discard)
-		c := &cluster{t: t, events: record.NewFakeRecorder(100), steps: map[string][]string{}, failing: map[string]error{}}
+		c := &cluster{t: t, events: record.NewFakeRecorder(100), steps: map[string][]string{}, failing: map[string]error{}, metadata: map[string]metav1.ObjectMeta{}}
 		graph := &refs.Graph{}
-		c.wiring = &wiring{graph: graph, pool: pool, manager: controller.NewManager(controller.Options{
+		c.wiring = &wiring{graph: graph, pool: pool, collateral: c.getMetadata, successorWait: defaultSuccessorWait, manager: controller.NewManager(controller.Options{
 			ControllerName: v1alpha1.DefaultControllerName, ResyncInterval: 24 * time.Hour, Workers: 1,
 			Log: log, Graph: graph, Recorder: c.events, Metrics: prometheus.NewRegistry(),
 		})}
 		c.servers = addKind(c, describeServer, idle[*v1alpha1.TerdutServer]{})
 		c.bindings = addKind(c, describeBinding, idle[*v1alpha1.TerdutServerBinding]{})
-		c.teams = addKind(c, describeTeam, managed[*v1alpha1.TerdutTeam]{graph: graph, pool: pool, service: fakeService[*v1alpha1.TerdutTeam]{c}})
+		c.teams = addKind(c, describeTeam, managed[*v1alpha1.TerdutTeam]{wiring: c.wiring, service: fakeService[*v1alpha1.TerdutTeam]{c}})
 		c.switches = addKind(c, describeSwitch, managed[*deadmanSwitch]{
-			graph: graph, pool: pool, service: fakeService[*deadmanSwitch]{c},
-			inherit: func(to, from *deadmanSwitch) { to.Status.LastApplied = from.Status.LastApplied },
+			wiring: c.wiring, service: fakeService[*deadmanSwitch]{c}, orphanWarning: deadman.OrphanWarning,
+			inherit: func(to, from *deadmanSwitch, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		})
 
 		serverRef := v1alpha1.ServerReference{Name: server.Name}
@@ -82,6 +86,10 @@ func withCluster(t *testing.T, test func(*testing.T, *cluster)) {
 		c.teams.Put(team)
 		test(t, c)
 	})
+}
+
+func (c *cluster) getMetadata(_ context.Context, _ schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error) {
+	return &metav1.PartialObjectMetadata{ObjectMeta: c.metadata[name]}, c.step(name, "get")
 }
 
 func probedServer(t *testing.T) (*v1alpha1.TerdutServer, *connection.Pool) {
@@ -184,11 +192,15 @@ func (c *cluster) wantEvent(prefix string) {
 
 type fakeService[T controller.Object[T]] struct{ *cluster }
 
-func (s fakeService[T]) Ensure(_ context.Context, _ service.Scope, obj T) (service.Result, error) {
-	return service.Result{}, s.step(obj.GetName(), "Ensure")
+func (s fakeService[T]) Ensure(_ context.Context, scope converge.Scope, obj T) (converge.Result, error) {
+	err := s.step(obj.GetName(), "Ensure")
+	if err == nil && scope.Status.Remote == nil && len(scope.Status.Previous) > 0 {
+		scope.Own(v1alpha1.Identity{ID: 8, Name: "nightly"})
+	}
+	return converge.Result{}, err
 }
 
-func (s fakeService[T]) Delete(_ context.Context, scope service.Scope, obj T) error {
+func (s fakeService[T]) Delete(_ context.Context, scope converge.Scope, obj T, _ v1alpha1.Record) error {
 	s.mu.Lock()
 	s.deletedIn = scope.Target
 	s.mu.Unlock()
@@ -198,16 +210,13 @@ func (s fakeService[T]) Delete(_ context.Context, scope service.Scope, obj T) er
 // idle is the lifecycle of the kinds that the tests only refer to.
 type idle[T controller.Object[T]] struct{}
 
-func (idle[T]) Ensure(context.Context, *controller.Request[T]) (service.Result, error) {
-	return service.Result{}, nil
+func (idle[T]) Ensure(context.Context, *controller.Request[T]) (converge.Result, error) {
+	return converge.Result{}, nil
 }
 
 func (idle[T]) Finalize(context.Context, *controller.Request[T]) error { return nil }
 
-var (
-	errDown      = errors.New("it is down")
-	errForbidden = &terdut.Error{Kind: terdut.Forbidden}
-)
+var errDown = errors.New("it is down")
 
 func named(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: "monitoring", Name: name, UID: types.UID(name), Generation: 1}
@@ -228,9 +237,14 @@ type edits = []func(*deadmanSwitch)
 
 func withFinalizer(obj *deadmanSwitch) { obj.Finalizers = append(obj.Finalizers, switchFinalizer) }
 func heldByOther(obj *deadmanSwitch)   { obj.Finalizers = append(obj.Finalizers, "example.com/other") }
-func deleted(obj *deadmanSwitch)       { obj.DeletionTimestamp = new(metav1.Now()) }
+func justDeleted(obj *deadmanSwitch)   { obj.DeletionTimestamp = new(metav1.Now()) }
+func deleted(obj *deadmanSwitch)       { obj.DeletionTimestamp = aMinuteAgo() }
+func unconfirmed(obj *deadmanSwitch)   { obj.Status.Remote.Unconfirmed = true }
+func writing(obj *deadmanSwitch)       { obj.Status.Remote.Pending = "digest" }
 func orphaning(obj *deadmanSwitch)     { obj.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan }
 func suspended(obj *deadmanSwitch)     { obj.Spec.Suspend = true }
+
+func aMinuteAgo() *metav1.Time { return new(metav1.NewTime(time.Now().Add(-time.Minute))) }
 
 // applied gives the object its finalizer, and the status of one that is ready and holds the switch.
 func applied(obj *deadmanSwitch) {

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/terdut-operator/terdut-operator/operator/controller"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // lifecycle is what differs between a server, a binding and the kinds that write to Terdut.
 type lifecycle[T controller.Object[T]] interface {
-	Ensure(context.Context, *controller.Request[T]) (service.Result, error)
+	Ensure(context.Context, *controller.Request[T]) (converge.Result, error)
 	// Finalize returns nil when the finalizer may be removed.
 	Finalize(context.Context, *controller.Request[T]) error
 }
@@ -19,19 +19,19 @@ type handler[T controller.Object[T]] struct {
 	lifecycle lifecycle[T]
 }
 
-func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (service.Result, error) {
+func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (converge.Result, error) {
 	switch obj := req.Refs(); {
 	case obj.Deleting() && !obj.HasFinalizer():
-		return service.Result{}, controller.ErrFinalized
+		return converge.Result{}, controller.ErrFinalized
 	case obj.Deleting():
 		if err := h.lifecycle.Finalize(ctx, req); err != nil {
-			return service.Result{}, err
+			return converge.Result{}, err
 		}
-		return service.Result{}, req.RemoveFinalizer(ctx)
+		return converge.Result{}, req.RemoveFinalizer(ctx)
 	case !obj.HasFinalizer():
 		// The finalizer comes first, so that nothing exists in Terdut that a deletion could miss.
 		if err := req.AddFinalizer(ctx); err != nil {
-			return service.Result{}, err
+			return converge.Result{}, err
 		}
 	}
 	return h.lifecycle.Ensure(ctx, req)

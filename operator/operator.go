@@ -12,13 +12,17 @@ import (
 	"fmt"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/sirupsen/logrus"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
@@ -47,6 +51,9 @@ type wiring struct {
 	requests  requestMetrics
 	children  child.Cluster
 
+	collateral    collateral
+	successorWait time.Duration
+
 	// kinds and caches are filled by register.
 	kinds  []string
 	caches []cache.SharedInformer
@@ -58,6 +65,10 @@ func Run(ctx context.Context, config Config) error {
 	if err := config.Validate(); err != nil {
 		return err
 	}
+	if config.Cluster == nil {
+		return errors.New("the operator's Config has no Cluster; get one from client-go's clientcmd or rest.InClusterConfig")
+	}
+	config.Log = cmp.Or(config.Log, logrus.StandardLogger())
 	// The caches and the HTTP endpoints outlive ctx, until the reconciles have drained.
 	processCtx, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
@@ -121,6 +132,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 	graph := &refs.Graph{}
 	secrets, err := newSecretCache(core.RESTClient(), config.Namespace, func(name string) { graph.Enqueue(refs.BySecret(name)) })
 	requests := newRequestMetrics(registry, config.Log)
+	metadataClient, metadataErr := metadata.NewForConfigAndClient(config.Cluster, httpClient)
 
 	w := &wiring{
 		api:       clientset.TerdutV1alpha1(),
@@ -138,13 +150,17 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 				TeamChanged: func(id int64) { graph.EnqueueKind(refs.KindTeam, refs.ByID(id)) },
 			},
 		}),
+		successorWait: cmp.Or(config.SuccessorWait, defaultSuccessorWait),
+		collateral: func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error) {
+			return metadataClient.Resource(resource).Get(ctx, name, metav1.GetOptions{})
+		},
 		children: child.Cluster{
 			Config: config.Cluster, HTTP: httpClient, Role: config.AlertSourcesRole,
 			NewWatchContext: func() (context.Context, context.CancelFunc) { return context.WithCancel(processCtx) },
 			Changed:         func(key string) { graph.Enqueue(refs.ByChild(key)) },
 		},
 	}
-	return w, errors.Join(err, w.addServers(), w.addBindings(), w.addTeams(), w.addUsers(),
+	return w, errors.Join(err, metadataErr, w.addServers(), w.addBindings(), w.addTeams(), w.addUsers(),
 		w.addSwitches(), w.addEscalationRules(), w.addSchedules(), w.addAlertSources())
 }
 

@@ -15,8 +15,9 @@ import (
 func (w *wiring) addSchedules() error {
 	type T = *v1alpha1.TerdutSchedule
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: schedule.Service{},
-		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+		wiring: w, service: schedule.Service{}, extend: schedule.ExtendRecord,
+		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
+		forget:  func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](w.api.TerdutSchedules),
 		Describe: describeSchedule, OnChange: w.onScheduleChange,

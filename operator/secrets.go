@@ -14,7 +14,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // secretCache holds the Secrets of the operator's own namespace, except for Helm's large release records.
@@ -38,7 +38,7 @@ func newSecretCache(core cache.Getter, namespace string, changed func(name strin
 func (s secretCache) value(ref v1alpha1.SecretKeyReference) (value, version string, err error) {
 	secret := refs.Get[*corev1.Secret](s.informer.GetStore(), s.namespace+"/"+ref.Name)
 	if secret == nil {
-		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
+		return "", "", converge.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %q does not exist in the operator's namespace, %s; create it with the key %q", ref.Name, s.namespace, ref.Key)
 	}
 	// Windows saves text with a byte-order mark, and PowerShell as UTF-16. The decoder replaces
@@ -46,10 +46,10 @@ func (s secretCache) value(ref v1alpha1.SecretKeyReference) (value, version stri
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), secret.Data[ref.Key])
 	switch value = strings.TrimSpace(string(text)); {
 	case value == "":
-		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
+		return "", "", converge.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %s/%s has nothing under the key %q; add it, or name another key", s.namespace, ref.Name, ref.Key)
 	case strings.ContainsAny(value, "\x00\ufffd"):
-		return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound,
+		return "", "", converge.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %s/%s has no UTF-8 text under the key %q, but perhaps UTF-16; save it as UTF-8", s.namespace, ref.Name, ref.Key)
 	}
 	return value, secret.ResourceVersion, nil
@@ -59,7 +59,7 @@ func (s secretCache) value(ref v1alpha1.SecretKeyReference) (value, version stri
 func (s secretCache) values(name string, keys ...string) (values map[string]string, err error) {
 	secret := refs.Get[*corev1.Secret](s.informer.GetStore(), s.namespace+"/"+name)
 	if secret == nil {
-		return nil, service.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist in the operator's namespace, %s; create it", name, s.namespace)
+		return nil, converge.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist in the operator's namespace, %s; create it", name, s.namespace)
 	}
 	values = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
@@ -68,7 +68,7 @@ func (s secretCache) values(name string, keys ...string) (values map[string]stri
 		}
 	}
 	if len(values) == 0 {
-		return nil, service.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %s/%s has nothing under %s", s.namespace, name, cmp.Or(strings.Join(keys, " or "), "any key"))
+		return nil, converge.Errorf(v1alpha1.ReasonSecretNotFound, "Secret %s/%s has nothing under %s", s.namespace, name, cmp.Or(strings.Join(keys, " or "), "any key"))
 	}
 	return values, err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 func TestASecretsValueIsItsTextHoweverItWasSaved(t *testing.T) {
@@ -34,7 +34,7 @@ func TestASecretsValueIsItsTextHoweverItWasSaved(t *testing.T) {
 				if err != nil || value != "k3y" || version != api.Stored("terdut").ResourceVersion {
 					t.Errorf("got %q at version %q, and %v; want k3y at the Secret's version", value, version, err)
 				}
-			case err == nil || service.Classify(err).Reason != v1alpha1.ReasonSecretNotFound || !strings.Contains(err.Error(), c.problem):
+			case err == nil || converge.Classify(err).Reason != v1alpha1.ReasonSecretNotFound || !strings.Contains(err.Error(), c.problem):
 				t.Errorf("got %q and %v, want SecretNotFound with %q", value, err, c.problem)
 			case strings.Contains(value+err.Error(), "k3y"):
 				t.Errorf("the value shows beside the error %v", err)

@@ -7,12 +7,12 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 func (w *wiring) addServers() error {
 	type T = *v1alpha1.TerdutServer
-	return register(w, serverLifecycle{graph: w.graph, pool: w.pool}, controller.Kind[T]{
+	return register(w, serverLifecycle{w}, controller.Kind[T]{
 		Informer: w.informers.TerdutServers().TypedInformer(), Client: clusterScoped[T](w.api.TerdutServers()),
 		Describe: describeServer, OnChange: w.onServerChange, ReadyReason: v1alpha1.ReasonConnected,
 	})
@@ -39,12 +39,9 @@ func (w *wiring) onServerChange(change controller.Change[*v1alpha1.TerdutServer]
 }
 
 // serverLifecycle probes a server, which keeps its connection in the pool up to date.
-type serverLifecycle struct {
-	graph *refs.Graph
-	pool  *connection.Pool
-}
+type serverLifecycle struct{ *wiring }
 
-func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) (service.Result, error) {
+func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) (converge.Result, error) {
 	driftCheck, _ := req.JoinDriftCheck(req.Object.Name, 0)
 	result, changed, err := l.pool.Probe(ctx, req.Object, driftCheck)
 	if changed {
@@ -57,6 +54,10 @@ func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1
 func (l serverLifecycle) Finalize(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) error {
 	inUse := l.graph.InUse(req.Refs())
 	if inUse == nil {
+		return nil
+	}
+	// If the API server cannot say whether the CRD is being deleted, the server is InUse all the same.
+	if collateral, _ := l.collateral.cause(ctx, req.Refs()); collateral != "" {
 		return nil
 	}
 	if _, err := l.Ensure(ctx, req); err != nil {

@@ -54,7 +54,7 @@ func syncCaches(ctx, processCtx context.Context, informers []cache.SharedInforme
 	var checks []cache.DoneChecker
 	for _, informer := range informers {
 		err := errors.Join(
-			informer.SetTransform(newShrinker()),
+			informer.SetTransform(dropManagedFields),
 			informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
 				if apierrors.IsForbidden(err) {
 					fail(fmt.Errorf("%w\nGive this user the operator's role from manifests/, or use a context with more rights", err))

@@ -13,8 +13,12 @@ import (
 func (w *wiring) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: team.Service{},
-		inherit: func(to, from T) { to.Status.LastApplied = from.Status.LastApplied },
+		wiring: w, service: team.Service{},
+		inherit: func(to, from T, orphaned bool) {
+			if !orphaned { // The record of the members is the right to remove them.
+				to.Status.LastApplied = from.Status.LastApplied
+			}
+		},
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](w.api.TerdutTeams),
 		Describe: describeTeam, OnChange: w.onTeamChange,
@@ -28,6 +32,7 @@ func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {
 	}
 	if obj.Spec.TeamID != 0 {
 		o.Policy = v1alpha1.DeletionPolicyOrphan // An object that only refers to a team never deletes it.
+		o.IndexKeys = []refs.IndexKey{refs.ByID(obj.Spec.TeamID)}
 		return o
 	}
 	o.Claim, o.Renames = func(string) string { return team.Name(obj) }, true

@@ -10,7 +10,7 @@ import (
 func (w *wiring) addUsers() error {
 	type T = *v1alpha1.TerdutUser
 	return register(w, managed[T]{
-		graph: w.graph, pool: w.pool, service: user.Service{Secret: w.secrets.value},
+		wiring: w, service: user.Service{Secret: w.secrets.value},
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutUsers().TypedInformer(), Client: clusterScoped[T](w.api.TerdutUsers()),
 		Describe: describeUser,

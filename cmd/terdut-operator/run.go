@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -21,13 +20,12 @@ import (
 
 const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
-// gcPercent trades a little CPU for memory. The heap is mostly a cache that lives for good, so Go's
-// default of 100 would set aside as much again for nothing.
-const gcPercent = 25
+// successorWait is zero, for the default, except in the tests' build; see sandbox.go.
+var successorWait time.Duration
 
 func newRunCommand() *cobra.Command {
 	var (
-		config                  operator.Config
+		config                  = operator.Config{SuccessorWait: successorWait}
 		kubeconfig, kubeContext string
 		logLevel, logFormat     string
 	)
@@ -54,9 +52,6 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 				return err
 			}
 			klog.SetLogger(logrusr.New(config.Log))
-			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(gcPercent)
-			}
 
 			if config.Cluster, err = findCluster(kubeconfig, kubeContext); err == nil {
 				err = operator.Run(cmd.Context(), config)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -32,19 +32,19 @@ func (p *Pool) clientFor(server *v1alpha1.TerdutServer, current *serverClient) (
 	client, err := terdut.New(observed)
 	switch {
 	case errors.Is(err, terdut.ErrBadAPIKey):
-		return nil, service.Errorf(v1alpha1.ReasonUnauthorized, "%v; correct Secret %s/%s", err, p.config.Namespace, server.Spec.APIKeySecretRef.Name)
+		return nil, converge.Errorf(v1alpha1.ReasonUnauthorized, "%v; correct Secret %s/%s", err, p.config.Namespace, server.Spec.APIKeySecretRef.Name)
 	case errors.Is(err, terdut.ErrBadCA) && server.Spec.CertSecretRef != nil:
-		return nil, service.Invalid("spec.caPEM, or ca.crt in spec.certSecretRef", err)
+		return nil, converge.Invalid("spec.caPEM, or ca.crt in spec.certSecretRef", err)
 	case errors.Is(err, terdut.ErrBadCA):
-		return nil, service.Invalid("spec.caPEM", err)
+		return nil, converge.Invalid("spec.caPEM", err)
 	case errors.Is(err, terdut.ErrBadCert):
-		return nil, service.Invalid("tls.crt and tls.key in spec.certSecretRef", err)
+		return nil, converge.Invalid("tls.crt and tls.key in spec.certSecretRef", err)
 	case errors.Is(err, terdut.ErrBadHeader):
-		return nil, service.Invalid("spec.headersSecretRef", err)
+		return nil, converge.Invalid("spec.headersSecretRef", err)
 	case errors.Is(err, terdut.ErrBadWebhookEndpoint):
-		return nil, service.Invalid("spec.webhookEndpoint", err)
+		return nil, converge.Invalid("spec.webhookEndpoint", err)
 	case err != nil:
-		return nil, service.Invalid("spec.endpoint", err)
+		return nil, converge.Invalid("spec.endpoint", err)
 	}
 	return &serverClient{Client: client, inventory: inventory.New(client, p.config.Watcher), config: config}, nil
 }

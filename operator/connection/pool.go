@@ -10,7 +10,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -71,19 +71,19 @@ func (p *Pool) Drop(server string) {
 }
 
 // Target gives the client of a server that is up. While a server is down, only the probe talks to it.
-func (p *Pool) Target(server *v1alpha1.TerdutServer, deleting bool) (service.Target, error) {
+func (p *Pool) Target(server *v1alpha1.TerdutServer, deleting bool) (converge.Target, error) {
 	conn := p.get(server)
 	client := conn.client
 	switch {
 	case conn.generation != server.Generation:
-		return service.Target{}, service.ErrUnprobed
+		return converge.Target{}, converge.ErrUnprobed
 	case conn.outage == v1alpha1.ReasonSecretNotFound && deleting && conn.lastGood != nil:
 		client = conn.lastGood // `kubectl delete -f` may delete the Secret before the objects that need it.
 	case conn.outage != "":
-		return service.Target{}, service.Errorf(v1alpha1.ReasonServerNotReady,
+		return converge.Target{}, converge.Errorf(v1alpha1.ReasonServerNotReady,
 			"TerdutServer %q is not ready (%s); see its conditions", server.Name, conn.outage)
 	}
-	return service.Target{
+	return converge.Target{
 		Server: server.Name, ServerGeneration: server.Generation, ClusterName: server.Spec.ClusterName, Client: client.Client, Inventory: client.inventory,
 	}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -41,7 +41,7 @@ func newFixture(t *testing.T) *fixture {
 	f.pool = NewPool(Config{
 		Secret: func(v1alpha1.SecretKeyReference) (string, string, error) {
 			if f.key == "" {
-				return "", "", service.Errorf(v1alpha1.ReasonSecretNotFound, "no Secret")
+				return "", "", converge.Errorf(v1alpha1.ReasonSecretNotFound, "no Secret")
 			}
 			return f.key, "", nil
 		},
@@ -55,14 +55,14 @@ func outcome(err error) string {
 	switch {
 	case err == nil:
 		return up
-	case errors.Is(err, service.ErrUnprobed):
+	case errors.Is(err, converge.ErrUnprobed):
 		return unprobed
 	}
-	return service.Classify(err).Reason
+	return converge.Classify(err).Reason
 }
 
 // probe names no drift check, so that a list of any age will do.
-func (f *fixture) probe(want string, wantChanged bool) service.Result {
+func (f *fixture) probe(want string, wantChanged bool) converge.Result {
 	f.Helper()
 	result, gotChanged, err := f.pool.Probe(f.Context(), f.server, time.Time{})
 	if outcome(err) != want || gotChanged != wantChanged {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // OutageInterval is the pause between probes of a server that is down. Together with the timeout of one request, it stays
@@ -16,7 +16,7 @@ const OutageInterval = 4 * time.Second
 // Probe checks that a server is up and accepts its key. Lists that were read since driftCheck count,
 // unless the server was down or a probe was requested. If changed is true, the server's objects
 // would now get another answer from Target, and should be enqueued.
-func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCheck time.Time) (result service.Result, changed bool, err error) {
+func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCheck time.Time) (result converge.Result, changed bool, err error) {
 	before := p.get(server)
 	after := connection{uid: server.UID, generation: server.Generation}
 	if good := before.lastGood; good != nil && good.config.Endpoint == server.Spec.Endpoint {
@@ -32,7 +32,7 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 	if err == nil {
 		after.lastGood = after.client
 	} else {
-		after.outage = service.Classify(err).Reason
+		after.outage = converge.Classify(err).Reason
 	}
 	if changed = after != before && ctx.Err() == nil; changed {
 		p.mu.Lock()
@@ -50,11 +50,11 @@ func (p *Pool) RequestProbe(server string) (enqueue bool) {
 }
 
 // probe also reads the users and the teams, so that the Watcher hears of changes to them.
-func (c *serverClient) probe(ctx context.Context, notBefore time.Time) (service.Result, error) {
+func (c *serverClient) probe(ctx context.Context, notBefore time.Time) (converge.Result, error) {
 	if err := c.Health(ctx); err != nil {
 		return outage(err)
 	}
-	result := service.Result{Summary: "Terdut answers, and accepts the key"}
+	result := converge.Result{Summary: "Terdut answers, and accepts the key"}
 	if _, err := c.inventory.Users.Get(ctx, notBefore); terdut.KindOf(err) == terdut.Forbidden {
 		result.Summary += ", but the key's rights are limited: it may not list users"
 	} else if err != nil {
@@ -64,11 +64,11 @@ func (c *serverClient) probe(ctx context.Context, notBefore time.Time) (service.
 	return result, nil
 }
 
-func outage(err error) (service.Result, error) {
-	problem := service.Classify(err)
-	if problem.Class() != service.Failing {
+func outage(err error) (converge.Result, error) {
+	problem := converge.Classify(err)
+	if problem.Class() != converge.Failing {
 		// Every Terdut has these routes, so something else has answered.
-		problem = service.Errorf(v1alpha1.ReasonServerError, "%v; check that spec.endpoint is Terdut's address, with any path prefix", err)
+		problem = converge.Errorf(v1alpha1.ReasonServerError, "%v; check that spec.endpoint is Terdut's address, with any path prefix", err)
 	}
-	return service.Result{RequeueAt: time.Now().Add(OutageInterval)}, problem
+	return converge.Result{RequeueAt: time.Now().Add(OutageInterval)}, problem
 }

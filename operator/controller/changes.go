@@ -7,7 +7,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 )
 
@@ -54,11 +53,12 @@ func (c *Controller[T]) eventHandler() cache.TypedResourceEventHandlerFuncs[T] {
 	}
 }
 
-// mayUnblock says whether an object may have given up a claim, or stopped using another object.
+// mayUnblock says whether an object may have given up a claim, begun to wait for one, or stopped using another object.
 func mayUnblock(was, is refs.Object) bool {
 	ready := is.Ready()
 	return was.Remote() != nil && !ptr.Equal(was.Remote(), is.Remote()) ||
 		!slices.Equal(was.Users, is.Users) ||
 		was.HasFinalizer() && !is.HasFinalizer() ||
-		ready.Reason != was.Ready().Reason && ready.Status != metav1.ConditionTrue && ready.Reason != v1alpha1.ReasonConflict
+		len(was.Previous()) != len(is.Previous()) ||
+		ready.Status != metav1.ConditionTrue && ready != was.Ready()
 }

@@ -9,14 +9,14 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // longestMessage is well within what the API server takes, so that no message can block a status.
 const longestMessage = 8192
 
 // setConditions follows the conventions of kstatus, by which Flux and kubectl judge health.
-func setConditions(obj refs.Object, readyReason string, result service.Result, problem *service.Error) {
+func setConditions(obj refs.Object, readyReason string, result converge.Result, problem *converge.Error) {
 	ready, reason, message := metav1.ConditionTrue, cmp.Or(readyReason, v1alpha1.ReasonApplied), result.Summary
 	if problem != nil {
 		ready, reason, message = metav1.ConditionFalse, problem.Reason, problem.Message
@@ -44,8 +44,8 @@ func setConditions(obj refs.Object, readyReason string, result service.Result, p
 	if obj.ReadyAlias != "" {
 		set(obj.ReadyAlias, ready, reason, message)
 	}
-	setWhile(v1alpha1.ConditionStalled, problem != nil && problem.Class() == service.Stalled)
-	setWhile(v1alpha1.ConditionReconciling, problem != nil && problem.Class() != service.Stalled)
+	setWhile(v1alpha1.ConditionStalled, problem != nil && problem.Class() == converge.Stalled)
+	setWhile(v1alpha1.ConditionReconciling, problem != nil && problem.Class() != converge.Stalled)
 
 	switch activity := result.Activity; {
 	case !obj.HasActive:

@@ -18,7 +18,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // busyServers is how many servers can use all of their Options.Workers at once.
@@ -42,7 +42,7 @@ type Writer[T any] interface {
 // Reconciler does the work on one object. The controller turns what it returns into conditions,
 // stores the status, and enqueues the object again.
 type Reconciler[T Object[T]] interface {
-	Reconcile(context.Context, *Request[T]) (service.Result, error)
+	Reconcile(context.Context, *Request[T]) (converge.Result, error)
 }
 
 // Kind is what a controller needs to know of its kind.

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/record"
 
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Events beyond this rate are only logged, so that they never slow a burst of real work.
@@ -27,7 +27,7 @@ func newEventSink(recorder record.EventRecorder) eventSink {
 	return eventSink{recorder: recorder, normal: rate.NewLimiter(eventsPerSecond, eventBurst), warnings: rate.NewLimiter(eventsPerSecond, eventBurst)}
 }
 
-func (e eventSink) publish(log *logrus.Entry, obj runtime.Object, event service.Event) {
+func (e eventSink) publish(log *logrus.Entry, obj runtime.Object, event converge.Event) {
 	level, eventType, limiter := logrus.InfoLevel, corev1.EventTypeNormal, e.normal
 	if event.Warning {
 		level, eventType, limiter = logrus.WarnLevel, corev1.EventTypeWarning, e.warnings

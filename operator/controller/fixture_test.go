@@ -17,7 +17,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // The tests use a TerdutUser, since it refers straight to a server and needs no binding.
@@ -44,7 +44,7 @@ type fixture struct {
 	queue   *delayRecorder
 
 	// work is what the reconciler does, and seen is each object that it was given.
-	work func(*Request[*user]) (service.Result, error)
+	work func(*Request[*user]) (converge.Result, error)
 	seen []*user
 	// refuse, if set, answers a write in place of the API. Refused writes count among the writes.
 	refuse func(userWrite) error
@@ -107,7 +107,7 @@ func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 	})
 }
 
-func (f *fixture) Reconcile(_ context.Context, req *Request[*user]) (service.Result, error) {
+func (f *fixture) Reconcile(_ context.Context, req *Request[*user]) (converge.Result, error) {
 	f.seen = append(f.seen, req.Object.DeepCopy())
 	return f.work(req)
 }
@@ -129,14 +129,14 @@ func (f *fixture) edit(change func(*user)) {
 // stored describes alice as the API server holds her.
 func (f *fixture) stored() refs.Object { return f.describe(f.users.Stored(alice)) }
 
-func returning(err error) func(*Request[*user]) (service.Result, error) {
-	return func(*Request[*user]) (service.Result, error) { return service.Result{Summary: "all is well"}, err }
+func returning(err error) func(*Request[*user]) (converge.Result, error) {
+	return func(*Request[*user]) (converge.Result, error) { return converge.Result{Summary: "all is well"}, err }
 }
 
 var created = v1alpha1.Remote{Server: "main", ControllerName: v1alpha1.DefaultControllerName, Identity: v1alpha1.Identity{ID: 7, Name: alice}}
 
 // creating stands for a reconcile that learns something which must not be lost.
-func creating(req *Request[*user]) (service.Result, error) {
+func creating(req *Request[*user]) (converge.Result, error) {
 	req.Object.Status.Remote = new(created)
-	return service.Result{}, nil
+	return converge.Result{}, nil
 }

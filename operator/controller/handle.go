@@ -6,9 +6,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 const (
@@ -36,23 +35,17 @@ func (c *Controller[T]) handle(drain drainContexts, key string) {
 		c.forget(key)
 		return
 	}
-	// Each user who arrives in a burst would cost a write to Terdut and two to the status, so all are taken together after it.
-	if obj.Observed() && obj.Ready().Reason == v1alpha1.ReasonMissingUsers && c.manager.burst.covers(obj) {
-		c.limiter.Cancel(key)
-		c.EnqueueAfter(key, burstPause)
-		return
-	}
 	if !c.limiter.TryAcquire(server, key, !obj.Observed()) {
 		return
 	}
-	done := make(chan struct{})
+	working, leaveWorker := context.WithCancel(context.Background())
 	go func() {
-		defer close(done)
+		defer leaveWorker()
 		defer c.limiter.Release(key)
-		c.process(drain, key, cached)
+		c.process(drain, key, cached, leaveWorker)
 	}()
 	select {
-	case <-done:
+	case <-working.Done():
 	case <-time.After(workerPatience):
 	}
 }
@@ -70,7 +63,7 @@ func (c *Controller[T]) abandoned(obj refs.Object, server string) bool {
 	return wait <= 0
 }
 
-func (c *Controller[T]) process(drain drainContexts, key string, cached T) {
+func (c *Controller[T]) process(drain drainContexts, key string, cached T, leaveWorker func()) {
 	if !c.manager.draining.TryRLock() {
 		return // The operator is stopping.
 	}
@@ -78,17 +71,18 @@ func (c *Controller[T]) process(drain drainContexts, key string, cached T) {
 
 	req := c.newRequest(key, cached)
 	defer req.close()
+	req.leaveWorker = leaveWorker
 	ctx, cancel := context.WithTimeout(drain.work, ReconcileTimeout)
 	defer cancel()
 	result, err := c.reconcile(ctx, req)
 	if drain.work.Err() != nil {
-		err = service.ErrRetry // A request that we cut short says nothing about the server.
+		err = converge.ErrRetry // A request that we cut short says nothing about the server.
 	}
 	req.summarize(drain.save, result, err)
 }
 
 // reconcile turns a panic into an error, so that a bug affects only the object that met it.
-func (c *Controller[T]) reconcile(ctx context.Context, req *Request[T]) (result service.Result, err error) {
+func (c *Controller[T]) reconcile(ctx context.Context, req *Request[T]) (result converge.Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			req.log().WithField("stack", string(debug.Stack())).Errorf("Recovered from a panic: %v", fault)
@@ -96,7 +90,7 @@ func (c *Controller[T]) reconcile(ctx context.Context, req *Request[T]) (result 
 		}
 	}()
 	if err := req.flushStatus(ctx); err != nil {
-		return service.Result{}, err
+		return converge.Result{}, err
 	}
 	return c.kind.Reconciler.Reconcile(ctx, req)
 }

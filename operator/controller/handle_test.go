@@ -8,12 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 func TestAPanicIsReportedOnItsObjectAndLosesNothing(t *testing.T) {
 	withFixture(t, func(t *testing.T, f *fixture) {
-		f.work = func(req *Request[*user]) (service.Result, error) {
+		f.work = func(req *Request[*user]) (converge.Result, error) {
 			_, _ = creating(req)
 			panic("a bug")
 		}
@@ -69,8 +69,8 @@ func TestAnyInstanceFinalizesAnObjectThatLeadsToNoServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withFixture(t, func(t *testing.T, f *fixture) {
 				f.manager.ControllerName = "example.com/west"
-				f.work = func(req *Request[*user]) (service.Result, error) {
-					return service.Result{}, req.RemoveFinalizer(t.Context())
+				f.work = func(req *Request[*user]) (converge.Result, error) {
+					return converge.Result{}, req.RemoveFinalizer(t.Context())
 				}
 				f.edit(func(obj *user) {
 					obj.Spec.ServerRef.Name, obj.Finalizers, obj.Status.Remote = c.server, []string{c.finalizer}, c.remote

@@ -71,6 +71,13 @@ func (l *serverLimiter) Release(key string) {
 	l.passSlot(key)
 }
 
+// Yield frees the slot of a key that goes on running without it.
+func (l *serverLimiter) Yield(key string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.passSlot(key)
+}
+
 // Cancel frees the slot of a key that was enqueued to run, and will not.
 func (l *serverLimiter) Cancel(key string) {
 	l.mu.Lock()
@@ -94,7 +101,8 @@ func (l *serverLimiter) passSlot(key string) {
 			return
 		}
 	}
-	if load.taken--; load.taken == 0 {
+	load.taken--
+	if load.taken == 0 {
 		delete(l.byServer, load.server)
 	}
 }

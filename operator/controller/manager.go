@@ -13,7 +13,6 @@ import (
 	"github.com/sirupsen/logrus"
 	kooperprometheus "github.com/spotahome/kooper/v2/metrics/prometheus"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/time/rate"
 	"k8s.io/client-go/tools/record"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
@@ -44,7 +43,6 @@ type Manager struct {
 	controllers []func(context.Context, drainContexts) error
 	resync      resyncSchedule
 	events      eventSink
-	burst       burstDetector
 	// draining is read-locked by each reconcile, so that a stop can wait for them all and start no more.
 	draining sync.RWMutex
 
@@ -60,7 +58,6 @@ func NewManager(options Options) *Manager {
 		Options:       options,
 		resync:        resyncSchedule{epoch: time.Now(), interval: options.ResyncInterval},
 		events:        newEventSink(options.Recorder),
-		burst:         burstDetector{arrivals: rate.NewLimiter(arrivalsPerSecond, burstSize)},
 		kooperMetrics: kooperprometheus.New(kooperprometheus.Config{Registerer: options.Metrics}),
 		reconciles: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "terdut_operator_reconciles_total", Help: "Reconciles of an object, by how they ended.",

@@ -8,7 +8,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Request is one reconcile of one object.
@@ -16,7 +16,7 @@ type Request[T Object[T]] struct {
 	// Object is the request's own copy. Changes to its status are stored, also after an error.
 	Object T
 	Now    time.Time
-	Events service.EventRecorder
+	Events converge.EventRecorder
 
 	controller *Controller[T]
 	key        string
@@ -27,6 +27,8 @@ type Request[T Object[T]] struct {
 	stale bool
 	// driftCheck is when the object's current drift check fell due.
 	driftCheck time.Time
+	// leaveWorker lets kooper's worker go on to the next key.
+	leaveWorker func()
 }
 
 func (c *Controller[T]) newRequest(key string, cached T) *Request[T] {
@@ -59,7 +61,13 @@ func (r *Request[T]) close() {
 func (r *Request[T]) Refs() refs.Object { return r.controller.describe(r.Object) }
 
 // Memory is what the object's service remembers between reconciles.
-func (r *Request[T]) Memory() *service.Memory { return &r.state.memory }
+func (r *Request[T]) Memory() *converge.Memory { return &r.state.memory }
+
+// Yield lets other objects be reconciled in this one's place, since it is about to wait.
+func (r *Request[T]) Yield() {
+	r.controller.limiter.Yield(r.key)
+	r.leaveWorker()
+}
 
 // JoinDriftCheck has the object resynced together with the others of a team, or of a server if the
 // team is 0. It gives when the team's current drift check fell due, and when the server's did.
@@ -70,12 +78,13 @@ func (r *Request[T]) JoinDriftCheck(server string, team int64) (teamCheck, serve
 }
 
 // EditOther lets a reconcile write to another object of its kind, between that object's own
-// reconciles. It returns service.ErrRetry if that object is gone or is being deleted.
+// reconciles, and enqueues it. It returns converge.ErrRetry if that object is gone or is being deleted.
 func (r *Request[T]) EditOther(ctx context.Context, key string, edit func(*Request[T]) error) error {
 	cached, exists := r.controller.get(key)
 	if !exists || cached.GetDeletionTimestamp() != nil {
-		return service.ErrRetry
+		return converge.ErrRetry
 	}
+	defer r.controller.enqueue(key)
 	other := r.controller.newRequest(key, cached)
 	defer other.close()
 	err := other.flushStatus(ctx)
@@ -83,7 +92,7 @@ func (r *Request[T]) EditOther(ctx context.Context, key string, edit func(*Reque
 		err = edit(other)
 	}
 	if errors.Is(err, ErrFinalized) {
-		return service.ErrRetry
+		return converge.ErrRetry
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // cacheLag is how long we wait for the cache to show our own write. The wait has an end because
@@ -28,7 +28,7 @@ type state[T any] struct {
 	open    sync.Mutex
 	unsaved T    // a copy whose status could not be stored
 	refused bool // the CRD has been too old for the status
-	memory  service.Memory
+	memory  converge.Memory
 }
 
 // stateOf gives an object's state, which starts afresh if another object of the same name has replaced it.
@@ -69,12 +69,11 @@ func (c *Controller[T]) HasPendingWrites(obj refs.Object) bool {
 }
 
 // markUnfinishedWrites assumes that the previous leader died with writes to Terdut in flight. It marks a write as pending
-// for each object that has the finalizer and is being created, or is not Ready for its present spec.
+// for each object that has a record, unless that is confirmed and the object is Ready for its present spec.
 func (c *Controller[T]) markUnfinishedWrites() {
 	for _, obj := range c.manager.Graph.All(c.Name) {
 		remote := obj.Remote()
-		creating := remote == nil || remote.ID == 0 && remote.Name != ""
-		if obj.Managed != nil && obj.HasFinalizer() && (creating || !obj.Observed() || obj.Ready().Status != metav1.ConditionTrue) {
+		if remote != nil && (remote.Unconfirmed || !obj.Observed() || obj.Ready().Status != metav1.ConditionTrue) {
 			c.stateOf(obj.Key(), obj.GetUID()).memory.MarkWritePending(time.Now(), nil)
 		}
 	}

@@ -11,26 +11,20 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // summarize is the one exit of a reconcile. It turns what happened into conditions, events, metrics
 // and the time of the next reconcile, and stores the status whatever the error.
-func (r *Request[T]) summarize(ctx context.Context, result service.Result, err error) {
+func (r *Request[T]) summarize(ctx context.Context, result converge.Result, err error) {
 	c, m := r.controller, r.controller.manager
-	// An object with no condition and nothing in Terdut loses nothing by staying silent.
-	if obj := r.Refs(); obj.Ready().Type == "" && obj.Remote() == nil && m.burst.covers(obj) {
-		if waiting, ok := errors.AsType[*service.Error](err); ok && waiting.Class() == service.Waiting {
-			err = errSilent
-		}
-	}
-	var problem *service.Error
+	var problem *converge.Error
 	if !errors.Is(err, ErrFinalized) {
 		problem, err = r.report(ctx, result, err)
 	}
 	for _, event := range r.Events.Recorded {
 		m.events.publish(r.log(), r.Object, event)
-		if event.Reason == service.EventDriftRepaired {
+		if event.Reason == converge.EventDriftRepaired {
 			m.driftRepairs.WithLabelValues(c.Name).Inc()
 		}
 	}
@@ -39,15 +33,14 @@ func (r *Request[T]) summarize(ctx context.Context, result service.Result, err e
 	switch {
 	case errors.Is(err, ErrFinalized):
 		outcome = "deleted"
-	case errors.Is(err, errSilent):
-		c.EnqueueAfter(r.key, 2*burstPause)
-	case errors.Is(err, service.ErrUnprobed):
+	case errors.Is(err, converge.ErrUnprobed):
 		c.EnqueueAfter(r.key, m.ResyncInterval) // The probe enqueues the object long before that.
 	case err != nil:
 		r.logRetry(err)
 		c.EnqueueAfter(r.key, c.retries.When(r.key))
 	default:
-		if outcome = "ready"; problem != nil {
+		outcome = "ready"
+		if problem != nil {
 			outcome = string(problem.Class())
 		}
 		c.retries.Forget(r.key)
@@ -58,41 +51,40 @@ func (r *Request[T]) summarize(ctx context.Context, result service.Result, err e
 
 // report sets the conditions and stores the status. Problem is why the object is not ready, and retry is why the
 // reconcile has to be repeated.
-func (r *Request[T]) report(ctx context.Context, result service.Result, err error) (problem *service.Error, retry error) {
+func (r *Request[T]) report(ctx context.Context, result converge.Result, err error) (problem *converge.Error, retry error) {
 	was, readyReason := r.controller.describe(r.stored), r.controller.kind.ReadyReason
-	if errors.Is(err, service.ErrRetry) {
+	if errors.Is(err, converge.ErrRetry) {
 		retry = err
 	} else {
 		if err != nil {
-			problem = service.Classify(err)
+			problem = converge.Classify(err)
 		}
 		setConditions(r.Refs(), readyReason, result, problem)
 	}
 	err = r.SaveStatus(ctx)
-	if refusal, refused := errors.AsType[*service.Error](err); refused {
+	if refusal, refused := errors.AsType[*converge.Error](err); refused {
 		// Store what Kubernetes will take: the old status, with the new status.remote and the refusal.
 		problem, retry = refusal, nil
 		remote := r.Refs().Remote()
-		if r.Object = r.stored.DeepCopy(); remote != nil {
+		r.Object = r.stored.DeepCopy()
+		if remote != nil {
 			r.Refs().Managed.Remote = remote
 		}
-		setConditions(r.Refs(), readyReason, service.Result{}, problem)
+		setConditions(r.Refs(), readyReason, converge.Result{}, problem)
 		err = r.saveStatus(ctx, metav1.FieldValidationIgnore)
 	}
 	if retry == nil {
-		r.recordTransitions(was)
+		r.recordTransitions(was, problem)
 	}
 	return problem, cmp.Or(err, retry)
 }
 
 // recordTransitions warns when Ready gets a new reason for being false, and when Active turns false.
-func (r *Request[T]) recordTransitions(was refs.Object) {
+func (r *Request[T]) recordTransitions(was refs.Object, problem *converge.Error) {
 	is := r.Refs()
 	ready := is.Ready()
-	// These waits are normal during `kubectl apply`. If one lasts, the awaited object raises its own warning.
-	expected := ready.Reason == v1alpha1.ReasonChildNotReady || ready.Reason == v1alpha1.ReasonTeamNotReady && is.Remote() == nil
 	switch {
-	case was.Ready().Reason == ready.Reason, expected:
+	case was.Ready().Reason == ready.Reason, problem != nil && problem.Routine:
 	case ready.Status != metav1.ConditionTrue:
 		r.Events.Warning(ready.Reason, ready.Message)
 	case len(r.Events.Recorded) == 0:
@@ -105,9 +97,12 @@ func (r *Request[T]) recordTransitions(was refs.Object) {
 }
 
 // requeueAt gives the time of the next reconcile, unless a change enqueues the object sooner.
-func (r *Request[T]) requeueAt(result service.Result, problem *service.Error) time.Time {
+func (r *Request[T]) requeueAt(result converge.Result, problem *converge.Error) time.Time {
 	result.RequeueBy(r.driftCheck.Add(r.controller.manager.ResyncInterval))
-	if problem == nil || problem.Class() != service.Failing {
+	if problem != nil {
+		result.RequeueBy(problem.Until)
+	}
+	if problem == nil || problem.Class() != converge.Failing {
 		r.controller.failures.Forget(r.key)
 		return result.RequeueAt
 	}
@@ -120,7 +115,7 @@ func (r *Request[T]) requeueAt(result service.Result, problem *service.Error) ti
 
 // logRetry logs the retries that are part of normal work only at the debug level.
 func (r *Request[T]) logRetry(err error) {
-	routine := err == service.ErrRetry || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) //nolint:errorlint // Only a bare ErrRetry has no cause worth a warning.
+	routine := err == converge.ErrRetry || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) //nolint:errorlint // Only a bare ErrRetry has no cause worth a warning.
 	if routine || errors.Is(err, context.Canceled) {
 		r.log().WithError(err).Debug("Trying again")
 	} else {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	firstRetry   = 10 * time.Millisecond
 )
 
-func because(reason string) *service.Error { return service.Errorf(reason, "something is wrong") }
+func because(reason string) *converge.Error { return converge.Errorf(reason, "something is wrong") }
 
 func TestEachClassOfErrorHasItsConditionsAndItsRequeueTime(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -30,8 +30,8 @@ func TestEachClassOfErrorHasItsConditionsAndItsRequeueTime(t *testing.T) {
 		"failing":      {because(v1alpha1.ReasonUnreachable), "Ready=False/Unreachable Reconciling=True/Unreachable", firstBackOff, 1},
 		"stalled":      {because(v1alpha1.ReasonRejected), "Ready=False/Rejected Stalled=True/Rejected", resyncInterval, 1},
 		"unclassified": {errors.New("odd"), "Ready=False/ServerError Reconciling=True/ServerError", firstBackOff, 1},
-		"a retry":      {service.ErrRetry, "", firstRetry, 0},
-		"unprobed":     {service.ErrUnprobed, "", resyncInterval, 0},
+		"a retry":      {converge.ErrRetry, "", firstRetry, 0},
+		"unprobed":     {converge.ErrUnprobed, "", resyncInterval, 0},
 		"finalized":    {ErrFinalized, "", never, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -65,7 +65,7 @@ func (f *fixture) conditions() string {
 }
 
 func TestTheBackOffDoublesUntilAReconcileSucceeds(t *testing.T) {
-	for err, first := range map[error]time.Duration{because(v1alpha1.ReasonUnreachable): firstBackOff, service.ErrRetry: firstRetry} {
+	for err, first := range map[error]time.Duration{because(v1alpha1.ReasonUnreachable): firstBackOff, converge.ErrRetry: firstRetry} {
 		withFixture(t, func(t *testing.T, f *fixture) {
 			var delays []time.Duration
 			for _, outcome := range []error{err, err, err, nil, err} {
@@ -88,11 +88,11 @@ func TestAServiceMayBringTheNextReconcileForwardAndAServerMayPutItOff(t *testing
 	} {
 		t.Run(name, func(t *testing.T) {
 			withFixture(t, func(t *testing.T, f *fixture) {
-				f.work = func(req *Request[*user]) (_ service.Result, err error) {
+				f.work = func(req *Request[*user]) (_ converge.Result, err error) {
 					if c.retryAfter != 0 {
-						err = &service.Error{Reason: v1alpha1.ReasonServerError, NotBefore: req.Now.Add(c.retryAfter)}
+						err = &converge.Error{Reason: v1alpha1.ReasonServerError, NotBefore: req.Now.Add(c.retryAfter)}
 					}
-					return service.Result{RequeueAt: req.Now.Add(c.requeueIn)}, err
+					return converge.Result{RequeueAt: req.Now.Add(c.requeueIn)}, err
 				}
 				if delay := f.handleAlice(); delay != c.want {
 					t.Errorf("enqueued after %s, want %s", delay, c.want)

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // FieldManager is the operator's name in managedFields and in events.
@@ -33,7 +33,7 @@ func (r *Request[T]) flushStatus(ctx context.Context) error {
 	var none T
 	unsaved := r.state.unsaved
 	if r.stale {
-		return service.ErrRetry
+		return converge.ErrRetry
 	}
 	if unsaved == none {
 		return r.rereadIfRefused(ctx)
@@ -60,13 +60,13 @@ func (r *Request[T]) rereadIfRefused(ctx context.Context) error {
 	case err != nil:
 		return r.recordWrite("reading the object", whole, err)
 	case whole.GetResourceVersion() != r.Object.GetResourceVersion():
-		return service.ErrRetry
+		return converge.ErrRetry
 	}
 	r.Object, r.stored = whole.DeepCopy(), whole
 	return nil
 }
 
-// SaveStatus stores the status, if it has changed. It returns a *service.Error if Kubernetes will not
+// SaveStatus stores the status, if it has changed. It returns a *converge.Error if Kubernetes will not
 // store all of it, since an incomplete record of what was applied leads to wrong writes.
 func (r *Request[T]) SaveStatus(ctx context.Context) error {
 	return r.saveStatus(ctx, metav1.FieldValidationStrict)
@@ -92,10 +92,10 @@ func (r *Request[T]) updateStatus(ctx context.Context, obj T, validation string)
 	case err == nil:
 	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
 		r.state.refused = true
-		return current, service.Errorf(v1alpha1.ReasonUnsupported, "the cluster's CRDs are older than the operator, and must be upgraded: "+
-			"kubectl apply --server-side -f manifests/crds. Until then Kubernetes refuses this object's status: %v", err)
+		return current, converge.Errorf(v1alpha1.ReasonUnsupported, "Kubernetes refuses this object's status: %v. If that names an unknown field, "+
+			"the cluster's CRDs are older than the operator: kubectl apply --server-side -f manifests/crds", err)
 	case !apierrors.IsConflict(err) && tooLarge(obj):
-		return current, service.Errorf(v1alpha1.ReasonInvalidSpec, "with its status, the object is too large for Kubernetes to store; list fewer people, or shorter names")
+		return current, converge.Errorf(v1alpha1.ReasonInvalidSpec, "with its status, the object is too large for Kubernetes to store; list fewer people, or shorter names")
 	default:
 		r.state.unsaved = obj
 	}
@@ -114,7 +114,6 @@ func (r *Request[T]) AddFinalizer(ctx context.Context) error {
 	if finalizer == "" || slices.Contains(finalizers, finalizer) {
 		return nil
 	}
-	r.controller.manager.burst.noteArrival()
 	return r.setFinalizers(ctx, append(slices.Clone(finalizers), finalizer))
 }
 
@@ -153,6 +152,6 @@ func (r *Request[T]) recordWrite(what string, current T, err error) error {
 	case apierrors.IsNotFound(err):
 		return ErrFinalized
 	default:
-		return fmt.Errorf("%w: %s: %w", service.ErrRetry, what, err)
+		return fmt.Errorf("%w: %s: %w", converge.ErrRetry, what, err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 var errUnavailable = apierrors.NewServiceUnavailable("etcd has no leader")
@@ -107,7 +107,7 @@ func TestARefusedStatusIsReportedAndKeepsTheRemote(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			withFixture(t, func(t *testing.T, f *fixture) {
-				f.work = func(req *Request[*user]) (service.Result, error) {
+				f.work = func(req *Request[*user]) (converge.Result, error) {
 					req.Object.Status.GoneUsers = []string{strings.Repeat("x", c.size)}
 					return creating(req)
 				}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // claim is a resource in Terdut that only one object may manage.
@@ -52,26 +52,26 @@ func wantedClaim(obj Object, to Resolved) claim {
 
 // heldClaim gives the claim that the object's status shows, or zero.
 func heldClaim(obj Object) claim {
-	remote := obj.Remote()
-	if remote == nil {
+	if obj.Remote() == nil {
 		return claim{}
 	}
-	held := claim{server: remote.Server, team: remote.Team.ID, name: remote.Name}
+	return recordedClaim(obj, *obj.Remote())
+}
+
+func recordedClaim(obj Object, record v1alpha1.Remote) claim {
+	recorded := claim{server: record.Server, team: record.Team.ID, name: record.Name}
 	if !obj.Renames {
-		held.name = obj.Claim("")
+		recorded.name = obj.Claim("")
 	}
-	return held
+	return recorded
 }
 
 func (g *Graph) sameClaim(a, b claim) bool {
-	return a.team == b.team && a.name == b.name && g.sameServer(a.server, b.server)
+	return a.team == b.team && a.name == b.name && g.SameServer(a.server, b.server)
 }
 
-// HoldSameClaim says whether the statuses of two objects show the same claim.
-func (g *Graph) HoldSameClaim(a, b Object) bool { return g.sameClaim(heldClaim(a), heldClaim(b)) }
-
-// sameServer compares endpoints, since two TerdutServer objects may lead to one server.
-func (g *Graph) sameServer(a, b string) bool {
+// SameServer compares endpoints, since two TerdutServer objects may lead to one server.
+func (g *Graph) SameServer(a, b string) bool {
 	endpoint := func(name string) (normal string) {
 		if server := g.Server(name); server != nil {
 			normal, _ = terdut.NormalizeEndpoint(server.Spec.Endpoint)
@@ -81,35 +81,32 @@ func (g *Graph) sameServer(a, b string) bool {
 	return a == b || endpoint(a) != "" && endpoint(a) == endpoint(b)
 }
 
-// HasRivals says whether another authorised object wants the same resource as this one.
-func (g *Graph) HasRivals(obj Object, to Resolved) bool {
-	return obj.Claim != nil && len(g.rivals(obj, wantedClaim(obj, to))) > 0
-}
-
+// rivals gives the other objects that want a claim. One that is being deleted wants what it still holds, wherever its
+// references lead by now, so that it can hand that over.
 func (g *Graph) rivals(obj Object, wanted claim) []Object {
-	return slices.DeleteFunc(g.mayWant(obj.Kind, wanted), func(other Object) bool { return other.GetUID() == obj.GetUID() || !g.wants(other, wanted) })
+	return slices.DeleteFunc(g.mayWant(obj.Kind, wanted), func(other Object) bool {
+		switch {
+		case other.GetUID() == obj.GetUID():
+			return true
+		case other.Deleting():
+			return !other.HasFinalizer() || !g.sameClaim(heldClaim(other), wanted)
+		default:
+			to, err := g.Authorize(other)
+			return err != nil || other.Team != nil && to.TeamIdentity().ID == 0 || !g.sameClaim(wantedClaim(other, to), wanted)
+		}
+	})
 }
 
 // mayWant searches for a claim's name, in every TerdutTeam that leads to its team.
-func (g *Graph) mayWant(kind string, c claim) (objects []Object) {
+func (g *Graph) mayWant(kind string, c claim) []Object {
+	objects := g.ByIndex(kind, byReleased(c))
 	if c.team == 0 {
-		return g.ByIndex(kind, byClaim("", c.name))
+		return append(objects, g.ByIndex(kind, byClaim("", c.name))...)
 	}
 	for _, team := range g.ByIndex(KindTeam, ByID(c.team)) {
 		objects = append(objects, g.ByIndex(kind, byClaim(team.Key(), c.name))...)
 	}
 	return objects
-}
-
-func (g *Graph) wants(obj Object, wanted claim) bool {
-	to := g.Resolve(obj)
-	waitsForTeam := obj.Team != nil && to.TeamIdentity().ID == 0
-	if to.Server == nil || waitsForTeam || !g.sameClaim(wantedClaim(obj, to), wanted) {
-		return false
-	}
-	_, err := g.Authorize(obj)
-	// An object that is being deleted wants only what it still holds.
-	return err == nil && (!obj.Deleting() || obj.HasFinalizer() && g.sameClaim(heldClaim(obj), wanted))
 }
 
 // Acquire returns nil if the object owns the resource that it wants. Otherwise it returns a Conflict
@@ -132,22 +129,25 @@ func (g *Graph) Acquire(obj Object, to Resolved) error {
 		})
 	}
 	winner := owner(claimants)
+	delete(g.acquired, name)
 	if winner.key == name.key {
-		if delete(g.acquired, name); !winner.holds {
+		if !winner.holds {
 			g.acquired[name] = acquisition{uid: obj.GetUID(), claim: wanted}
 		}
 		return nil
 	}
 
-	delete(g.acquired, name)
 	if g.sameClaim(heldClaim(obj), wanted) {
 		obj.Managed.Remote = nil // Otherwise the loser could later rename or delete the owner's resource.
+	}
+	if winner.deleting {
+		return converge.Await(v1alpha1.ReasonConflict, time.Time{}, "%s %s is being deleted, and has yet to hand this over", obj.Kind, winner.key)
 	}
 	advice := "delete one of the two"
 	if obj.Renames {
 		advice += ", or give one another spec.name"
 	}
-	return service.Errorf(v1alpha1.ReasonConflict, "%s %s already manages this in Terdut; %s", obj.Kind, winner.key, advice)
+	return converge.Errorf(v1alpha1.ReasonConflict, "%s %s already manages this in Terdut; %s", obj.Kind, winner.key, advice)
 }
 
 // Forget drops what an object has acquired, when it is gone or belongs to another instance.
@@ -157,44 +157,18 @@ func (g *Graph) Forget(kind, key string) {
 	delete(g.acquired, objectName{kind, key})
 }
 
-// OwnedByOther says whether the status of another authorised object shows the resource.
+// OwnedByOther says whether the status of another object shows the resource, and that object may still act on it.
 func (g *Graph) OwnedByOther(obj Object, server string, team int64, resource v1alpha1.Identity) bool {
 	return slices.ContainsFunc(g.ByIndex(obj.Kind, ByID(resource.ID)), func(other Object) bool {
 		remote := other.Remote()
-		same := remote.Team.ID == team && service.Same(remote.Identity, resource) && g.sameServer(remote.Server, server)
-		// A finalized object owns nothing. Two that are both being deleted must not each leave the work to the other.
-		gaveUp := other.Deleting() && (!other.HasFinalizer() || obj.Deleting())
-		if !same || gaveUp || other.Claim == nil || other.GetUID() == obj.GetUID() {
+		if other.Claim == nil || other.GetUID() == obj.GetUID() ||
+			remote.Team.ID != team || !converge.Same(remote.Identity, resource) || !g.SameServer(remote.Server, server) {
 			return false
 		}
-		_, err := g.Authorize(other)
-		return err == nil
+		// A finalized object owns nothing. Two that are both being deleted must not each leave the work to the other.
+		gaveUp := other.Deleting() && (!other.HasFinalizer() || obj.Deleting())
+		to, err := g.Authorize(other)
+		leaving := to.TeamIdentity().ID != 0 && to.TeamIdentity().ID != team
+		return err == nil && !gaveUp && !leaving
 	})
-}
-
-// Successor gives the key of the object that will own this one's resource once it is deleted, or "".
-func (g *Graph) Successor(obj Object) string {
-	if obj.Claim == nil || obj.Remote() == nil {
-		return ""
-	}
-	held := heldClaim(obj)
-	var claimants []claimant
-	for _, rival := range g.rivals(obj, held) {
-		remote, holds := rival.Remote(), g.sameClaim(heldClaim(rival), held)
-		// A rival with a resource of its own will rename that one, and would leave ours behind.
-		renaming := remote != nil && remote.Name != "" && (!holds || remote.ID != obj.Remote().ID)
-		if !rival.Deleting() && !renaming {
-			claimants = append(claimants, claimant{key: rival.Key(), holds: holds, created: rival.GetCreationTimestamp().Time})
-		}
-	}
-	if len(claimants) == 0 {
-		return ""
-	}
-	return owner(claimants).key
-}
-
-// Shared says whether another object's status shows this one's resource too.
-func (g *Graph) Shared(obj Object) bool {
-	remote := obj.Remote()
-	return obj.Claim != nil && remote != nil && remote.ID != 0 && g.OwnedByOther(obj, remote.Server, remote.Team.ID, remote.Identity)
 }

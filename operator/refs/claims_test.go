@@ -110,9 +110,9 @@ func TestAnUnauthorisedRivalOwnsNothing(t *testing.T) {
 		f := newFixture(t)
 		f.backup(rival, holding(1, "backup"))
 		ours := f.backup("pay/ours", holding(1, "backup"))
-		rivals, shared := f.HasRivals(ours, f.Resolve(ours)), f.Shared(ours)
-		if err := f.acquire(ours); rivals != authorised || shared != authorised || (err != nil) != authorised {
-			t.Errorf("%s: rivals %t, shared %t, and Acquire gave %v", rival, rivals, shared, err)
+		shared := f.Shared(ours, *ours.Remote())
+		if err := f.acquire(ours); shared != authorised || (err != nil) != authorised {
+			t.Errorf("%s: shared %t, and Acquire gave %v", rival, shared, err)
 		}
 	}
 }
@@ -133,7 +133,7 @@ func TestWhoSucceedsADeletedObject(t *testing.T) {
 		leaving := f.backup("pay/leaving", holding(1, "backup"), deleting)
 		f.backup(c.key, c.edits...)
 		f.backup("pay/youngest")
-		if got := f.Successor(leaving); got != c.want {
+		if got := f.Successor(leaving, *leaving.Remote()); got != c.want {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
@@ -142,14 +142,20 @@ func TestWhoSucceedsADeletedObject(t *testing.T) {
 func TestASuccessorOwnsTheClaimOnceItsStatusShowsIt(t *testing.T) {
 	f := newFixture(t)
 	leaving := f.backup("pay/leaving", holding(1, "backup"), deleting)
-	if got := f.Successor(leaving); got != "" {
+	if got := f.Successor(leaving, *leaving.Remote()); got != "" {
 		t.Errorf("%q succeeds an object that has no rival", got)
 	}
 	f.backup("pay/older")
 	heir := f.backup("pay/heir")
 	f.expect(f.acquire(heir), "Conflict: TerdutDeadmanSwitch pay/leaving")
 	f.expect(f.acquire(f.update(heir, holding(1, "backup"))), "")
-	if got := f.Successor(leaving); got != "pay/heir" {
+	if got := f.Successor(leaving, *leaving.Remote()); got != "pay/heir" {
 		t.Errorf("the successor is %q", got)
 	}
+}
+
+func TestADeletedObjectHoldsItsClaimThoughItsTeamObjectIsGone(t *testing.T) {
+	f := newFixture(t)
+	f.ladder("pay/leaving", "ada", holding(0, ""), inTeam("gone"), deleting)
+	f.expect(f.acquire(f.ladder("pay/heir", "ada")), "Conflict: TerdutEscalationRule pay/leaving is being deleted")
 }

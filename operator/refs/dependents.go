@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// InUse returns an error while other objects need this one for their own deletion: those that are applied through it, and
-// those that are being deleted and have yet to check whether they created anything.
+// InUse returns an error while other objects are applied through this one, or page this user.
 func (g *Graph) InUse(obj Object) error {
 	var names []string
 	pending := false
@@ -16,9 +15,7 @@ func (g *Graph) InUse(obj Object) error {
 		if dependent.Managed == nil || dependent.Deleting() && !dependent.HasFinalizer() {
 			continue
 		}
-		if dependent.Remote() != nil {
-			names = append(names, dependent.String())
-		} else if _, err := g.Authorize(dependent); dependent.Deleting() && err == nil {
+		if len(dependent.Places()) > 0 {
 			names = append(names, dependent.String())
 		} else {
 			pending = pending || g.HasPendingWrites(dependent)
@@ -27,10 +24,10 @@ func (g *Graph) InUse(obj Object) error {
 	switch {
 	case len(names) > 0:
 		slices.Sort(names)
-		return service.Errorf(v1alpha1.ReasonInUse,
-			"still used by %s; it goes once they are deleted, or no longer name it", service.Enumerate(slices.Compact(names)))
+		return converge.Errorf(v1alpha1.ReasonInUse,
+			"still used by %s; it goes once they are deleted, or no longer name it", converge.Enumerate(slices.Compact(names)))
 	case pending:
-		return service.ErrRetry
+		return converge.ErrRetry
 	}
 	return nil
 }
@@ -51,9 +48,9 @@ func (g *Graph) dependents(obj Object) []Object {
 // teamDependents gives the objects that refer to a TerdutTeam. If the team is to be deleted in
 // Terdut, it adds those that were applied in it through another TerdutTeam.
 func (g *Graph) teamDependents(team Object) []Object {
-	remote, reason := team.Remote(), team.Ready().Reason
+	remote := team.Remote()
 	// A TerdutTeam whose teamID is no longer valid has to be replaced, so its objects must not block its deletion.
-	dangling := team.Grant.TeamID != 0 && (reason == v1alpha1.ReasonConflict || reason == v1alpha1.ReasonTeamNotFound)
+	dangling := team.Grant.TeamID != 0 && team.OwnTeamID == 0
 	if remote == nil || dangling {
 		return nil
 	}
@@ -61,8 +58,11 @@ func (g *Graph) teamDependents(team Object) []Object {
 	if team.Orphans() || remote.ID == 0 {
 		return dependents
 	}
+	inTeam := func(place v1alpha1.Remote) bool {
+		return converge.Same(place.Team, remote.Identity) && g.SameServer(place.Server, remote.Server)
+	}
 	for _, other := range g.allByIndex(byRemoteTeam(remote.ID)) {
-		if service.Same(other.Remote().Team, remote.Identity) && g.sameServer(other.Remote().Server, remote.Server) {
+		if slices.ContainsFunc(other.Places(), inTeam) {
 			dependents = append(dependents, other)
 		}
 	}
@@ -72,11 +72,11 @@ func (g *Graph) teamDependents(team Object) []Object {
 // userDependents gives the objects that page a user who is to be deleted in Terdut.
 func (g *Graph) userDependents(user Object) []Object {
 	remote := user.Remote()
-	if remote == nil || user.Orphans() || g.Successor(user) != "" || g.Shared(user) {
+	if remote == nil || user.Orphans() {
 		return nil
 	}
 	return slices.DeleteFunc(g.allByIndex(ByUser(remote.Name)), func(other Object) bool {
-		return other.Remote() == nil || !g.sameServer(other.Remote().Server, remote.Server) || !slices.Contains(other.Users, remote.Name)
+		return other.Remote() == nil || !g.SameServer(other.Remote().Server, remote.Server) || !slices.Contains(other.Users, remote.Name)
 	})
 }
 
@@ -89,8 +89,8 @@ func (g *Graph) dependencies(obj Object) (used []Object) {
 	if to.Server != nil {
 		used = append(used, g.kinds[KindServer].describe(to.Server))
 	}
-	if remote := obj.Remote(); remote != nil {
-		used = slices.Concat(used, g.ByIndex(KindServer, byServer(remote.Server)), g.ByIndex(KindTeam, ByID(remote.Team.ID)))
+	for _, place := range obj.Places() {
+		used = slices.Concat(used, g.ByIndex(KindServer, byServer(place.Server)), g.ByIndex(KindTeam, ByID(place.Team.ID)))
 	}
 	for _, username := range obj.Users {
 		used = append(used, g.ByIndex(KindUser, ByUser(username))...)

@@ -20,24 +20,26 @@ func TestAServerIsInUseByWhatWasAppliedOnIt(t *testing.T) {
 func TestWhatKeepsATeamInUse(t *testing.T) {
 	const inUse = "InUse: still used by TerdutDeadmanSwitch pay/a;"
 	applied := holding(1, "backup")
-	byID := func(o Object) { o.Object.(*v1alpha1.TerdutTeam).Spec.TeamID = paymentsID }
+	dangling := func(o Object) {
+		team := o.Object.(*v1alpha1.TerdutTeam)
+		team.Spec.TeamID, team.Status.TeamID = paymentsID, 0
+	}
 	for name, c := range map[string]struct {
 		arrange func(*fixture)
 		want    string
 	}{
-		"an applied object":            {func(f *fixture) { f.backup("pay/a", applied) }, inUse},
-		"not a finalized one":          {func(f *fixture) { f.backup("pay/a", applied, finalized) }, ""},
-		"not one that was not applied": {func(f *fixture) { f.backup("pay/a") }, ""},
-		"one that may just have been":  {func(f *fixture) { f.backup("pay/a"); f.pending["pay/a"] = true }, "Retry"},
-		"one that has yet to find out": {func(f *fixture) { f.backup("pay/a", deleting) }, inUse},
-		"not one that may not look":    {func(f *fixture) { f.backup("outside/a", deleting) }, ""},
+		"an applied object":                            {func(f *fixture) { f.backup("pay/a", applied) }, inUse},
+		"not a finalized one":                          {func(f *fixture) { f.backup("pay/a", applied, finalized) }, ""},
+		"not one that was not applied":                 {func(f *fixture) { f.backup("pay/a") }, ""},
+		"one that may just have been":                  {func(f *fixture) { f.backup("pay/a"); f.pending["pay/a"] = true }, "Retry"},
+		"not one with no record that is being deleted": {func(f *fixture) { f.backup("pay/a", deleting) }, ""},
 
 		"one applied through another TerdutTeam": {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias")) }, inUse},
 		"not if the team stays in Terdut":        {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias")); f.update(f.payments, orphaning) }, ""},
 		"not that team id on another server":     {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias"), appliedOn("staging")) }, ""},
 		"nothing if its teamID leads nowhere": {func(f *fixture) {
 			f.backup("pay/a", applied)
-			f.update(f.payments, byID, reporting(v1alpha1.ReasonTeamNotFound))
+			f.update(f.payments, dangling)
 		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,7 +61,6 @@ func TestWhatKeepsAUserInUse(t *testing.T) {
 		"not one that pages Ada":     {func(f *fixture, _ Object) { f.ladder("pay/ladder", "Ada", applied) }, ""},
 		"not one on another server":  {func(f *fixture, _ Object) { f.ladder("pay/ladder", "ada", applied, appliedOn("staging")) }, ""},
 		"not if she stays in Terdut": {func(f *fixture, ada Object) { f.update(ada, orphaning) }, ""},
-		"not if she has a successor": {func(f *fixture, _ Object) { f.ada("heir") }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 const (
@@ -187,14 +187,14 @@ func orphaning(o Object) {
 
 func (f *fixture) acquire(obj Object) error { return f.Acquire(obj, f.Resolve(obj)) }
 
-// expect checks how "Reason: message" begins. An empty want stands for no error, and "Retry" for service.ErrRetry.
+// expect checks how "Reason: message" begins. An empty want stands for no error, and "Retry" for converge.ErrRetry.
 func (f *fixture) expect(err error, want string) {
 	f.Helper()
 	got := ""
-	if errors.Is(err, service.ErrRetry) {
+	if errors.Is(err, converge.ErrRetry) {
 		got = "Retry"
 	} else if err != nil {
-		got = service.Classify(err).Reason + ": " + err.Error()
+		got = converge.Classify(err).Reason + ": " + err.Error()
 	}
 	if !strings.HasPrefix(got, want) || want == "" && got != "" {
 		f.Errorf("got %q, want %q", got, want)

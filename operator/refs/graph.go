@@ -1,10 +1,14 @@
-// Package refs says how the operator's objects relate: where an object's references lead, whether
-// it may act there, which object owns a resource in Terdut, and which objects a change concerns.
-// It reads only the informers' caches, and sends nothing to Kubernetes or Terdut.
+// Package refs says how the operator's objects relate. It reads the informers' caches, and sends nothing to Kubernetes
+// or Terdut. Each question has a file:
+//
+//   - graph.go, object.go, index.go: which objects are there, and how are they found?
+//   - resolve.go, authorize.go: where do an object's references lead, and may it act there?
+//   - claims.go, successor.go: which object owns a resource in Terdut, and which gets it next?
+//   - dependents.go: which objects does a deletion have to wait for?
+//   - wakeups.go: which objects have to be reconciled after a change?
 package refs
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -49,12 +53,11 @@ func Register[T any](g *Graph, name string, indexer cache.Indexer, describe func
 	}
 	k := kind{Queue: queue, indexer: indexer, describe: func(item any) Object { return describe(item.(T)) }}
 	g.kinds[name] = k
-	return indexer.AddIndexers(cache.Indexers{indexName: func(item any) (buckets []string, _ error) {
+	return indexer.AddIndexers(cache.Indexers{indexName: func(item any) (keys []string, _ error) {
 		for _, key := range k.describe(item).indexKeys() {
-			bucket, _ := key.bucket()
-			buckets = append(buckets, bucket)
+			keys = append(keys, string(key))
 		}
-		return buckets, nil
+		return keys, nil
 	}})
 }
 
@@ -77,14 +80,7 @@ func (g *Graph) All(kind string) []Object {
 
 // ByIndex gives the objects of a kind that have an index key.
 func (g *Graph) ByIndex(kind string, key IndexKey) []Object {
-	bucket, shared := key.bucket()
-	items, _ := g.kinds[kind].indexer.ByIndex(indexName, bucket) // The index exists.
-	if shared {
-		items = slices.DeleteFunc(items, func(item any) bool {
-			claim, id := g.kinds[kind].describe(item).ownKeys()
-			return key != claim && key != id
-		})
-	}
+	items, _ := g.kinds[kind].indexer.ByIndex(indexName, string(key)) // The index exists.
 	return g.kinds[kind].describeAll(items)
 }
 

@@ -1,7 +1,6 @@
 package refs
 
 import (
-	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,10 +33,10 @@ func ByChild(key string) IndexKey { return IndexKey("child/" + key) }
 // ByUser finds the objects that name a user, in any letter case.
 func ByUser(username string) IndexKey { return IndexKey("user/" + strings.ToLower(username)) }
 
-// ByID finds, within one kind, the objects whose resource has this id in Terdut.
+// ByID finds, within one kind, the objects whose resource has this id in Terdut, and the TerdutTeams that give it as teamID.
 func ByID(id int64) IndexKey { return IndexKey("id/" + strconv.FormatInt(id, 10)) }
 
-// byServer finds objects by the server in their spec. byRemoteServer and byRemoteTeam find them by status.remote.
+// byServer finds objects by the server in their spec. byRemoteServer and byRemoteTeam find them by their records.
 func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
 func byRemoteTeam(id int64) IndexKey      { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }
@@ -52,30 +51,13 @@ func byClaim(teamKey, name string) IndexKey {
 	return IndexKey("claim/" + teamKey + "/" + name)
 }
 
-// bucket is where the index files a key. The index takes 300 bytes for each bucket, so the
-// ownKeys of all objects share a few thousand.
-func (k IndexKey) bucket() (name string, shared bool) {
-	const sharedBuckets = 2048
-	if !strings.HasPrefix(string(k), "id/") && !strings.HasPrefix(string(k), "claim/") {
-		return string(k), false
-	}
-	return strconv.Itoa(int(crc32.ChecksumIEEE([]byte(k)) % sharedBuckets)), true
-}
-
-// ownKeys are the keys that an object mostly has to itself. Each is "" if the object lacks it.
-func (o Object) ownKeys() (claim, id IndexKey) {
-	if o.Claim != nil {
-		claim = byClaim(o.teamKey(), o.Claim(""))
-	}
-	if remote := o.Remote(); remote != nil && remote.ID != 0 {
-		id = ByID(remote.ID)
-	}
-	return claim, id
+// byReleased finds the objects that are being deleted and still hold a claim. Their TerdutTeam may be gone already.
+func byReleased(c claim) IndexKey {
+	return IndexKey("released/" + strconv.FormatInt(c.team, 10) + "/" + c.name)
 }
 
 func (o Object) indexKeys() (keys []IndexKey) {
 	add := func(more ...IndexKey) { keys = append(keys, more...) }
-	add(o.ownKeys())
 	add(o.IndexKeys...)
 	if o.Team != nil {
 		add(ByTeam(o.teamKey()))
@@ -91,8 +73,17 @@ func (o Object) indexKeys() (keys []IndexKey) {
 	for _, username := range slices.Concat(o.Users, o.Mentions) {
 		add(ByUser(username))
 	}
-	if remote := o.Remote(); remote != nil {
-		add(byRemoteServer(remote.Server), byRemoteTeam(remote.Team.ID))
+	if o.Claim != nil {
+		add(byClaim(o.teamKey(), o.Claim("")))
 	}
-	return slices.DeleteFunc(keys, func(key IndexKey) bool { return key == "" })
+	if o.Claim != nil && o.Remote() != nil && o.Deleting() {
+		add(byReleased(heldClaim(o)))
+	}
+	if remote := o.Remote(); remote != nil && remote.ID != 0 {
+		add(ByID(remote.ID))
+	}
+	for _, place := range o.Places() {
+		add(byRemoteServer(place.Server), byRemoteTeam(place.Team.ID))
+	}
+	return keys
 }

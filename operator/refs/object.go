@@ -94,6 +94,25 @@ func (o Object) Remote() *v1alpha1.Remote {
 	return o.Managed.Remote
 }
 
+// Previous gives status.previous.
+func (o Object) Previous() []v1alpha1.Record {
+	if o.Managed == nil {
+		return nil
+	}
+	return o.Managed.Previous
+}
+
+// Places gives every place in Terdut that the object has a record of.
+func (o Object) Places() (places []v1alpha1.Remote) {
+	if remote := o.Remote(); remote != nil {
+		places = append(places, *remote)
+	}
+	for _, previous := range o.Previous() {
+		places = append(places, previous.Remote)
+	}
+	return places
+}
+
 // Ready gives the Ready condition, which is zero until it has been set.
 func (o Object) Ready() metav1.Condition { return o.Condition(v1alpha1.ConditionReady) }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Resolved is where an object's references lead. What does not exist is nil.
@@ -37,10 +37,11 @@ func (g *Graph) Resolve(obj Object) (to Resolved) {
 // ShardOf gives the server that reconciling an object will talk to, and the controller name of the
 // instance that has to do it.
 func (g *Graph) ShardOf(obj Object) (server, controllerName string) {
-	found, remote := g.Resolve(obj).Server, obj.Remote()
-	if remote != nil && (found == nil || obj.Deleting()) {
-		if found = g.Server(remote.Server); found == nil {
-			return remote.Server, remote.ControllerName
+	found := g.Resolve(obj).Server
+	if places := obj.Places(); len(places) > 0 && (found == nil || obj.Deleting()) {
+		found = g.Server(places[0].Server)
+		if found == nil {
+			return places[0].Server, places[0].ControllerName
 		}
 	}
 	if found == nil {
@@ -54,33 +55,7 @@ func ControllerName(server *v1alpha1.TerdutServer) string {
 	return cmp.Or(server.Spec.ControllerName, v1alpha1.DefaultControllerName)
 }
 
-// Authorize is Resolve, with an error if the object may not act where its references lead. It reads
-// only specs, so every instance comes to the same answer without waiting for another's status.
-func (g *Graph) Authorize(obj Object) (Resolved, error) {
-	to := g.Resolve(obj)
-	bound := obj // the object whose namespace needs the binding
-	if obj.Team != nil {
-		teamKey := obj.teamKey()
-		if to.Team == nil {
-			return to, service.Errorf(v1alpha1.ReasonTeamNotFound,
-				"TerdutTeam %s does not exist; create it, or correct the name and namespace in spec.teamRef", teamKey)
-		}
-		if namespace := obj.GetNamespace(); namespace != to.Team.Namespace && !matchesAny(to.Team.Spec.AllowedNamespaces, namespace) {
-			return to, service.Errorf(v1alpha1.ReasonNotAllowed,
-				"TerdutTeam %s does not allow namespace %s; add it to that team's spec.allowedNamespaces", teamKey, namespace)
-		}
-		bound = g.Team(to.Team)
-	}
-	if to.Server == nil {
-		return to, ServerNotFound(bound.Server)
-	}
-	if bound.Grant == nil {
-		return to, nil
-	}
-	return to, g.checkBindings(bound)
-}
-
 // ServerNotFound is the error of a reference to a TerdutServer that does not exist.
 func ServerNotFound(name string) error {
-	return service.Errorf(v1alpha1.ReasonServerNotFound, "TerdutServer %q does not exist; ask an administrator to create it", name)
+	return converge.Errorf(v1alpha1.ReasonServerNotFound, "TerdutServer %q does not exist; ask an administrator to create it", name)
 }

@@ -4,7 +4,6 @@
 package alertsource
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // secretPoll is how often a missing existingURLSecretRef is looked for. It is not ours, so it is not watched.
@@ -34,17 +33,17 @@ type Service struct {
 }
 
 // Ensure creates the integration and its Secret first, and then the routes and the heartbeat that send to it.
-func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) (service.Result, error) {
+func (s *Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource) (converge.Result, error) {
 	if scope.Suspended {
-		if err := s.disownChildren(ctx, obj, scope.StartFresh, suspend); err != nil {
-			return service.Result{}, err
+		if err := s.disownChildren(ctx, obj, scope.Edited(), suspend); err != nil {
+			return converge.Result{}, err
 		}
 	}
 	if err := validate(obj.Spec); err != nil {
-		return service.Result{}, err
+		return converge.Result{}, err
 	}
 
-	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		plan, inPlace, err := s.planWebhook(ctx, scope, reader, obj)
 		if !inPlace {
 			return plan, err
@@ -59,21 +58,21 @@ func (s *Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1
 }
 
 // planWebhook plans the integration and its Secret. InPlace says that the Secret is ready for routes to refer to.
-func (s *Service) planWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource) (plan service.Plan, inPlace bool, err error) {
+func (s *Service) planWebhook(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutAlertSource) (plan converge.Plan, inPlace bool, err error) {
 	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, reader.Fresh)
 	if err != nil {
 		return plan, false, err
 	}
 	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
 		if secret.Exists() && secret.Current.Name == ref.Name {
-			return plan, false, service.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
+			return plan, false, converge.Invalid("spec.existingURLSecretRef", errors.New("names the Secret that this source generates; use secretName for that"))
 		}
 		given, err := s.secrets.Get(ctx, Parent(obj), ref.Name)
 		if err != nil {
 			return plan, false, err
 		}
 		if unfit := checkGivenURL(obj, given); unfit != nil {
-			return service.Plan{Result: service.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: unfit}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
+			return converge.Plan{Result: converge.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: unfit}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 	}
 	hook, err := readWebhook(ctx, scope, reader, obj, secret)
@@ -87,7 +86,7 @@ func (s *Service) planWebhook(ctx context.Context, scope service.Scope, reader *
 func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error {
 	ref := obj.Spec.ExistingURLSecretRef
 	if given == nil || len(given.Data[ref.Key]) == 0 {
-		return service.Errorf(v1alpha1.ReasonSecretNotFound,
+		return converge.Errorf(v1alpha1.ReasonSecretNotFound,
 			"Secret %s/%s does not exist, or has no key %q; put the webhook URL there", obj.Namespace, ref.Name, ref.Key)
 	}
 	url := string(given.Data[ref.Key])
@@ -95,30 +94,27 @@ func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error 
 		url = strings.TrimSpace(url) // A plain Alertmanager does so with its url_file.
 	}
 	if err := validateURL(url); err != nil {
-		return service.Invalid("spec.existingURLSecretRef", fmt.Errorf(
+		return converge.Invalid("spec.existingURLSecretRef", fmt.Errorf(
 			"the URL under %q in Secret %s/%s cannot be used: %w; store it with kubectl's --from-literal", ref.Key, obj.Namespace, ref.Name, err))
 	}
 	return nil
 }
 
-func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource, plan service.Plan) (service.Plan, error) {
+func (s *Service) planWiring(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutAlertSource, plan converge.Plan) (converge.Plan, error) {
 	applied := obj.Status.LastApplied
 	w, err := s.findWiring(ctx, Parent(obj), namesOf(obj), reader.Fresh)
 	if err != nil {
 		return plan, err
 	}
-	var steps []service.Step
+	var steps []converge.Step
 	if obj.Spec.Heartbeat == nil {
-		steps, plan.NotReady = w.pruneHeartbeat()
+		steps, plan.NotReady = w.pruneHeartbeat(setDeletePolicy)
 	} else {
 		steps, plan.NotReady = w.ensureHeartbeat(heartbeatOf(obj, scope.ClusterName))
 	}
-	switch {
-	case obj.Spec.Route == nil:
+	if obj.Spec.Route == nil {
 		steps = append(steps, w.route.Prune()...)
-	case predatesGrouping(w.route.Current):
-		plan.Steps = append(plan.Steps, w.route.Ensure(alertsRoute(obj))...)
-	default:
+	} else {
 		steps = append(steps, w.route.Ensure(alertsRoute(obj))...)
 	}
 	for _, step := range steps {
@@ -140,80 +136,6 @@ func (s *Service) planWiring(ctx context.Context, scope service.Scope, reader *s
 	return plan, nil
 }
 
-// Delete removes the heartbeat and the routes first, and then the integration. The Secret goes last, since it is needed
-// to identify an integration.
-func (s *Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutAlertSource) error {
-	err := scope.Remove(ctx, s.afterWiring(obj, func(ctx context.Context, reader *service.Reader, secret child.Owned[*corev1.Secret]) (service.Plan, error) {
-		hook, err := readWebhook(ctx, scope, reader, obj, secret)
-		if err != nil {
-			return service.Plan{}, err
-		}
-		return hook.removal(), nil
-	}))
-	if err != nil {
-		return err
-	}
-	// Remove plans nothing in a team that is gone. The children have to go even then: after a suspension they have no owner.
-	scope.Team = v1alpha1.Identity{}
-	err = scope.Remove(ctx, s.afterWiring(obj, func(_ context.Context, _ *service.Reader, secret child.Owned[*corev1.Secret]) (service.Plan, error) {
-		return service.Plan{Steps: secret.Prune()}, nil
-	}))
-	if errors.Is(err, child.ErrOutOfReach) {
-		return nil // What the operator can see but may not delete is left to the garbage collector.
-	}
-	return err
-}
-
-// afterWiring plans the deletion of the heartbeat and the routes, and the next plan once they are gone.
-func (s *Service) afterWiring(obj *v1alpha1.TerdutAlertSource, next func(context.Context, *service.Reader, child.Owned[*corev1.Secret]) (service.Plan, error)) service.Planner {
-	return func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
-		if err != nil {
-			return service.Plan{}, err
-		}
-		steps, waiting := w.pruneHeartbeat()
-		if steps = append(steps, w.route.Prune()...); len(steps) > 0 || waiting != nil {
-			return service.Plan{Steps: steps, NotReady: waiting}, nil //nolint:nilerr // The plan carries it, as NotReady.
-		}
-		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
-		if err != nil {
-			return service.Plan{}, err
-		}
-		return next(ctx, reader, secret)
-	}
-}
-
-// Orphan lets the generated objects outlive the source, so that alerts keep flowing.
-func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	return s.disownChildren(ctx, obj, true, func(sw *v1alpha1.TerdutDeadmanSwitch) {
-		sw.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
-	})
-}
-
-// disownChildren takes the owner references off the children, and edits the switch in the same write.
-func (s *Service) disownChildren(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
-	parent := Parent(obj)
-	return cmp.Or(
-		s.switches.Orphan(ctx, parent, live, editSwitch),
-		s.secrets.Orphan(ctx, parent, live),
-		s.routes.Orphan(ctx, parent, live),
-		s.rules.Orphan(ctx, parent, live),
-	)
-}
-
-// suspend suspends a source's switch, so that the source cannot write to Terdut through it. A switch that is being
-// deleted is left to finish: if suspended, it would stay in Terdut without its heartbeat, and fire.
-func suspend(sw *v1alpha1.TerdutDeadmanSwitch) {
-	if sw.DeletionTimestamp == nil {
-		sw.Spec.Suspend = true
-	}
-}
-
-// setDeletePolicy makes sure that the switch is deleted from Terdut too. Left without its heartbeat, it would fire.
-func setDeletePolicy(sw *v1alpha1.TerdutDeadmanSwitch) {
-	sw.Spec.Suspend, sw.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
-}
-
 // switchNotReady says why a generated switch keeps its source from being ready, or returns nil.
 func switchNotReady(sw *v1alpha1.TerdutDeadmanSwitch) error {
 	if sw == nil {
@@ -221,11 +143,11 @@ func switchNotReady(sw *v1alpha1.TerdutDeadmanSwitch) error {
 	}
 	ready := meta.FindStatusCondition(sw.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil, sw.Status.ObservedGeneration != sw.Generation, sw.DeletionTimestamp != nil && ready.Status == metav1.ConditionTrue:
-		return service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for TerdutDeadmanSwitch %q", sw.Name)
+	case ready == nil, sw.Status.ObservedGeneration != sw.Generation, sw.DeletionTimestamp != nil && (ready.Status == metav1.ConditionTrue || ready.Reason == v1alpha1.ReasonDeleting):
+		return converge.Await(v1alpha1.ReasonChildNotReady, time.Time{}, "waiting for TerdutDeadmanSwitch %q", sw.Name)
 	case ready.Status == metav1.ConditionTrue:
 		return nil
 	default:
-		return service.Errorf(ready.Reason, "%s", ready.Message)
+		return converge.Errorf(ready.Reason, "%s", ready.Message) // The source relays the switch's own words.
 	}
 }

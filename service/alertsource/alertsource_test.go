@@ -1,16 +1,15 @@
 package alertsource
 
 import (
-	"context"
 	"testing"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -33,20 +32,15 @@ func newSource() source {
 	return &v1alpha1.TerdutAlertSource{ObjectMeta: metav1.ObjectMeta{Namespace: "pay", Name: "prometheus", UID: "11111111-2222", Generation: 1}}
 }
 
-// live never plans from the cache, which a servicetest.Cluster does not keep up to date.
-type live struct{ *Service }
-
-func (l live) Ensure(ctx context.Context, scope service.Scope, obj source) (service.Result, error) {
-	scope.StartFresh = true
-	return l.Service.Ensure(ctx, scope, obj)
-}
-
+// The fixture never sets observedGeneration, so no plan uses the cache, which a servicetest.Cluster does not keep up to date.
 func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
 	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule")
 	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}})
 	servicetest.Equal(t, "New", err, nil)
 	obj := newSource()
-	return servicetest.New(t, live{s}, obj, &obj.Status.ManagedStatus), cluster
+	f := servicetest.New(t, s, obj, &obj.Status.ManagedStatus)
+	f.ExtendRecord = ExtendRecord
+	return f, cluster
 }
 
 // newWiredFixture has applied a source with a route and a heartbeat.
@@ -90,24 +84,35 @@ func TestTheHeartbeatsRouteAndSwitchArePrunedOnlyOnceTheRuleIsGone(t *testing.T)
 	cluster.Wrote()
 }
 
-func TestADeletionRevokesTheKeyOnlyOnceTheWiringIsGone(t *testing.T) {
-	f, cluster := newWiredFixture(t)
-	f.Delete(waiting)
-	cluster.Wrote("DELETE "+theRule, "DELETE "+theRoute, "DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+func TestPruningWaitsForTheSwitchAndTellsItWhetherItsHeartbeatCanStillArrive(t *testing.T) {
+	for _, keyRevoked := range []bool{true, false} {
+		f, cluster := newWiredFixture(t)
+		s := f.Service.(*Service)
+		prune := func(scope converge.Scope) error { return s.Prune(t.Context(), scope, f.Object, keyRevoked) }
+		f.Call(waiting, nil, prune)
+		cluster.Wrote("DELETE "+theRule, "DELETE "+theRoute, "DELETE "+theSecret, "DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+		servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) {
+			servicetest.Equal(t, "the annotation", sw.Annotations[deadman.AnnotationKeyRevoked] != "", keyRevoked)
+		})
 
-	cluster.Remove(theSwitch)
-	f.Delete(applied, revoke+"1")
-	cluster.Wrote("DELETE " + theSecret)
+		cluster.Remove(theSwitch)
+		f.Call(applied, nil, prune)
+	}
 }
 
-// Kubernetes would not collect the children of a source that has been suspended, since they have no owner.
-func TestADeletionPrunesTheChildrenThoughTheTeamIsGone(t *testing.T) {
+func TestASwitchThatIsDeletedWhileItIsWantedStaysInTerdut(t *testing.T) {
 	f, cluster := newWiredFixture(t)
-	f.Terdut.Edit(func(s *standin.State) { s.Teams = nil })
-	f.Delete(waiting)
-	cluster.Wrote("DELETE "+theRule, "DELETE "+theRoute, "DELETE "+theHeartbeatRoute, "PUT "+theSwitch, "DELETE "+theSwitch)
+	servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) { sw.DeletionTimestamp = new(metav1.Now()) })
+	f.Ensure(waiting)
+	servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) {
+		servicetest.Equal(t, "the switch's policy", sw.Spec.DeletionPolicy, v1alpha1.DeletionPolicyOrphan)
+	})
+}
 
-	cluster.Remove(theSwitch)
-	f.Delete(applied)
-	cluster.Wrote("DELETE " + theSecret)
+func TestAKeyIsRevokedByItsRecordAfterACrashAndWithoutItsSecret(t *testing.T) {
+	f, cluster := newFixture(t)
+	f.Ensure(applied, create)
+	f.Crash()
+	cluster.Remove(theSecret)
+	f.Delete(applied, revoke+"1")
 }

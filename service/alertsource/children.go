@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
@@ -12,8 +13,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 const installMonitoring = "install prometheus-operator or its CRDs, or remove spec.route and spec.heartbeat"
@@ -79,6 +80,9 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 	return n
 }
 
+// SecretName gives the name of the Secret that a source generates, or "".
+func SecretName(obj *v1alpha1.TerdutAlertSource) string { return namesOf(obj).secret }
+
 // ChildKeys gives the keys in child.Cluster.Changed that concern this source: its own parent key, and the namespace/name
 // of each child that it asks for, since another source's child may have that name for now.
 func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
@@ -100,19 +104,23 @@ type wiring struct {
 
 // ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
 // that no switch expects would open an incident.
-func (w wiring) ensureHeartbeat(beat heartbeat) (steps []service.Step, waiting error) {
-	steps = slices.Concat(w.deadman.Ensure(beat.deadmanSwitch(w.deadman.Current)), w.heartbeatRoute.Ensure(beat.route()))
+func (w wiring) ensureHeartbeat(beat heartbeat) (steps []converge.Step, waiting error) {
+	steps = slices.Concat(
+		w.deadman.EditIfTerminating(setOrphanPolicy), // Its replacement then adopts the switch, which stays armed.
+		w.deadman.Ensure(beat.deadmanSwitch(w.deadman.Current)),
+		w.heartbeatRoute.Ensure(beat.route()),
+	)
 	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
 		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}
 	return steps, switchNotReady(w.deadman.Current)
 }
 
-func (w wiring) pruneHeartbeat() (steps []service.Step, waiting error) {
+func (w wiring) pruneHeartbeat(editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) (steps []converge.Step, waiting error) {
 	if w.rule.Exists() {
-		return w.rule.Prune(), service.Errorf(v1alpha1.ReasonChildNotReady, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
+		return w.rule.Prune(), converge.Await(v1alpha1.ReasonChildNotReady, time.Time{}, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
 	}
-	return slices.Concat(w.heartbeatRoute.Prune(), w.deadman.Prune(setDeletePolicy)), switchNotReady(w.deadman.Current)
+	return slices.Concat(w.heartbeatRoute.Prune(), w.deadman.Prune(editSwitch)), switchNotReady(w.deadman.Current)
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {

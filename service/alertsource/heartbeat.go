@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
@@ -63,8 +63,7 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	}}}}
 }
 
-// deadmanSwitch inherits the deletion policy, so that it is orphaned with its source when the
-// whole namespace goes.
+// deadmanSwitch inherits the deletion policy, since the garbage collector may delete it before its source.
 func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha1.TerdutDeadmanSwitch {
 	// A switch from before the server had a clusterName keeps its matcher. With that label in it, the
 	// heartbeats that are sent until Prometheus has reloaded would match nothing, and open an incident.
@@ -87,10 +86,11 @@ func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha
 
 // activity goes by the heartbeat's own labels, since the switch's matcher may be in a syntax that
 // the operator does not know. The timeout includes any pause that the switch has applied.
-func (h heartbeat) activity(ctx context.Context, scope service.Scope, child *v1alpha1.TerdutDeadmanSwitch) *service.Activity {
+func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1alpha1.TerdutDeadmanSwitch) *converge.Activity {
 	timeout, _ := timeoutOf(h.source.Spec.Heartbeat).Parse() // Ensure has validated it.
-	if child != nil && child.Status.LastApplied != nil {
-		timeout += time.Duration(child.Status.LastApplied.Pause.Seconds) * time.Second
+	status := cmp.Or(child, &v1alpha1.TerdutDeadmanSwitch{}).Status
+	if status.LastApplied != nil {
+		timeout += time.Duration(status.LastApplied.Pause.Seconds) * time.Second
 	}
 	advice := "Check that spec.childLabels and this namespace meet the selectors of Prometheus (rules) and Alertmanager (configs), " +
 		"that Alertmanager's matcher strategy lets the route see this namespace's alerts, and that Alertmanager can reach Terdut"
@@ -98,7 +98,7 @@ func (h heartbeat) activity(ctx context.Context, scope service.Scope, child *v1a
 		advice = "Run spec.heartbeat.expr in Prometheus: it must be valid, and return a series. " + advice
 	}
 	activity, _ := deadman.Heartbeat{
-		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Advice: advice,
+		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Switch: status.Remote, Advice: advice,
 	}.Activity(ctx, scope)
 	return activity
 }

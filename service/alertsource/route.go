@@ -57,12 +57,6 @@ func alertsRoute(obj *v1alpha1.TerdutAlertSource) *monitoringv1alpha1.Alertmanag
 	return toWebhook(obj, true, route)
 }
 
-// predatesGrouping says whether a route was written by a release that set neither grouping nor a repeat interval.
-// Updating it is no repair, although the source's spec has not changed.
-func predatesGrouping(config *monitoringv1alpha1.AlertmanagerConfig) bool {
-	return config != nil && config.Spec.Route != nil && config.Spec.Route.GroupBy == nil && config.Spec.Route.RepeatInterval == nil
-}
-
 type duration interface {
 	~string
 	Parse() (time.Duration, error)

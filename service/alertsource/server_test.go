@@ -9,6 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -46,7 +47,7 @@ func TestANewClusterNameChangesNeitherTheKeyNorTheMatcher(t *testing.T) {
 	f.Target.ClusterName = "prod-eu"
 	f.Ensure(applied)
 	cluster.Wrote("PUT " + theRule)
-	f.Wait(2 * reloadTime)
+	f.Wait(2 * deadman.ReloadTime)
 	f.Ensure(applied)
 	servicetest.Equal(t, "the keys that are retiring", len(f.Object.Status.LastApplied.Retiring), 0)
 }

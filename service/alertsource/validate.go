@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // shortestTimeout leaves room for one lost heartbeat and a reload.
@@ -28,7 +28,7 @@ const shortestTimeout = 3 * time.Minute
 func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	for _, key := range slices.Sorted(maps.Keys(spec.ChildLabels)) {
 		if faults := validation.IsQualifiedName(key); len(faults) > 0 {
-			return service.Invalid(fmt.Sprintf("spec.childLabels[%q]", key), errors.New(faults[0]))
+			return converge.Invalid(fmt.Sprintf("spec.childLabels[%q]", key), errors.New(faults[0]))
 		}
 	}
 	if err := validateRoute(cmp.Or(spec.Route, &v1alpha1.Route{})); err != nil {
@@ -42,7 +42,7 @@ func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 		err = errors.New("must be at least 3m, since the heartbeat is sent once a minute")
 	}
 	if err != nil {
-		return service.Invalid("spec.heartbeat.timeout", err)
+		return converge.Invalid("spec.heartbeat.timeout", err)
 	}
 	return nil
 }
@@ -68,11 +68,11 @@ func validateGroupBy(names []string) error {
 		path := fmt.Sprintf("spec.route.groupBy[%d]", i)
 		switch {
 		case name == "..." && len(names) > 1:
-			return service.Invalid(path, errors.New("... stands for all labels, and must be the only entry"))
+			return converge.Invalid(path, errors.New("... stands for all labels, and must be the only entry"))
 		case name != "..." && !model.LegacyValidation.IsValidLabelName(name):
-			return service.Invalid(path, errors.New("must be a label name of letters, digits and underscores"))
+			return converge.Invalid(path, errors.New("must be a label name of letters, digits and underscores"))
 		case slices.Contains(names[:i], name):
-			return service.Invalid(path, fmt.Errorf("%q is listed twice", name))
+			return converge.Invalid(path, fmt.Errorf("%q is listed twice", name))
 		}
 	}
 	return nil
@@ -80,7 +80,7 @@ func validateGroupBy(names []string) error {
 
 func validateInterval[D duration](path string, d D) error {
 	if _, err := d.Parse(); d != "" && err != nil {
-		return service.Invalid(path, err)
+		return converge.Invalid(path, err)
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func validateMatcher(path string, matcher v1alpha1.RouteMatcher) error {
 	// prometheus-operator writes the name unquoted, where Alertmanager gives these a meaning.
 	const reserved = "{}!=~,\\\"'`"
 	if strings.ContainsAny(matcher.Name, reserved) || strings.ContainsFunc(matcher.Name, isInvisible) {
-		return service.Invalid(path+".name", fmt.Errorf("must be the name of a label, without spaces or any of %s", reserved))
+		return converge.Invalid(path+".name", fmt.Errorf("must be the name of a label, without spaces or any of %s", reserved))
 	}
 	if !strings.HasSuffix(matcher.MatchType, "~") {
 		return nil
@@ -97,7 +97,7 @@ func validateMatcher(path string, matcher v1alpha1.RouteMatcher) error {
 	// prometheus-operator compiles the expression as it is, and Alertmanager with anchors, so both must be valid.
 	for _, expression := range []string{matcher.Value, "^(?:" + matcher.Value + ")$"} {
 		if _, err := regexp.Compile(expression); err != nil {
-			return service.Invalid(path+".value", err)
+			return converge.Invalid(path+".value", err)
 		}
 	}
 	return nil

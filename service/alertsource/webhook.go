@@ -1,6 +1,7 @@
 package alertsource
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,23 +13,21 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-const (
-	// reloadTime is how long a replaced key keeps working, for Alertmanager to pick up the new one.
-	reloadTime = 10 * time.Minute
-	uidPart    = 8
-)
+// uidPart is how much of the source's UID goes into the name of its integration.
+const uidPart = 8
 
 // webhook is a source's Secret, and the team's integrations grouped by how they relate to the source.
 type webhook struct {
-	scope    service.Scope
+	scope    converge.Scope
 	obj      *v1alpha1.TerdutAlertSource
 	secret   child.Owned[*corev1.Secret]
-	resource service.ExternalResource[terdut.Integration]
+	resource converge.Resource[terdut.Integration]
 	// listed is the team's integrations. It is nil, and was not read, if the source can have none in Terdut.
 	listed *inventory.Index[terdut.Integration]
 
@@ -39,13 +38,12 @@ type webhook struct {
 	namesakes []string                       // named like ours, for another UID
 }
 
-func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutAlertSource, secret child.Owned[*corev1.Secret]) (*webhook, error) {
-	prefix := service.Qualify(scope.ClusterName, obj.Namespace, obj.Name) + "-"
+func readWebhook(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutAlertSource, secret child.Owned[*corev1.Secret]) (*webhook, error) {
+	prefix := converge.Qualify(scope.ClusterName, obj.Namespace, obj.Name) + "-"
 	name := fmt.Sprintf("%s%.*s", prefix, uidPart, obj.UID)
-	scope.SaveBeforeCreate = true // Terdut shows a key only once, so the status must show a create that a crash cut off.
-	w := &webhook{scope: scope, obj: obj, secret: secret, resource: service.ExternalResource[terdut.Integration]{Scope: scope, List: scope.Lists().Integrations, Noun: "integration", Name: name}}
-	recorded, here := scope.Recorded()
-	if !here || obj.Status.LastApplied == nil {
+	w := &webhook{scope: scope, obj: obj, secret: secret, resource: resourceOf(scope, name)}
+	recorded := scope.Recorded()
+	if scope.Status.Remote == nil || obj.Status.LastApplied == nil {
 		obj.Status.LastApplied = &v1alpha1.AppliedAlertSource{}
 	}
 	retiring := obj.Status.LastApplied.Retiring
@@ -54,7 +52,7 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 	}
 
 	var err error
-	if w.listed, err = service.Read(ctx, reader, &w.resource.List.Shared); err != nil {
+	if w.listed, err = w.resource.Read(ctx, reader); err != nil {
 		return nil, err
 	}
 	inSecret, key := readSecret(secret.Current)
@@ -76,11 +74,11 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 		// Whoever can edit the Secret must not be able to point it at another source's integration.
 		// An integration cannot be renamed, so one from before the server had a clusterName keeps its name.
 		related := hasPrefix(seen.Name, prefix)
-		named := (related || hasPrefix(seen.Name, service.Qualify("", obj.Namespace, obj.Name)+"-")) && service.Same(inSecret, seen)
-		retired := slices.IndexFunc(retiring, func(r v1alpha1.RetiringIntegration) bool { return service.Same(r.Identity, seen) })
+		named := (related || hasPrefix(seen.Name, converge.Qualify("", obj.Namespace, obj.Name)+"-")) && converge.Same(inSecret, seen)
+		retired := slices.IndexFunc(retiring, func(r v1alpha1.RetiringIntegration) bool { return converge.Same(r.Identity, seen) })
 		// An integration that is newer than the current one, or comes from an unfinished create, never had its key in a
 		// Secret. Any other may have had, for example if the endpoint pointed to another server for a while.
-		neverStored := !named && !service.Same(recorded, seen) && (creating || w.current.ID != 0)
+		neverStored := !named && !converge.Same(recorded, seen) && (creating || w.current.ID != 0)
 		switch {
 		case named && key != "" && trusted(seen) && obj.Spec.ExistingURLSecretRef == nil:
 			w.current, w.key = seen, key
@@ -88,14 +86,14 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 			w.replaced = append(w.replaced, retiring[retired])
 		case seen.Name == name && neverStored:
 			w.keyless = append(w.keyless, seen)
-		case seen.Name == name, named, service.Same(recorded, seen):
+		case seen.Name == name, named, converge.Same(recorded, seen):
 			w.replaced = append(w.replaced, v1alpha1.RetiringIntegration{Identity: seen, DeleteAt: w.afterReload()})
 		case related:
 			w.namesakes = append(w.namesakes, seen.Name)
 		}
 	}
 	for _, old := range retiring {
-		if _, listed := w.listed.ByID(old.ID); !listed && !w.resource.Deleted(old.ID) {
+		if _, listed := w.listed.ByID(old.ID); !listed && !w.resource.WasDeleted(old.Identity) {
 			w.replaced = append(w.replaced, old) // The list may be incomplete, so the key is still revoked by its id.
 		}
 	}
@@ -103,16 +101,16 @@ func readWebhook(ctx context.Context, scope service.Scope, reader *service.Reade
 }
 
 func (w *webhook) afterReload() metav1.Time {
-	return metav1.NewTime(w.scope.Now.Add(reloadTime).Truncate(time.Second))
+	return metav1.NewTime(w.scope.Now.Add(deadman.ReloadTime).Truncate(time.Second))
 }
 
 // plan gives the steps for the integrations and the Secret. InPlace says that the Secret needs no write.
-func (w *webhook) plan() (plan service.Plan, inPlace bool) {
+func (w *webhook) plan() (plan converge.Plan, inPlace bool) {
 	status := &w.obj.Status
 	status.IntegrationID = w.current.ID
-	plan.Steps = w.deletions(w.keyless...)
+	plan.Steps = deletions(w.resource, w.keyless...)
 
-	var writes []service.Step
+	var writes []converge.Step
 	switch ref := w.obj.Spec.ExistingURLSecretRef; {
 	case ref != nil:
 		status.SecretName, writes = ref.Name, w.secret.Prune()
@@ -120,10 +118,10 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 		plan.Steps = append(plan.Steps, w.creation())
 		return plan, false
 	default:
-		if _, here := w.scope.Recorded(); !here {
-			w.scope.Events.Event(service.EventAdopted, fmt.Sprintf("Adopted integration %q from its Secret", w.current.Name))
+		if status.Remote == nil {
+			w.scope.Events.Event(converge.EventAdopted, fmt.Sprintf("Adopted integration %q from its Secret", w.current.Name))
 		}
-		w.resource.Listed(w.current)
+		w.resource.ForgetUnlisted(w.current)
 		status.SecretName = namesOf(w.obj).secret
 		for _, step := range w.secret.Ensure(webhookSecret(w.scope.Client, w.secret.Current, w.current, w.key)) {
 			step.Repair = status.LastApplied.Generation == w.obj.Generation
@@ -132,49 +130,67 @@ func (w *webhook) plan() (plan service.Plan, inPlace bool) {
 	}
 	plan.Steps = append(plan.Steps, writes...)
 
-	w.scope.Record(w.current)
+	w.scope.Own(w.current)
 	status.LastApplied.Retiring = w.replaced
 	for _, old := range w.replaced {
 		if old.DeleteAt.After(w.scope.Now) {
 			plan.RequeueBy(old.DeleteAt.Time)
 		} else {
-			plan.Steps = append(plan.Steps, w.deletions(old.Identity)...)
+			plan.Steps = append(plan.Steps, deletions(w.resource, old.Identity)...)
 		}
 	}
 	return plan, len(writes) == 0
 }
 
 // creation creates an integration and stores its key. If the key is not stored, the next plan deletes the integration.
-func (w *webhook) creation() service.Step {
-	scope, applied := w.scope, w.obj.Status.LastApplied
-	recorded, _ := scope.Recorded()
-	return service.Step{
-		Verb: service.Create, Key: w.resource.Noun, Subject: w.resource.Subject(), Detail: "with its key in Secret " + namesOf(w.obj).secret,
-		Repair: recorded.ID != 0,
-		Do: func(ctx context.Context) error {
-			// Dry-run the Secret, or a quota or a terminating namespace would waste a key on every attempt.
-			if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, w.secret.Current, v1alpha1.Identity{}, "dry-run")); err != nil {
-				return err
-			}
-			applied.Retiring = w.replaced
-			var key string
-			identity, err := w.resource.Post(ctx, func(ctx context.Context) (created terdut.Integration, err error) {
-				created, key, err = scope.Client.CreateIntegration(ctx, scope.Team.ID, w.resource.Name)
-				return created, err
-			})
-			if err != nil || key == "" {
-				return err // Without a key, the read-back finds no Secret and reports it.
-			}
-			if err := w.secret.Write(ctx, webhookSecret(scope.Client, w.secret.Current, identity, key)); err != nil {
-				return err
-			}
+func (w *webhook) creation() converge.Step {
+	scope, status := w.scope, &w.obj.Status
+	var integration terdut.Integration
+	var key string
+	create := w.resource.Creation(w.resource.Name, func(ctx context.Context) (_ terdut.Integration, err error) {
+		integration, key, err = scope.Client.CreateIntegration(ctx, scope.Team.ID, w.resource.Name)
+		return integration, err
+	})
 
-			for i := range applied.Retiring {
-				applied.Retiring[i].DeleteAt = w.afterReload()
-			}
-			w.warnOfNamesakes()
-			return w.resource.Created(ctx, identity, recorded)
-		},
+	step := create
+	step.Detail = "with its key in Secret " + namesOf(w.obj).secret
+	step.Check = func(ctx context.Context) error {
+		// Dry-run the Secret, or a quota or a terminating namespace would waste a key on every attempt.
+		if err := w.secret.DryRun(ctx, webhookSecret(scope.Client, w.secret.Current, v1alpha1.Identity{}, "dry-run")); err != nil {
+			return err
+		}
+		return create.Check(ctx)
+	}
+	step.Record = func() {
+		create.Record()
+		status.LastApplied.Retiring = w.replaced
+	}
+	step.Landed = func(ctx context.Context) error {
+		if key == "" {
+			return nil // The read-back finds no Secret, and reports it.
+		}
+		identity := w.resource.List.Identity(integration)
+		identity.Name = cmp.Or(identity.Name, w.resource.Name)
+		if err := w.secret.Write(ctx, webhookSecret(scope.Client, w.secret.Current, identity, key)); err != nil {
+			return err
+		}
+		w.restartReloadTime()
+		w.warnOfNamesakes()
+		return create.Landed(ctx)
+	}
+	return step
+}
+
+// restartReloadTime lets the old keys work for the whole reload time, counted from when the new one is in the Secret.
+func (w *webhook) restartReloadTime() {
+	status := &w.obj.Status
+	for i := range status.LastApplied.Retiring {
+		status.LastApplied.Retiring[i].DeleteAt = w.afterReload()
+	}
+	for i, previous := range status.Previous {
+		if !previous.DeleteAt.IsZero() {
+			status.Previous[i].DeleteAt = w.afterReload()
+		}
 	}
 }
 
@@ -182,29 +198,21 @@ func (w *webhook) creation() service.Step {
 // behind. They are not deleted, because they could be another cluster's, whose alerts would then stop.
 func (w *webhook) warnOfNamesakes() {
 	if len(w.namesakes) > 0 {
-		w.scope.Events.Warning(service.EventDuplicate, fmt.Sprintf(
+		w.scope.Events.Warning(converge.EventDuplicate, fmt.Sprintf(
 			"The team also has integration %s, made for another object of this name; delete it in Terdut unless another cluster uses it",
-			service.Enumerate(w.namesakes)))
+			converge.Enumerate(w.namesakes)))
 	}
 }
 
-// removal deletes every integration of the source.
-func (w *webhook) removal() service.Plan {
-	toDelete := w.keyless
-	for _, old := range w.replaced {
-		toDelete = append(toDelete, old.Identity)
+func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Integration] {
+	return converge.Resource[terdut.Integration]{
+		Scope: scope, List: scope.Lists().Integrations, Noun: "integration", Name: name,
+		Shows: func(observed terdut.Integration) []string { return []string{observed.Name} },
 	}
-	if w.current.ID != 0 {
-		toDelete = append(toDelete, w.current)
-	}
-	if w.listed != nil {
-		toDelete = w.resource.AndUnlisted(w.listed, toDelete)
-	}
-	return service.Plan{Steps: w.deletions(toDelete...)}
 }
 
-func (w *webhook) deletions(integrations ...v1alpha1.Identity) []service.Step {
-	return w.resource.Deletions(integrations, func(ctx context.Context, id int64) error {
-		return w.scope.Client.DeleteIntegration(ctx, w.scope.Team.ID, id)
+func deletions(resource converge.Resource[terdut.Integration], integrations ...v1alpha1.Identity) []converge.Step {
+	return resource.Deletions(integrations, func(ctx context.Context, id int64) error {
+		return resource.Scope.Client.DeleteIntegration(ctx, resource.Scope.Team.ID, id)
 	})
 }

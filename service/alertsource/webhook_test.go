@@ -11,23 +11,24 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // sorter is a service that only calls readWebhook.
 type sorter struct {
-	service.Service[source]
+	converge.Service[source]
 	secret *corev1.Secret
 	sorted []string
 }
 
-func (s *sorter) Ensure(ctx context.Context, scope service.Scope, obj source) (service.Result, error) {
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+func (s *sorter) Ensure(ctx context.Context, scope converge.Scope, obj source) (converge.Result, error) {
+	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		w, err := readWebhook(ctx, scope, reader, obj, child.Owned[*corev1.Secret]{Current: s.secret})
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
 		if w.current.ID != 0 {
 			s.sorted = append(s.sorted, fmt.Sprintf("%d is current", w.current.ID))
@@ -41,7 +42,7 @@ func (s *sorter) Ensure(ctx context.Context, scope service.Scope, obj source) (s
 		for _, name := range w.namesakes {
 			s.sorted = append(s.sorted, name+" is a namesake")
 		}
-		return service.Plan{}, nil
+		return converge.Plan{}, nil
 	})
 }
 
@@ -140,7 +141,7 @@ func newRotatedFixture(t *testing.T) *servicetest.Fixture[source] {
 // expectRetirement follows the key of integration 1 to its end.
 func expectRetirement(f *servicetest.Fixture[source]) {
 	f.Helper()
-	f.Wait(reloadTime - time.Minute)
+	f.Wait(deadman.ReloadTime - time.Minute)
 	f.Ensure(applied)
 	f.Wait(time.Minute)
 	f.Ensure(applied, revoke+"1")
@@ -162,5 +163,5 @@ func TestARetiringKeyThatACutListLacksIsStillRevokedAndThenForgotten(t *testing.
 func TestADeletionRevokesARetiringKeyThatACutListLacks(t *testing.T) {
 	f := newRotatedFixture(t)
 	f.Terdut.SetQuirks(standin.Quirks{ReverseOrder: true, MaxRows: 1})
-	f.Delete(applied, revoke+"1", revoke+"2")
+	f.Delete(applied, revoke+"2", revoke+"1")
 }

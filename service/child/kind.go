@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Object is a pointer to a Kubernetes type.
@@ -101,7 +101,7 @@ func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.Lis
 	list, err := k.rest.Get().Namespace(namespace).Resource(k.Resource.Resource).
 		VersionedParams(&options, k.params).Do(ctx).Get()
 	if apierrors.IsNotFound(err) {
-		return nil, &service.Error{
+		return nil, &converge.Error{
 			Reason: v1alpha1.ReasonUnsupported, Cause: ErrOutOfReach,
 			Message: fmt.Sprintf("the cluster has no CRD for %s (%s); %s", k.Kind, k.Resource.GroupVersion(), k.Install),
 		}
@@ -148,7 +148,7 @@ func (k *Kind[T]) noRight(namespace string, refusal error) error {
 	} else if user != nil {
 		subject = "--user=" + user[2]
 	}
-	return &service.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: ErrOutOfReach, Message: fmt.Sprintf(
+	return &converge.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: ErrOutOfReach, Message: fmt.Sprintf(
 		"the operator has no right to %s in namespace %s; an administrator can give it with: kubectl create rolebinding %[3]s --namespace=%[2]s --clusterrole=%[3]s %[4]s",
 		k.Resource.Resource, namespace, k.cluster.Role, subject)}
 }
@@ -161,12 +161,12 @@ func (k *Kind[T]) failure(namespace string, err error) error {
 		// Not a quota or a policy. In its own namespace the operator may read Secrets that it may not write.
 		return k.noRight(namespace, err)
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
-		return service.Errorf(v1alpha1.ReasonRejected, "Kubernetes refused the %s: %v", k.Kind, err)
+		return converge.Errorf(v1alpha1.ReasonRejected, "Kubernetes refused the %s: %v", k.Kind, err)
 	case apierrors.IsInternalError(err): // such as an admission webhook that is down
-		return service.Errorf(v1alpha1.ReasonServerError, "Kubernetes failed on the %s: %v", k.Kind, err)
+		return converge.Errorf(v1alpha1.ReasonServerError, "Kubernetes failed on the %s: %v", k.Kind, err)
 	default:
 		// A version conflict, or an API server that is down and so could not store a condition about it either.
-		return fmt.Errorf("%w: %s: %w", service.ErrRetry, k.Kind, err)
+		return fmt.Errorf("%w: %s: %w", converge.ErrRetry, k.Kind, err)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // annotationReplaces on a renamed child names its predecessor. If the operator dies before it has deleted the
@@ -34,7 +34,7 @@ func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live boo
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	candidates, err := k.candidates(ctx, parent, name, live)
 	// Without its CRD there is no child. Without the right there may be, but Kubernetes deletes it with its parent.
-	if name == "" && errors.Is(err, ErrOutOfReach) && (parent.GetDeletionTimestamp() != nil || service.Classify(err).Reason == v1alpha1.ReasonUnsupported) {
+	if name == "" && errors.Is(err, ErrOutOfReach) && (parent.GetDeletionTimestamp() != nil || converge.Classify(err).Reason == v1alpha1.ReasonUnsupported) {
 		return owned, nil
 	}
 	if err != nil {
@@ -46,10 +46,10 @@ func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live boo
 	}
 	switch i := slices.IndexFunc(candidates, func(obj T) bool { return obj.GetName() == name && !parent.hasLabelled(obj) }); {
 	case i < 0:
-	case len(found) == 0 && parent.made(candidates[i]):
-		owned.Current = candidates[i] // Ours, but somebody took its labels.
+	case len(found) == 0 && (parent.made(candidates[i]) || parent.madeElsewhere(candidates[i])):
+		owned.Current = candidates[i] // Ours, but somebody took its labels, or it was restored into this namespace.
 	default:
-		return owned, service.Errorf(v1alpha1.ReasonConflict,
+		return owned, converge.Errorf(v1alpha1.ReasonConflict,
 			"%s %q exists and was not made for this %s; delete it, or choose another name", k.Kind, name, parent.Kind)
 	}
 	return owned, nil
@@ -67,9 +67,9 @@ func (k *Kind[T]) only(found []T) (one T, err error) {
 		return one, nil
 	}
 	slices.Sort(names)
-	return one, service.Errorf(v1alpha1.ReasonConflict,
+	return one, converge.Errorf(v1alpha1.ReasonConflict,
 		"more than one %s carries this object's labels: %s; delete the copies, or take the terdut.ryuvia.com labels off them",
-		k.Kind, service.Enumerate(names))
+		k.Kind, converge.Enumerate(names))
 }
 
 // Exists says whether there is a child, even one that is being deleted.
@@ -80,17 +80,17 @@ func (o Owned[T]) terminating() bool { return o.Exists() && o.Current.GetDeletio
 func (o Owned[T]) subject(name string) string { return fmt.Sprintf("%s %q", o.kind.Kind, name) }
 
 // Ensure gives the step, if one is needed, that gives the child the content and annotations of desired.
-func (o Owned[T]) Ensure(desired T) []service.Step {
-	step := service.Step{Verb: service.Update, Key: o.kind.Kind + "/" + o.name, Subject: o.subject(o.name), Confirmed: true, Do: func(ctx context.Context) error { return o.Write(ctx, desired) }}
+func (o Owned[T]) Ensure(desired T) []converge.Step {
+	step := converge.Step{Verb: converge.Update, Key: o.kind.Kind + "/" + o.name, Subject: o.subject(o.name), Write: func(ctx context.Context) error { return o.Write(ctx, desired) }}
 	switch {
 	case o.terminating():
 		return nil // The parent is enqueued when the child has gone, and creates it then.
 	case !o.Exists() || o.Current.GetName() != o.name:
-		step.Verb = service.Create
+		step.Verb = converge.Create
 	case equality.Semantic.DeepEqual(o.Current, o.merged(desired)):
 		return nil
 	}
-	return []service.Step{step}
+	return []converge.Step{step}
 }
 
 // Write creates, updates or renames the child.
@@ -115,7 +115,7 @@ func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 	}
 	stored := Owned[T]{Current: obj, kind: o.kind, parent: o.parent, name: o.name}
 	if err == nil && !equality.Semantic.DeepEqual(obj, stored.merged(desired)) {
-		return service.Errorf(v1alpha1.ReasonServerMismatch,
+		return converge.Errorf(v1alpha1.ReasonServerMismatch,
 			"Kubernetes stores %s otherwise than it is written; exempt it from the admission policy that changes it", o.subject(o.name))
 	}
 	if renamed := o.Exists() && o.Current.GetName() != o.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
@@ -148,30 +148,45 @@ func (o Owned[T]) merged(desired T) T {
 	return obj
 }
 
-// Prune gives the step, if one is needed, that deletes the child. The edits are made first.
-func (o Owned[T]) Prune(edits ...func(T)) []service.Step {
+// Prune gives the step, if one is needed, that deletes the child. The edits are made first, even to a child that is
+// being deleted already.
+func (o Owned[T]) Prune(edits ...func(T)) []converge.Step {
 	if !o.Exists() || o.terminating() {
-		return nil
+		return o.EditIfTerminating(edits...)
 	}
-	return []service.Step{{Verb: service.Delete, Key: o.kind.Kind + "/" + o.Current.GetName(), Subject: o.subject(o.Current.GetName()), Confirmed: true, Do: func(ctx context.Context) error {
+	name := o.Current.GetName()
+	return []converge.Step{{Verb: converge.Delete, Key: o.kind.Kind + "/" + name, Subject: o.subject(name), Write: func(ctx context.Context) error {
 		if err := o.edit(ctx, edits...); err != nil {
 			return err
 		}
-		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
+		o.kind.noteWrite(o.parent, name, "")
 		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
-		return o.kind.failure(o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, o.Current.GetName(), *options))
+		return o.kind.failure(o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, name, *options))
 	}}}
 }
 
-// edit changes the child, if there is one and the edits make a difference.
-func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
-	if !o.Exists() {
+// EditIfTerminating gives the step, if one is needed, that changes how a child's deletion will end.
+func (o Owned[T]) EditIfTerminating(edits ...func(T)) []converge.Step {
+	if !o.terminating() || equality.Semantic.DeepEqual(o.edited(edits), o.Current) {
 		return nil
 	}
+	name := o.Current.GetName()
+	return []converge.Step{{Verb: converge.Update, Key: o.kind.Kind + "/" + name, Subject: o.subject(name), Write: func(ctx context.Context) error {
+		return o.edit(ctx, edits...)
+	}}}
+}
+
+func (o Owned[T]) edited(edits []func(T)) T {
 	obj := o.Current.DeepCopy()
 	for _, edit := range edits {
 		edit(obj)
 	}
+	return obj
+}
+
+// edit changes the child, if the edits make a difference.
+func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
+	obj := o.edited(edits)
 	if equality.Semantic.DeepEqual(obj, o.Current) {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -33,7 +33,7 @@ func (f fixture) ensure(name string, writes ...string) {
 	owned, err := f.kind.Find(f.Context(), newParent(), name, true)
 	servicetest.Equal(f, "Find", err, nil)
 	for _, step := range owned.Ensure(&corev1.Secret{Data: map[string][]byte{"url": []byte("ours")}}) {
-		servicetest.Equal(f, step.Subject, step.Do(f.Context()), nil)
+		servicetest.Equal(f, step.Subject, step.Write(f.Context()), nil)
 	}
 	f.cluster.Wrote(writes...)
 }
@@ -41,7 +41,7 @@ func (f fixture) ensure(name string, writes ...string) {
 func (f fixture) conflicts(name string) {
 	f.Helper()
 	_, err := f.kind.Find(f.Context(), newParent(), name, true)
-	if err == nil || service.Classify(err).Reason != v1alpha1.ReasonConflict {
+	if err == nil || converge.Classify(err).Reason != v1alpha1.ReasonConflict {
 		f.Fatalf("got %v, want a Conflict", err)
 	}
 }

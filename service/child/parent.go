@@ -119,6 +119,13 @@ func (p Parent) made(obj metav1.Object) bool {
 	return metav1.IsControlledBy(obj, p) || obj.GetAnnotations()[annotationParentUID] == string(p.GetUID())
 }
 
+// madeElsewhere recognises the child of a parent of this name in another namespace, as a restore leaves it.
+func (p Parent) madeElsewhere(obj metav1.Object) bool {
+	set := p.labels()
+	delete(set, labelParentNamespace)
+	return labels.ValidatedSetSelector(set).Matches(labels.Set(obj.GetLabels()))
+}
+
 func (p Parent) disown(child metav1.Object) {
 	child.SetOwnerReferences(slices.DeleteFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
 		return owner.Kind == p.Kind && owner.Name == p.GetName()

@@ -72,7 +72,8 @@ func (k *Kind[T]) forgetWrite(gone T) {
 	if order, err := resourceversion.CompareResourceVersion(gone.GetResourceVersion(), k.written[key][gone.GetName()]); err == nil && order < 0 {
 		return // We have made another of that name since.
 	}
-	if delete(k.written[key], gone.GetName()); len(k.written[key]) == 0 {
+	delete(k.written[key], gone.GetName())
+	if len(k.written[key]) == 0 {
 		delete(k.written, key)
 	}
 }

@@ -59,7 +59,8 @@ func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], er
 		return informer, nil
 	}
 	labelled := cache.NewFilteredListWatchFromClient(k.rest, k.Resource.Resource, namespace, func(options *metav1.ListOptions) {
-		if options.LabelSelector = labelManaged + "=true"; options.Watch && namespace != metav1.NamespaceAll {
+		options.LabelSelector = labelManaged + "=true"
+		if options.Watch && namespace != metav1.NamespaceAll {
 			options.TimeoutSeconds = new(int64(namespacedWatch / time.Second))
 		}
 	})

@@ -5,10 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -17,36 +18,34 @@ type Service struct{}
 
 // Name gives the switch's name in Terdut.
 func Name(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string) string {
-	return cmp.Or(obj.Spec.Name.String(), service.Qualify(clusterName, obj.Namespace, obj.Name))
+	return cmp.Or(obj.Spec.Name.String(), converge.Qualify(clusterName, obj.Namespace, obj.Name))
 }
 
 // Ensure creates, adopts or corrects the switch.
-func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutDeadmanSwitch) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch) (converge.Result, error) {
 	desired, err := desire(obj, scope.ClusterName, scope.Now)
 	if err != nil {
-		return service.Result{}, err
+		return converge.Result{}, err
 	}
-	status := &obj.Status
+	resource, status := resourceOf(scope, desired.Name), &obj.Status
 	sent := false
 	var seen *terdut.Switch
 
-	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		plan := service.Plan{Result: service.Result{RequeueAt: desired.changesAt}}
-		resource, switches, err := read(ctx, scope, reader, obj)
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		plan := converge.Plan{Result: converge.Result{RequeueAt: desired.changesAt}}
+		switches, err := resource.Read(ctx, reader)
 		if err != nil {
 			return plan, err
 		}
+		adoptByID(resource, switches, obj)
 		observed, found := resource.Find(switches)
 		status.SwitchID, seen = observed.ID, &observed
 		desired := desired.keepingPause(observed.TimeoutSeconds)
 
-		send := func() terdut.SwitchSettings {
-			sent = true
-			return desired.SwitchSettings
-		}
 		if !found {
-			plan.Steps = []service.Step{resource.Creation(func(ctx context.Context) (terdut.Switch, error) {
-				return scope.Client.CreateSwitch(ctx, scope.Team.ID, send())
+			plan.Steps = []converge.Step{resource.Creation(spell(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
+				sent = true
+				return scope.Client.CreateSwitch(ctx, scope.Team.ID, desired.SwitchSettings)
 			})}
 			return plan, nil
 		}
@@ -55,12 +54,12 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			desired.storedMatcher = observed.Matcher
 		}
 		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
-			plan.Steps = []service.Step{{
-				Verb: service.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-				Repair: desired.isApplied(status),
-				Do: func(ctx context.Context) error {
-					defer resource.List.Invalidate()
-					return scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, send())
+			plan.Steps = []converge.Step{{
+				Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
+				Repair: desired.isApplied(status), Expect: spell(desired.SwitchSettings), Changes: resource.Part(observed),
+				Write: func(ctx context.Context) error {
+					sent = true
+					return scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
 				},
 			}}
 			return plan, nil
@@ -76,36 +75,50 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	return result, err
 }
 
-// Delete removes the switch.
-func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutDeadmanSwitch) error {
-	desired, invalid := desire(obj, scope.ClusterName, scope.Now)
-	exact := func(observed terdut.Switch) bool {
-		return invalid == nil && desired.couldHaveMade(observed.SwitchSettings)
-	}
-
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		resource, switches, err := read(ctx, scope, reader, obj)
+// Delete removes the recorded switch.
+func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, record v1alpha1.Record) error {
+	resource := resourceOf(scope, record.Name)
+	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		switches, err := resource.Read(ctx, reader)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		return resource.Removal(switches, exact, func(ctx context.Context, id int64) error {
+		if observed, listed := switches.ByID(record.ID); listed && outlivesItsHeartbeat(obj) {
+			if err := awaitSilence(ctx, scope, observed, record.DeleteAt.Time); err != nil {
+				return converge.Plan{}, err
+			}
+		}
+		return converge.Plan{Steps: resource.Deletions(resource.Remaining(switches, record), func(ctx context.Context, id int64) error {
 			return scope.Client.DeleteSwitch(ctx, scope.Team.ID, id)
-		}), nil
+		})}, nil
 	})
 }
 
-func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutDeadmanSwitch) (service.ExternalResource[terdut.Switch], *inventory.Index[terdut.Switch], error) {
-	resource := service.ExternalResource[terdut.Switch]{Scope: scope, List: scope.Lists().Switches, Noun: "switch", Name: Name(obj, scope.ClusterName)}
-	switches, err := service.Read(ctx, reader, &resource.List.Shared)
-	if err != nil {
-		return resource, nil, err
+// OrphanWarning says what is amiss with the switch if it is left in Terdut as it is now, or is "".
+func OrphanWarning(obj *v1alpha1.TerdutDeadmanSwitch) string {
+	applied := obj.Status.LastApplied
+	if applied == nil || applied.Pause.Until == "" {
+		return ""
 	}
-	// Terdut's own operator leaves only status.switchID, and may have let the server choose the name, so adopt by id.
-	if obj.Status.Remote == nil && obj.Status.LastApplied == nil {
-		observed, ok := switches.ByID(obj.Status.SwitchID)
-		if ok && sameMatcher(observed.Matcher, obj.Spec.Matcher) && !scope.OwnedByOther(switches.Identity(observed)) {
-			resource.Adopt(observed)
-		}
+	return fmt.Sprintf("The switch is left in the middle of a pause, so its timeout in Terdut stays at %s, and not %s, until someone changes it",
+		time.Duration(applied.TimeoutSeconds)*time.Second, time.Duration(applied.TimeoutSeconds-applied.Pause.Seconds)*time.Second)
+}
+
+func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Switch] {
+	return converge.Resource[terdut.Switch]{
+		Scope: scope, List: scope.Lists().Switches, Noun: "switch", Name: name,
+		Shows: func(observed terdut.Switch) []string { return []string{spell(observed.SwitchSettings)} },
 	}
-	return resource, switches, nil
+}
+
+// adoptByID is for an object that comes from Terdut's own operator. That leaves only status.switchID, and may have let
+// the server choose the name.
+func adoptByID(resource converge.Resource[terdut.Switch], switches *inventory.Index[terdut.Switch], obj *v1alpha1.TerdutDeadmanSwitch) {
+	if obj.Status.Remote != nil || obj.Status.LastApplied != nil {
+		return
+	}
+	observed, listed := switches.ByID(obj.Status.SwitchID)
+	if listed && sameMatcher(observed.Matcher, obj.Spec.Matcher) && !resource.Scope.OwnedByOther(switches.Identity(observed)) {
+		resource.Adopt(observed)
+	}
 }

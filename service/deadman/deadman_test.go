@@ -143,13 +143,59 @@ func TestACreateWhoseReplyIsLostIsFoundByTheNameThatItWasSentWith(t *testing.T) 
 	f.Ensure(applied, put)
 }
 
-func TestAnObjectWithNoRecordDeletesOnlyAnExactMatch(t *testing.T) {
+func TestACreateThatACrashCutOffIsFoundWhateverTheSpecSaysByThen(t *testing.T) {
+	for name, then := range map[string]func(fixture){
+		"reconciled": func(f fixture) { f.Ensure(applied, put) },
+		"deleted":    func(f fixture) { f.Delete(applied, remove+"1") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Ensure(applied, post)
+			f.Crash()
+			f.Object.Spec.Name, f.Object.Spec.Timeout = "renamed", "1m"
+			then(f)
+		})
+	}
+}
+
+func TestASwitchMadeByHandIsDeletedOnlyOnceAWriteHasLanded(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault   standin.Fault
+		reason  string
+		deletes []string
+	}{
+		"refused":            {standin.Fault{Status: http.StatusBadRequest}, v1alpha1.ReasonRejected, nil},
+		"lost":               {standin.Fault{Status: http.StatusBadGateway}, v1alpha1.ReasonServerError, nil},
+		"its reply was lost": {standin.Fault{Drop: true}, v1alpha1.ReasonUnreachable, []string{remove + "1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.edit(func(team *standin.Team) {
+				team.Switches = []standin.Switch{{Name: "monitoring/prometheus", Matcher: "by=hand", TimeoutSeconds: 60}}
+			})
+			c.fault.Method = http.MethodPut
+			f.Terdut.Inject(c.fault)
+			f.Ensure(c.reason, put)
+			f.Crash()
+			f.Delete(applied, c.deletes...)
+		})
+	}
+}
+
+func TestARefusedCreateLeavesNoRecord(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusForbidden, Body: `{"error":"no"}`})
+	f.Ensure(v1alpha1.ReasonUnauthorized, post)
+	servicetest.Equal(t, "the record", f.Object.Status.Remote, nil)
+}
+
+func TestAWakeUpSeesTheObjectsOwnWritesInAListThatIsStillFresh(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
-	f.Object.Status, f.Object.Spec.Timeout = v1alpha1.TerdutDeadmanSwitchStatus{}, "1m"
-	f.Delete(applied)
-	f.Object.Spec = watchdog().Spec
-	f.Delete(applied, remove+"1")
+	f.Object.Spec.Timeout = "1m"
+	f.Wake(applied, put)
+	f.Wake(applied)
+	servicetest.Equal(t, "the requests", len(f.Terdut.Requests()), 0)
 }
 
 func TestAHandEditBeforeTheReadBackIsRepaired(t *testing.T) {

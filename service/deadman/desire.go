@@ -3,14 +3,13 @@ package deadman
 import (
 	"cmp"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // DefaultSeverity is the schema's default, which an empty severity stands for too.
@@ -26,8 +25,6 @@ type desiredSwitch struct {
 	pause         v1alpha1.AppliedPause
 	// pauseAhead says that the spec has a pause which has not started.
 	pauseAhead bool
-	// pauseStarted says that the spec has a pause which is running or over.
-	pauseStarted bool
 	// changesAt is the start of a pause that is ahead, or the end of a running one.
 	changesAt time.Time
 	// pauseContinues says that the pause builds on one that the status shows.
@@ -38,7 +35,7 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	spec, last := obj.Spec, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedSwitch{})
 	timeout, err := spec.Timeout.Parse()
 	if err != nil {
-		return desiredSwitch{}, service.Invalid("spec.timeout", err)
+		return desiredSwitch{}, converge.Invalid("spec.timeout", err)
 	}
 	desired := desiredSwitch{SwitchSettings: terdut.SwitchSettings{
 		Name:           Name(obj, clusterName),
@@ -47,7 +44,7 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 		Severity:       cmp.Or(strings.ToLower(strings.TrimSpace(spec.Severity)), DefaultSeverity),
 	}}
 	if desired.Matcher == "" {
-		return desiredSwitch{}, service.Invalid("spec.matcher", service.ErrBlank)
+		return desiredSwitch{}, converge.Invalid("spec.matcher", converge.ErrBlank)
 	}
 	desired.storedMatcher = desired.Matcher
 	if last.Matcher == desired.Matcher {
@@ -61,7 +58,6 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	case now.Before(end):
 		desired.addPause(end, last, now)
 	}
-	desired.pauseStarted = spec.PauseUntil != "" && !desired.pauseAhead
 	return desired, nil
 }
 
@@ -71,19 +67,20 @@ func pauseOf(spec v1alpha1.TerdutDeadmanSwitchSpec, now time.Time) (start, end t
 		return start, end, nil
 	}
 	if end, err = spec.PauseUntil.Parse(); err != nil {
-		return start, end, service.Invalid("spec.pauseUntil", err)
+		return start, end, converge.Invalid("spec.pauseUntil", err)
 	}
 	start, end = now, end.Truncate(time.Second)
 	if spec.PauseFrom != "" {
 		if start, err = spec.PauseFrom.Parse(); err != nil {
-			return start, end, service.Invalid("spec.pauseFrom", err)
+			return start, end, converge.Invalid("spec.pauseFrom", err)
 		}
-		if start = start.Truncate(time.Second); start.After(end) {
-			return start, end, service.Invalid("spec.pauseUntil", errors.New("must be after pauseFrom"))
+		start = start.Truncate(time.Second)
+		if start.After(end) {
+			return start, end, converge.Invalid("spec.pauseUntil", errors.New("must be after pauseFrom"))
 		}
 	}
 	if end.Sub(start) > longestPause {
-		return start, end, service.Invalid("spec.pauseUntil", errors.New("must be at most 30 days after the start of the pause, which is pauseFrom or else now"))
+		return start, end, converge.Invalid("spec.pauseUntil", errors.New("must be at most 30 days after the start of the pause, which is pauseFrom or else now"))
 	}
 	return start, end, nil
 }
@@ -98,7 +95,8 @@ func (d *desiredSwitch) addPause(end time.Time, last *v1alpha1.AppliedSwitch, no
 
 	lastEnd, err := v1alpha1.Timestamp(last.Pause.Until).Parse()
 	lastTimeout := max(last.TimeoutSeconds-last.Pause.Seconds, d.TimeoutSeconds)
-	if d.pauseContinues = err == nil && now.Unix() < lastEnd.Unix()+lastTimeout; d.pauseContinues {
+	d.pauseContinues = err == nil && now.Unix() < lastEnd.Unix()+lastTimeout
+	if d.pauseContinues {
 		total := lastTimeout + last.Pause.Seconds + end.Unix() - lastEnd.Unix()
 		d.pause.Seconds = max(d.pause.Seconds, total-d.TimeoutSeconds)
 	}
@@ -119,14 +117,14 @@ func (d desiredSwitch) keepingPause(observedTimeout int64) desiredSwitch {
 	return d
 }
 
-func (d desiredSwitch) compare(observed terdut.SwitchSettings) service.Differences {
-	var differences service.Differences
+func (d desiredSwitch) compare(observed terdut.SwitchSettings) converge.Differences {
+	var differences converge.Differences
 	differences.Compare("name", observed.Name, d.Name)
 	if observed.Matcher != d.storedMatcher {
 		differences.Compare("matcher", observed.Matcher, d.Matcher)
 	}
 	if observed.TimeoutSeconds != d.TimeoutSeconds {
-		differences.Compare("timeout", service.Seconds(observed.TimeoutSeconds), d.spellTimeout())
+		differences.Compare("timeout", converge.Seconds(observed.TimeoutSeconds), d.spellTimeout())
 	}
 	differences.Compare("severity", observed.Severity, d.Severity)
 	return differences
@@ -136,16 +134,9 @@ func (d desiredSwitch) compare(observed terdut.SwitchSettings) service.Differenc
 // message of a suspended switch stays the same.
 func (d desiredSwitch) spellTimeout() string {
 	if d.pause.Until == "" {
-		return service.Seconds(d.TimeoutSeconds)
+		return converge.Seconds(d.TimeoutSeconds)
 	}
-	return service.Seconds(d.TimeoutSeconds-d.pause.Seconds) + " plus the time until " + d.pause.Until
-}
-
-// couldHaveMade says whether a create of this spec gives this switch, whether before, during or after its pause.
-func (d desiredSwitch) couldHaveMade(observed terdut.SwitchSettings) bool {
-	added := observed.TimeoutSeconds - (d.TimeoutSeconds - d.pause.Seconds)
-	return sameMatcher(observed.Matcher, d.Matcher) && observed.Severity == d.Severity &&
-		(added == 0 || d.pauseStarted && added > 0 && added <= int64(longestPause/time.Second))
+	return converge.Seconds(d.TimeoutSeconds-d.pause.Seconds) + " plus the time until " + d.pause.Until
 }
 
 func (d desiredSwitch) applied() *v1alpha1.AppliedSwitch {
@@ -171,17 +162,7 @@ func (d desiredSwitch) pauseNote() string {
 	}
 }
 
-// sameMatcher says whether two matchers differ at most in spaces, quotes, braces and the order of their terms. A server
-// that returns a matcher which differs in more than that has not stored ours.
-func sameMatcher(a, b string) bool {
-	terms := func(matcher string) []string {
-		bare := strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || strings.ContainsRune(`"'{}`, r) {
-				return -1
-			}
-			return r
-		}, matcher)
-		return slices.Sorted(strings.FieldsFuncSeq(bare, func(r rune) bool { return r == ',' }))
-	}
-	return a == b || slices.Equal(terms(a), terms(b))
+// spell words a switch for a step's Expect.
+func spell(s terdut.SwitchSettings) string {
+	return fmt.Sprintf("%q %q %d %q", s.Name, bareTerms(s.Matcher), s.TimeoutSeconds, s.Severity)
 }

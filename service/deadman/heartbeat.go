@@ -1,6 +1,7 @@
 package deadman
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -11,18 +12,21 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
 	"github.com/terdut-operator/terdut-operator/service/child"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // mostSenders bounds how many of the alerts that feed one switch are compared with each other.
 const mostSenders = 10
 
+const eventSeveralSenders = "SeveralSenders"
+
 // Heartbeat is the alert that a switch waits for.
 type Heartbeat struct {
 	Labels  labels.Set
 	Timeout time.Duration
+	// Switch is the record of the switch that waits, or nil.
+	Switch *v1alpha1.Remote
 	// Advice says where to look if it does not arrive.
 	Advice string
 }
@@ -30,15 +34,16 @@ type Heartbeat struct {
 // Activity says whether Terdut has received the heartbeat within the timeout, and gives the alerts
 // that it came in, newest first. An alert counts whatever its status, since Terdut expires one that
 // is sent only once a day. While the answer stays the same, so does the message.
-func (h Heartbeat) Activity(ctx context.Context, scope service.Scope) (activity *service.Activity, recent []*inventory.Alert) {
+func (h Heartbeat) Activity(ctx context.Context, scope converge.Scope) (activity *converge.Activity, recent []*terdut.Alert) {
 	const question = "whether the heartbeat arrives"
 	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.ServerDriftCheck)
 	if err != nil {
-		return service.CannotTell(question, err), nil
+		return converge.CannotTell(question, err), nil
 	}
-	var late *inventory.Alert
+	var late *terdut.Alert
+	madeAt := h.switchMadeAt()
 	for alert := range alerts.Matching(scope.Team.ID, h.Labels) {
-		if alerts.ReadAt.Sub(alert.ReceivedAt) > h.Timeout || len(recent) == mostSenders {
+		if alerts.ReadAt.Sub(alert.ReceivedAt) > h.Timeout || alert.ReceivedAt.Before(madeAt) || len(recent) == mostSenders {
 			late = alert
 			break
 		}
@@ -47,41 +52,55 @@ func (h Heartbeat) Activity(ctx context.Context, scope service.Scope) (activity 
 	silence := "Terdut has had no heartbeat within " + model.Duration(h.Timeout).String()
 	switch {
 	case len(recent) > 0:
-		return service.Active("The heartbeat arrives in Terdut"), recent
+		return converge.Active("The heartbeat arrives in Terdut"), recent
 	case alerts.Cut:
-		return service.CannotTell(question, service.Errorf(v1alpha1.ReasonUnsupported, "Terdut has too many alerts to list them all")), nil
+		return converge.CannotTell(question, converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut has too many alerts to list them all")), nil
 	case late == nil:
-		return service.Inactive("%s, and has never seen one, so the switch may not be armed. %s", silence, h.Advice), nil
+		return converge.Inactive("%s, and has never seen one, so the switch may not be armed. %s", silence, h.Advice), nil
 	case late.ReceivedAt.IsZero():
-		return service.CannotTell(question, service.Errorf(v1alpha1.ReasonUnsupported, "Terdut lists it, but not when it last arrived")), nil
+		return converge.CannotTell(question, converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut lists it, but not when it last arrived")), nil
+	case late.ReceivedAt.Before(madeAt):
+		return converge.Inactive("Terdut has had no heartbeat since the switch was made, so it is not armed; the last came at %s. %s",
+			late.ReceivedAt.UTC().Format(time.RFC3339), h.Advice), nil
 	default:
-		return service.Inactive("%s; the last came at %s. %s", silence, late.ReceivedAt.UTC().Format(time.RFC3339), h.Advice), nil
+		return converge.Inactive("%s; the last came at %s. %s", silence, late.ReceivedAt.UTC().Format(time.RFC3339), h.Advice), nil
 	}
 }
 
+// switchMadeAt is zero unless the operator made the switch. A heartbeat from before then has not armed it. Terdut's own
+// time is preferred, since that clock also dates the heartbeats.
+func (h Heartbeat) switchMadeAt() time.Time {
+	if h.Switch == nil || h.Switch.MadeAt == "" {
+		return time.Time{}
+	}
+	madeAt, _ := time.Parse(time.RFC3339, cmp.Or(h.Switch.CreatedAt, h.Switch.MadeAt)) // The operator wrote both.
+	return madeAt
+}
+
 // activity judges the switch as Terdut holds it, so its timeout includes any pause.
-func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *service.Activity {
+func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *converge.Activity {
 	if observed.ID == 0 {
-		return service.Inactive("Terdut does not list the switch; see the Ready condition")
+		return converge.Inactive("Terdut does not list the switch; see the Ready condition")
 	}
 	wanted, ok := parseMatcher(observed.Matcher)
 	if !ok && child.IsGenerated(obj) {
 		// heartbeat.matcher exists for servers with another syntax. False would raise an alert that nothing can cure.
-		return service.CannotTell("what the matcher matches", service.Errorf(v1alpha1.ReasonUnsupported, "it is not label=value terms; see the TerdutAlertSource's Active condition"))
+		return converge.CannotTell("what the matcher matches", converge.Errorf(v1alpha1.ReasonUnsupported, "it is not label=value terms; see the TerdutAlertSource's Active condition"))
 	}
 	if !ok {
-		return service.Inactive("The matcher is not label=value terms, so it may never match; write it %s", plainSpelling(observed.Matcher))
+		return converge.Inactive("The matcher is not label=value terms, so it may never match; write it %s", plainSpelling(observed.Matcher))
 	}
 	activity, recent := Heartbeat{
-		Labels: wanted, Timeout: time.Duration(observed.TimeoutSeconds) * time.Second,
+		Labels: wanted, Timeout: time.Duration(observed.TimeoutSeconds) * time.Second, Switch: obj.Status.Remote,
 		Advice: "Check that an alert with the matcher's labels is firing, and that Alertmanager routes it to this team's webhook",
 	}.Activity(ctx, scope)
 	differing := differingLabels(recent)
 	if len(differing) > 0 {
 		warning := "Several alerts feed this switch, so one that lives may hide one that dies. They differ in " +
-			service.Enumerate(differing) + "; give each its own switch, with such a label in its matcher"
-		if activity.Message += ". " + warning; !obj.Status.SeveralSenders {
-			scope.Events.Warning(service.EventSeveralSenders, warning)
+			converge.Enumerate(differing) + "; give each its own switch, with such a label in its matcher"
+		activity.Message += ". " + warning
+		if !obj.Status.SeveralSenders {
+			scope.Events.Warning(eventSeveralSenders, warning)
 		}
 	}
 	if len(recent) > 0 {
@@ -92,16 +111,16 @@ func activity(ctx context.Context, scope service.Scope, observed terdut.Switch, 
 
 // differingLabels names the labels that tell the newest alert from others which were sent at the same
 // time. Their values stay out, since the alerts may be another team's.
-func differingLabels(recent []*inventory.Alert) []string {
+func differingLabels(recent []*terdut.Alert) []string {
 	names := sets.New[string]()
 	for _, other := range recent {
 		newest := recent[0]
 		// An alert that was last sent before the newest began has been replaced by it.
-		replaced := other.ReceivedAt.Before(newest.StartsAt) || newest.StartsAt.IsZero() && !other.Firing
-		if replaced || other.Resolved || newest.Resolved {
+		replaced := other.ReceivedAt.Before(newest.StartsAt) || newest.StartsAt.IsZero() && other.Status != "firing"
+		if replaced || resolved(other) || resolved(newest) {
 			continue
 		}
-		one, another := newest.Labels(), other.Labels()
+		one, another := newest.Labels, other.Labels
 		for name := range labels.Merge(one, another) {
 			if one[name] != another[name] {
 				names.Insert(fmt.Sprintf("%.63q", name))
@@ -110,3 +129,6 @@ func differingLabels(recent []*inventory.Alert) []string {
 	}
 	return sets.List(names)
 }
+
+// resolved says that Alertmanager has ended the alert, and not that Terdut let it expire.
+func resolved(alert *terdut.Alert) bool { return alert.ResolutionSource == "alertmanager" }

@@ -49,6 +49,13 @@ func (f fixture) activityIs(reason, phrase string) {
 	servicetest.Says(f, f.Result.Activity.Message, phrase)
 }
 
+// adopt leaves the object with a switch that it did not make, for which a heartbeat of any age counts.
+func (f fixture) adopt() {
+	f.Ensure(applied, post)
+	f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
+	f.Ensure(applied)
+}
+
 const beat = "alertname=Watchdog"
 
 func TestActiveSaysWhetherTheHeartbeatArrives(t *testing.T) {
@@ -77,7 +84,7 @@ func TestActiveSaysWhetherTheHeartbeatArrives(t *testing.T) {
 				f.pauseFor(c.pause)
 			}
 			f.list(c.alerts...)
-			f.Ensure(applied, post)
+			f.adopt()
 			f.activityIs(c.reason, c.phrase)
 			servicetest.Equal(t, "the matcher in Terdut", f.Payments().Switches[0].Matcher, c.matcher)
 		})
@@ -103,7 +110,7 @@ func TestAListThatTellsNothingLeavesActiveUnknownAndTheSwitchReady(t *testing.T)
 func TestTwoSendersAreWarnedOfOnceAndWithoutTheirValues(t *testing.T) {
 	f := newFixture(t)
 	f.Object.Spec.Matcher = beat
-	f.Ensure(applied, post)
+	f.adopt()
 	newest := listed{labels: beat + ",cluster=secret-a", began: 5 * time.Minute}
 	for _, replaced := range []listed{
 		{labels: beat + ",cluster=old", received: 6 * time.Minute},
@@ -148,4 +155,35 @@ func TestAnAlertSourcesMatcherInAnotherSyntaxIsNoFault(t *testing.T) {
 	f.Object.Labels, f.Object.Spec.Matcher = map[string]string{"terdut.ryuvia.com/parent-name": "prometheus"}, `{alertname="TerdutHeartbeat"}`
 	f.Ensure(applied, post)
 	f.activityIs(v1alpha1.ReasonUnsupported, "see the TerdutAlertSource")
+}
+
+func TestASwitchThatTheOperatorMadeCountsOnlyALaterHeartbeat(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Spec.Matcher = beat
+	undo := f.list(listed{labels: beat, received: time.Second})
+	f.Ensure(applied, post)
+	f.activityIs(v1alpha1.ReasonInactive, "no heartbeat since the switch was made")
+
+	undo()
+	f.Wait(time.Second)
+	f.list(listed{labels: beat})
+	f.Ensure(applied)
+	f.activityIs(v1alpha1.ReasonActive, "arrives")
+}
+
+func TestAGeneratedSwitchIsDeletedOnlyOnceItsHeartbeatHasStopped(t *testing.T) {
+	for name, end := range map[string]func(fixture){
+		"it stops":           func(f fixture) { f.Wait(silence - time.Minute) },
+		"its key is revoked": func(f fixture) { f.Object.Annotations = map[string]string{AnnotationKeyRevoked: "true"} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Object.Labels, f.Object.Spec.Matcher = map[string]string{"terdut.ryuvia.com/parent-name": "prometheus"}, beat
+			f.list(listed{labels: beat, received: time.Minute})
+			f.Ensure(applied, post)
+			f.Delete(v1alpha1.ReasonDeleting)
+			end(f)
+			f.Delete(applied, remove+"1")
+		})
+	}
 }

@@ -2,7 +2,9 @@ package deadman
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/labels"
 )
@@ -36,4 +38,18 @@ func plainSpelling(matcher string) string {
 		return "as " + wanted.String()
 	}
 	return "without regular expressions or negations, as in alertname=Watchdog,cluster=prod-eu"
+}
+
+// sameMatcher says whether two matchers differ at most in spaces, quotes, braces and the order of their terms. A server
+// that returns a matcher which differs in more than that has not stored ours.
+func sameMatcher(a, b string) bool { return a == b || slices.Equal(bareTerms(a), bareTerms(b)) }
+
+func bareTerms(matcher string) []string {
+	bare := strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune(`"'{}`, r) {
+			return -1
+		}
+		return r
+	}, matcher)
+	return slices.Sorted(strings.FieldsFuncSeq(bare, func(r rune) bool { return r == ',' }))
 }

@@ -88,19 +88,3 @@ func TestTheLimitIsOnThePausesLength(t *testing.T) {
 		servicetest.Says(t, fmt.Sprint(err), c.says)
 	}
 }
-
-// The operator was killed between the POST and the status write, and the pause started or ended before it was back.
-func TestAnObjectWithNoRecordDeletesItsSwitchAfterAnEdgeOfItsPause(t *testing.T) {
-	for edge, start := range map[string]time.Duration{"start": 90 * time.Minute, "end": -time.Hour} {
-		t.Run(edge, func(t *testing.T) {
-			f := newFixture(t)
-			f.Object.Spec.PauseFrom = v1alpha1.Timestamp(f.Now.Add(start).Format(time.RFC3339))
-			f.pauseFor(start + 2*time.Hour)
-			f.Ensure(applied, post)
-			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
-			f.Restart()
-			f.Wait(2 * time.Hour)
-			f.Delete(applied, remove+"1")
-		})
-	}
-}

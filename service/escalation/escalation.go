@@ -10,7 +10,8 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 const subject = "the escalation ladder"
@@ -19,25 +20,22 @@ const subject = "the escalation ladder"
 type Service struct{}
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
-func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutEscalationRule) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule) (converge.Result, error) {
 	status := &obj.Status
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		desired, resolver, observed, err := read(ctx, scope, reader, obj)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		if scope.Moved() {
-			status.LastApplied = nil
-		}
-		if !scope.RecordSingleton() && len(observed.Levels) > 0 {
-			scope.Events.Event(service.EventAdopted, "Adopted "+subject)
-		}
+		scope.IntendSingleton(subject, len(observed.Levels) > 0)
+		converge.Confirm(status.Remote, digest(observed))
 		status.GoneUsers = resolver.Gone()
-		plan := service.Plan{NotReady: resolver.Missing("the ladder in Terdut is left as it was")}
+		plan := converge.Plan{NotReady: resolver.Missing("the ladder in Terdut is left as it was")}
 		if desired.next.Kind != "" {
 			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // The next hand-over is at midnight UTC.
 		}
-		if plan.Activity = activity(ctx, scope, reader, desired, resolver); plan.NotReady != nil {
+		plan.Activity = activity(ctx, scope, reader, desired, resolver)
+		if plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 
@@ -47,39 +45,43 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
-		step := store(scope, status, service.Update, desired.Escalation)
+		step := store(scope, converge.Update, desired.Escalation)
 		step.Detail = differences.String()
-		step.Repair = tookOver(status, observed) && status.LastApplied.Digest == digest(desired.Escalation)
+		step.Repair = status.LastApplied != nil && status.LastApplied.Digest == step.Expect
+		step.Record = func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedEscalation{}) } // See Migrate.
 		if len(observed.Levels) == 0 {
-			step.Verb, step.Detail = service.Create, ""
+			step.Verb, step.Detail = converge.Create, ""
 		}
-		plan.Steps = []service.Step{step}
+		plan.Steps = []converge.Step{step}
 		return plan, nil
 	})
 }
 
-// Delete stores an empty ladder, since Terdut cannot delete one. A ladder that this object never applied, and that does
-// not match its spec either, was made by someone else and stays.
-func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutEscalationRule) error {
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		observed, err := service.Read(ctx, reader, scope.Lists().Escalation)
-		if err != nil || len(compare(observed, terdut.Escalation{})) == 0 {
-			return service.Plan{}, err
+// Delete stores an empty ladder, since Terdut cannot delete one.
+func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutEscalationRule, record v1alpha1.Record) error {
+	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		observed, err := converge.Read(ctx, reader, scope.Lists().Escalation)
+		if err != nil || len(compare(observed, terdut.Escalation{})) == 0 || !converge.Confirm(&record.Remote, digest(observed)) {
+			return converge.Plan{}, err
 		}
-		if _, here := scope.Recorded(); !here || !tookOver(&obj.Status, observed) {
-			desired, resolver, _, err := read(ctx, scope, reader, obj)
-			if err != nil && service.Classify(err).Reason != v1alpha1.ReasonInvalidSpec {
-				return service.Plan{}, err
-			}
-			if err != nil || resolver.Missing("") != nil || len(compare(observed, desired.Escalation)) > 0 {
-				return service.Plan{}, nil //nolint:nilerr // An invalid spec has made no ladder.
-			}
-		}
-		return service.Plan{Steps: []service.Step{store(scope, &obj.Status, service.Delete, terdut.Escalation{})}}, nil
+		return converge.Plan{Steps: []converge.Step{store(scope, converge.Delete, terdut.Escalation{})}}, nil
 	})
 }
 
-func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj *v1alpha1.TerdutEscalationRule) (desired desiredLadder, resolver *service.UserResolver, observed terdut.Escalation, err error) {
+// Migrate turns a stored record into an intent if it comes from a release that had no status.remote.unconfirmed. Such a
+// release showed an intent by having no lastApplied, or nothing but a pending digest in it.
+func Migrate(obj *v1alpha1.TerdutEscalationRule) {
+	remote, last := obj.Status.Remote, obj.Status.LastApplied
+	switch {
+	case remote == nil:
+	case last == nil:
+		remote.Unconfirmed = true
+	case last.Digest == "" && last.Pending != "":
+		remote.Unconfirmed, remote.Pending, last.Pending = true, converge.Digest(last.Pending), ""
+	}
+}
+
+func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutEscalationRule) (desired desiredLadder, resolver *people.Resolver, observed terdut.Escalation, err error) {
 	users, err := reader.Users(ctx)
 	if err != nil {
 		return desired, nil, observed, err
@@ -88,28 +90,28 @@ func read(ctx context.Context, scope service.Scope, reader *service.Reader, obj 
 	if err != nil {
 		return desired, nil, observed, err
 	}
-	resolver = scope.NewUserResolver(users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
+	resolver = people.NewResolver(scope, users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
 	if desired, err = desire(obj.Spec, resolver, next); err != nil {
 		return desired, nil, observed, err
 	}
-	observed, err = service.Read(ctx, reader, scope.Lists().Escalation)
+	observed, err = converge.Read(ctx, reader, scope.Lists().Escalation)
 	return desired, resolver, observed, err
 }
 
 // nextOnCall gives the next other person to hold a day in Terdut, or else whoever is on call. It is
 // zero for a ladder that has no NextOnCall target.
-func nextOnCall(ctx context.Context, scope service.Scope, reader *service.Reader, spec v1alpha1.TerdutEscalationRuleSpec) (next terdut.Target, _ error) {
+func nextOnCall(ctx context.Context, scope converge.Scope, reader *converge.Reader, spec v1alpha1.TerdutEscalationRuleSpec) (next terdut.Target, _ error) {
 	if !slices.ContainsFunc(spec.Levels, func(level v1alpha1.Level) bool {
 		return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
 	}) {
 		return next, nil
 	}
-	days, err := service.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
-	if err != nil && !service.Unlistable(err) {
+	days, err := converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
+	if err != nil && !converge.Unlistable(err) {
 		return next, err
 	}
 	next.Kind = terdut.TargetOnCall
-	holder, today, first := service.OnCall(days, scope.Now), scope.Now.UTC().Format(time.DateOnly), ""
+	holder, today, first := people.OnCall(days, scope.Now), scope.Now.UTC().Format(time.DateOnly), ""
 	for _, day := range days {
 		if day.Date > today && day.UserID != holder && (first == "" || day.Date < first) {
 			next, first = terdut.Target{Kind: terdut.TargetUser, UserID: day.UserID}, day.Date
@@ -118,45 +120,29 @@ func nextOnCall(ctx context.Context, scope service.Scope, reader *service.Reader
 	return next, nil
 }
 
-// tookOver says whether the object has ever stored a ladder. If Terdut shows the pending one, it marks that as stored.
-func tookOver(status *v1alpha1.TerdutEscalationRuleStatus, observed terdut.Escalation) bool {
-	last := status.LastApplied
-	if last != nil && last.Digest == "" && last.Pending == digest(observed) {
-		last.Digest = last.Pending // The write succeeded, but the reconcile ended before reading it back.
+func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) converge.Step {
+	return converge.Step{
+		Verb: verb, Key: "ladder", Subject: subject, Expect: digest(ladder), Changes: scope.Lists().Escalation,
+		Write: func(ctx context.Context) error { return scope.Client.SetEscalation(ctx, scope.Team.ID, ladder) },
 	}
-	return last != nil && last.Digest != ""
-}
-
-func store(scope service.Scope, status *v1alpha1.TerdutEscalationRuleStatus, verb service.Verb, ladder terdut.Escalation) service.Step {
-	return service.Step{Verb: verb, Key: "ladder", Subject: subject, Do: func(ctx context.Context) error {
-		// Record the first ladder before writing it. After a crash and a spec edit, it would look hand-made.
-		if last := status.LastApplied; verb != service.Delete && (last == nil || last.Digest == "") {
-			status.LastApplied = &v1alpha1.AppliedEscalation{Pending: digest(ladder)}
-		}
-		if err := scope.Save(ctx); err != nil {
-			return err
-		}
-		defer scope.Lists().Escalation.Invalidate()
-		return scope.Client.SetEscalation(ctx, scope.Team.ID, ladder)
-	}}
 }
 
 // activity says whether the named users and, if a level pages whoever is on call, today's user can be paged. A failure to
 // read the schedule is reported only here, so that the ladder is still applied.
-func activity(ctx context.Context, scope service.Scope, reader *service.Reader, desired desiredLadder, resolver *service.UserResolver) *service.Activity {
+func activity(ctx context.Context, scope converge.Scope, reader *converge.Reader, desired desiredLadder, resolver *people.Resolver) *converge.Activity {
 	if !desired.pagesOnCall {
 		return resolver.Activity()
 	}
-	days, err := service.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
+	days, err := converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
 	if err != nil {
 		if known := resolver.Activity(); known.Reason == v1alpha1.ReasonInactive {
 			return known
 		}
-		return service.CannotTell("who is on call", err)
+		return converge.CannotTell("who is on call", err)
 	}
-	holder := service.OnCall(days, scope.Now)
+	holder := people.OnCall(days, scope.Now)
 	if holder == 0 {
-		return resolver.Activity(service.NobodyToday)
+		return resolver.Activity(people.NobodyToday)
 	}
 	resolver.Include(holder)
 	return resolver.Activity()

@@ -93,3 +93,23 @@ func TestNextOnCallFollowsTheScheduleWithoutCountingAsDrift(t *testing.T) {
 		f.Wait(24 * time.Hour)
 	}
 }
+
+func TestALadderThatAnEarlierReleaseOnlyLookedAtOrLostAWriteToIsNotItsOwn(t *testing.T) {
+	for name, c := range map[string]struct {
+		stored  func(applied string) *v1alpha1.AppliedEscalation
+		deletes []string
+	}{
+		"looked at": {func(string) *v1alpha1.AppliedEscalation { return nil }, nil},
+		"lost":      {func(string) *v1alpha1.AppliedEscalation { return &v1alpha1.AppliedEscalation{Pending: "another"} }, nil},
+		"landed":    {func(digest string) *v1alpha1.AppliedEscalation { return &v1alpha1.AppliedEscalation{Pending: digest} }, []string{put}},
+		"applied":   {func(string) *v1alpha1.AppliedEscalation { return &v1alpha1.AppliedEscalation{Digest: "any"} }, []string{put}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Ensure(applied, put)
+			f.Object.Status.LastApplied = c.stored(f.Object.Status.LastApplied.Digest)
+			Migrate(f.Object)
+			f.Delete(applied, c.deletes...)
+		})
+	}
+}

@@ -3,7 +3,6 @@ package escalation
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +12,8 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // desiredLadder is the ladder that a spec asks for, without any missing users.
@@ -25,19 +25,19 @@ type desiredLadder struct {
 	next terdut.Target
 }
 
-func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolver, next terdut.Target) (desiredLadder, error) {
+func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, next terdut.Target) (desiredLadder, error) {
 	desired := desiredLadder{next: next, Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
 	if len(spec.Levels) == 0 {
-		return desired, service.Invalid("spec.levels", errors.New("needs a level"))
+		return desired, converge.Invalid("spec.levels", errors.New("needs a level"))
 	}
 	if spec.RepeatCount < 0 {
-		return desired, service.Invalid("spec.repeatCount", errors.New("must not be negative"))
+		return desired, converge.Invalid("spec.repeatCount", errors.New("must not be negative"))
 	}
 	for i, level := range spec.Levels {
 		path := fmt.Sprintf("spec.levels[%d]", i)
 		timeout, err := level.Timeout.Parse()
 		if err != nil {
-			return desired, service.Invalid(path+".timeout", err)
+			return desired, converge.Invalid(path+".timeout", err)
 		}
 		targets, err := desired.resolve(path+".targets", level.Targets, resolver)
 		if err != nil {
@@ -48,9 +48,9 @@ func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *service.UserResolv
 	return desired, nil
 }
 
-func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *service.UserResolver) ([]terdut.Target, error) {
+func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver) ([]terdut.Target, error) {
 	if len(targets) == 0 {
-		return nil, service.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
+		return nil, converge.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
 	}
 	var resolved []terdut.Target
 	for i, target := range targets {
@@ -68,7 +68,7 @@ func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver
 				resolved = append(resolved, terdut.Target{Kind: terdut.TargetUser, UserID: user.ID})
 			}
 		default:
-			return nil, service.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
+			return nil, converge.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
 		}
 	}
 	return asSet(resolved), nil
@@ -79,8 +79,8 @@ func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
 }
 
 // compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.
-func compare(observed, desired terdut.Escalation) service.Differences {
-	var differences service.Differences
+func compare(observed, desired terdut.Escalation) converge.Differences {
+	var differences converge.Differences
 	differences.Compare("repeatCount", strconv.FormatInt(observed.RepeatCount, 10), strconv.FormatInt(desired.RepeatCount, 10))
 	switch observed.FallbackTopic { // Whoever knows a topic can read its pages, so none is shown.
 	case desired.FallbackTopic:
@@ -92,7 +92,7 @@ func compare(observed, desired terdut.Escalation) service.Differences {
 	differences.Compare("levels", strconv.Itoa(len(observed.Levels)), strconv.Itoa(len(desired.Levels)))
 	for i := range min(len(observed.Levels), len(desired.Levels)) {
 		has, wants := observed.Levels[i], desired.Levels[i]
-		differences.Compare(fmt.Sprintf("levels[%d].timeout", i), service.Seconds(has.TimeoutSeconds), service.Seconds(wants.TimeoutSeconds))
+		differences.Compare(fmt.Sprintf("levels[%d].timeout", i), converge.Seconds(has.TimeoutSeconds), converge.Seconds(wants.TimeoutSeconds))
 		if !slices.Equal(asSet(has.Targets), asSet(wants.Targets)) {
 			differences.Compare(fmt.Sprintf("levels[%d].targets", i), spell(has.Targets), spell(wants.Targets))
 		}
@@ -124,12 +124,13 @@ func digest(ladder terdut.Escalation) string {
 	for _, level := range ladder.Levels {
 		text = fmt.Appendf(text, "; %d ", level.TimeoutSeconds)
 		for _, target := range asSet(level.Targets) {
-			if text = append(text, target.Kind...); target.Kind == terdut.TargetUser {
+			text = append(text, target.Kind...)
+			if target.Kind == terdut.TargetUser {
 				text = fmt.Appendf(text, " %d", target.UserID)
 			}
 			text = append(text, ", "...)
 		}
 		text = bytes.TrimSuffix(text, []byte(", "))
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+	return converge.Digest(string(text))
 }

@@ -1,11 +1,9 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
-	"sort"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -22,18 +20,10 @@ type Alerts struct {
 	// Cut says that the server may hold more than it listed.
 	Cut bool
 
-	// postings has an entry for each label of each alert. It is sorted by label, and then the most recently received first.
-	postings []posting
+	// withLabel has the alerts that carry each label, the most recently received first.
+	withLabel map[label][]*terdut.Alert
 	// hasTeams says that the server tells which team an alert is for.
 	hasTeams bool
-}
-
-// Alert is what is kept of an alert. A list may have ten thousand, so they share their labels.
-type Alert struct {
-	StartsAt, ReceivedAt time.Time
-	// Firing is false once the alert has expired, or Alertmanager has said that it is Resolved.
-	Firing, Resolved bool
-	labels           []*label
 }
 
 // label is a label of some of one team's alerts.
@@ -42,78 +32,48 @@ type label struct {
 	name, value string
 }
 
-func (l *label) compare(other *label) int {
-	return cmp.Or(cmp.Compare(l.team, other.team), cmp.Compare(l.name, other.name), cmp.Compare(l.value, other.value))
-}
-
-type posting struct {
-	label *label
-	alert *Alert
-}
-
-// Labels gives the alert's labels.
-func (a *Alert) Labels() labels.Set {
-	set := make(labels.Set, len(a.labels))
-	for _, l := range a.labels {
-		set[l.name] = l.value
-	}
-	return set
-}
-
 func newAlerts(client *terdut.Client) *Shared[Alerts] {
 	return &Shared[Alerts]{oncePerCheck: true, fetch: func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client) }}
 }
 
 func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
-	alerts, shared := Alerts{ReadAt: time.Now()}, map[label]*label{}
+	alerts := Alerts{ReadAt: time.Now(), withLabel: map[label][]*terdut.Alert{}}
 	listed, err := client.Alerts(ctx, alertLimit)
 	if err != nil {
 		return Alerts{}, err
 	}
-	for _, alert := range listed {
+	alerts.Cut = len(listed) >= alertLimit
+	slices.SortStableFunc(listed, func(a, b terdut.Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
+	for i, alert := range listed {
 		alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
-		kept := &Alert{StartsAt: alert.StartsAt, ReceivedAt: alert.ReceivedAt, Firing: alert.Status == "firing", Resolved: alert.ResolutionSource == "alertmanager"}
 		for name, value := range alert.Labels {
 			l := label{alert.TeamID, name, value}
-			if shared[l] == nil {
-				shared[l] = new(l)
-			}
-			kept.labels, alerts.postings = append(kept.labels, shared[l]), append(alerts.postings, posting{shared[l], kept})
+			alerts.withLabel[l] = append(alerts.withLabel[l], &listed[i])
 		}
 	}
-	alerts.Cut = len(listed) >= alertLimit
-	slices.SortStableFunc(alerts.postings, func(a, b posting) int {
-		return cmp.Or(a.label.compare(b.label), b.alert.ReceivedAt.Compare(a.alert.ReceivedAt))
-	})
 	return alerts, nil
-}
-
-func (a Alerts) withLabel(l label) []posting {
-	start := sort.Search(len(a.postings), func(i int) bool { return a.postings[i].label.compare(&l) >= 0 })
-	end := sort.Search(len(a.postings), func(i int) bool { return a.postings[i].label.compare(&l) > 0 })
-	return a.postings[start:end]
 }
 
 // Matching gives a team's alerts that have all of the labels, the most recently received first. It
 // looks only at the alerts that have the rarest of those labels.
-func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*Alert] {
+func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*terdut.Alert] {
 	if !a.hasTeams {
 		team = 0
 	}
-	return func(yield func(*Alert) bool) {
-		var rarest []posting
+	return func(yield func(*terdut.Alert) bool) {
+		var rarest []*terdut.Alert
 		for name, value := range wanted {
-			withLabel := a.withLabel(label{team, name, value})
-			if len(withLabel) == 0 {
+			alerts := a.withLabel[label{team, name, value}]
+			if len(alerts) == 0 {
 				return
 			}
-			if rarest == nil || len(withLabel) < len(rarest) {
-				rarest = withLabel
+			if rarest == nil || len(alerts) < len(rarest) {
+				rarest = alerts
 			}
 		}
 		selector := labels.ValidatedSetSelector(wanted)
-		for _, p := range rarest {
-			if selector.Matches(p.alert.Labels()) && !yield(p.alert) {
+		for _, alert := range rarest {
+			if selector.Matches(labels.Set(alert.Labels)) && !yield(alert) {
 				return
 			}
 		}

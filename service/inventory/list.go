@@ -29,6 +29,7 @@ type shape[T any] struct {
 
 func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChange func(item T, gone bool)) *List[T] {
 	list := &List[T]{shape: s, onChange: onChange}
+	list.written = map[string]time.Time{}
 	list.fetch = func(ctx context.Context) (*Index[T], error) {
 		items, err := fetch(ctx)
 		if err != nil {
@@ -45,21 +46,46 @@ func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChan
 	return list
 }
 
-// Add puts a resource that we have just written into the list, which saves reading the list again.
+// Add puts a resource into the list as Terdut showed it in the reply to its create, which saves reading the list again.
 func (l *List[T]) Add(item T) {
 	l.amend(func(index *Index[T]) { index.add(item) })
+	l.mu.Lock()
+	delete(l.written, strings.ToLower(l.Identity(item).Name))
+	l.mu.Unlock()
 	if l.onChange != nil {
 		l.onChange(item, false)
 	}
 }
 
-// IsShort says whether the list is cheap enough to read again for a single write. Doing that with a
-// long one would make a burst of writes quadratic.
-func (l *List[T]) IsShort() bool {
-	const shortList = 64
+// Named gives the part of the list that has these names. A write to it leaves the list good for the other resources.
+func (l *List[T]) Named(names ...string) Part { return namedPart[T]{l, names} }
+
+type namedPart[T any] struct {
+	list  *List[T]
+	names []string
+}
+
+func (p namedPart[T]) Invalidate() {
+	p.list.mu.Lock()
+	defer p.list.mu.Unlock()
+	for _, name := range p.names {
+		p.list.written[strings.ToLower(name)] = time.Now()
+	}
+}
+
+// spacingPerItem spaces the reads of a list by its length. Writing to all of its resources then takes about the same
+// number of reads however long it is, where a read for each write would cost the square of its length.
+const spacingPerItem = time.Millisecond
+
+func (p namedPart[T]) NextRead() time.Time {
+	l := p.list
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.lastGood == nil || l.lastGood.value.len() < shortList
+	latest := cmp.Or(l.flight, l.last)
+	if l.lastGood == nil || latest.started.After(l.lastWrite(p.names)) {
+		return time.Time{}
+	}
+	return latest.started.Add(min(time.Duration(l.lastGood.value.len())*spacingPerItem, Freshness))
 }
 
 // Identity gives what tells the item from others, in the form that a status keeps.
@@ -141,8 +167,8 @@ func (x *Index[T]) Resolve(name string, earlier ...string) []T {
 	if exact := x.Named(name); len(exact) > 0 {
 		return exact
 	}
-	if meant := Meant(name, earlier); meant != "" && x.shape.ignoreCase {
-		return x.Named(meant)
+	if username := MatchUsername(name, earlier); username != "" && x.shape.ignoreCase {
+		return x.Named(username)
 	}
 	if alike := x.alike(name); len(alike) == 1 {
 		return alike
@@ -150,14 +176,14 @@ func (x *Index[T]) Resolve(name string, earlier ...string) []T {
 	return nil
 }
 
-// Meant gives the username that matches a typed name in any letter case, preferring an exact match, or "".
-func Meant(typed string, usernames []string) (meant string) {
+// MatchUsername gives the username that matches a typed name in any letter case, preferring an exact match, or "".
+func MatchUsername(typed string, usernames []string) (match string) {
 	for _, username := range usernames {
-		if meant != typed && strings.EqualFold(username, typed) {
-			meant = username
+		if match != typed && strings.EqualFold(username, typed) {
+			match = username
 		}
 	}
-	return meant
+	return match
 }
 
 func (x *Index[T]) alike(name string) (items []T) {

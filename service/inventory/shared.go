@@ -3,11 +3,17 @@ package inventory
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
+
+// Freshness is how old a list may be when a write is decided on it.
+const Freshness = 2 * time.Second
 
 // failureLife is how long the error of a failed read is returned to later callers, so that a team of a thousand objects
 // does not send a thousand requests to a server that is in trouble.
@@ -29,6 +35,16 @@ type Shared[V any] struct {
 	lastGood    *reading[V]
 	flight      *reading[V]
 	staleBefore time.Time
+	// written has, by name, when each resource was written that no read has shown since.
+	written map[string]time.Time
+}
+
+// Part is a list, or some resources of one, that a write changes.
+type Part interface {
+	// Invalidate makes the next reader of this part read the list again.
+	Invalidate()
+	// NextRead is when to read the write back, so that other writers can share the request.
+	NextRead() time.Time
 }
 
 type reading[V any] struct {
@@ -40,13 +56,11 @@ type reading[V any] struct {
 	amendments []func(V)
 }
 
-// Get gives the outcome of a read that began no earlier than notBefore, nor before the last
-// Invalidate. The value is shared, and must not be changed.
-func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
+// Get gives the outcome of a read that began no earlier than notBefore, nor before the last write to the whole list or
+// to a resource of one of the names. The value is shared, and must not be changed.
+func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time, names ...string) (V, error) {
 	s.mu.Lock()
-	if s.staleBefore.After(notBefore) {
-		notBefore = s.staleBefore
-	}
+	notBefore = slices.MaxFunc([]time.Time{notBefore, s.lastWrite(names)}, time.Time.Compare)
 	for {
 		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.oncePerCheck || !last.expired()) {
 			s.mu.Unlock()
@@ -62,13 +76,20 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time) (V, error) {
 	}
 }
 
+func (s *Shared[V]) lastWrite(names []string) time.Time {
+	last := s.staleBefore
+	for _, name := range names {
+		if written := s.written[strings.ToLower(name)]; written.After(last) {
+			last = written
+		}
+	}
+	return last
+}
+
 // read is entered with the lock held, and releases it.
 func (s *Shared[V]) read(ctx context.Context) (V, error) {
 	flight := &reading[V]{started: time.Now(), done: make(chan struct{}), err: errAbandoned}
 	s.flight = flight
-	if s.oncePerCheck {
-		s.last, s.lastGood = nil, nil // Two long lists at once would set the peak of memory. A late reader gets the new one.
-	}
 	s.mu.Unlock()
 
 	defer s.land(flight) // Also after a panic, which must not leave the others waiting.
@@ -86,6 +107,7 @@ func (s *Shared[V]) land(flight *reading[V]) {
 	if flight.err != nil {
 		return
 	}
+	maps.DeleteFunc(s.written, func(_ string, written time.Time) bool { return written.Before(flight.started) })
 	for _, amend := range flight.amendments {
 		amend(flight.value)
 	}
@@ -111,6 +133,9 @@ func (s *Shared[V]) Invalidate() {
 	defer s.mu.Unlock()
 	s.staleBefore = time.Now()
 }
+
+// NextRead is at once, since only one object writes to a list that is invalidated as a whole.
+func (s *Shared[V]) NextRead() time.Time { return time.Time{} }
 
 // amend applies a write of ours to the last read, and to one in flight, which may have missed it.
 func (s *Shared[V]) amend(change func(V)) {

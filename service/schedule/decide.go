@@ -30,10 +30,15 @@ func newHistory(last *v1alpha1.AppliedSchedule, today day) history {
 	end := today + inventory.ScheduleDays
 	h.users, h.gave = last.Users, maps.Collect(eachDay(last.Shifts, today, end))
 	h.provisional = last.ProvisionalDay == today.String()
-	for d, user := range eachDay(last.Pending, today, end) {
+	h.add(last.Pending, today)
+	return h
+}
+
+// add counts days as the operator's own wherever Terdut shows them.
+func (h history) add(shifts []v1alpha1.Shift, today day) {
+	for d, user := range eachDay(shifts, today, today+inventory.ScheduleDays) {
 		h.pending[turn{d, user}] = true
 	}
-	return h
 }
 
 func (h history) owns(d day, holder string) bool {

@@ -61,8 +61,8 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 func offlineRotation(spec v1alpha1.TerdutScheduleSpec, today day) (rotation, error) {
 	var known []string
 	return newRotation(spec, today, func(username v1alpha1.Name, _ bool) string {
-		if meant := inventory.Meant(username.String(), known); meant != "" {
-			return meant
+		if match := inventory.MatchUsername(username.String(), known); match != "" {
+			return match
 		}
 		known = append(known, username.String())
 		return username.String()

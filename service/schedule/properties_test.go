@@ -13,7 +13,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
@@ -135,13 +135,13 @@ func (s *story) byHand(date string, user v1alpha1.Name) {
 }
 
 func (s *story) ensure() {
-	target := service.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})}
-	scope := service.Scope{
-		Input:  service.Input{Target: target, Now: s.now, StartFresh: true},
-		State:  service.State{Status: &s.obj.Status.ManagedStatus, Memory: &service.Memory{}, Save: func(context.Context) error { return nil }},
-		Events: &service.EventRecorder{},
+	target := converge.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})}
+	scope := converge.Scope{
+		Target: target, Now: s.now, Generation: 1,
+		Status: &s.obj.Status.ManagedStatus, Memory: &converge.Memory{}, Save: func(context.Context) error { return nil },
+		Events: &converge.EventRecorder{},
 	}
-	if _, err := (schedule.Service{}).Ensure(s.Context(), scope, &s.obj); err != nil && service.Classify(err).Reason != v1alpha1.ReasonMissingUsers {
+	if _, err := (schedule.Service{}).Ensure(s.Context(), scope, &s.obj); err != nil && converge.Classify(err).Reason != v1alpha1.ReasonMissingUsers {
 		s.Fatal(err)
 	}
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // report fills the status with who is on call in Terdut, which swaps can make differ from the spec.
-func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) service.Result {
+func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) converge.Result {
 	status.OnCall, status.Next, status.NextFrom = v.observed[v.today], "", ""
 	for _, d := range v.observed.days() {
 		if status.Next == "" && v.observed[d] != status.OnCall {
@@ -25,7 +26,7 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	}
 	status.KeptDays = decided.kept.shifts()
 
-	result := service.Result{Summary: "the schedule is filled until " + status.FilledUntil, RequeueAt: (v.today + 1).start()}
+	result := converge.Result{Summary: "the schedule is filled until " + status.FilledUntil, RequeueAt: (v.today + 1).start()}
 	if status.FilledUntil == "" {
 		result.Summary = "the rotation starts on " + r.base().from.String() + ", beyond the horizon"
 	}
@@ -48,8 +49,9 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	var gaps []string
 	if len(empty) > 0 {
 		result.Summary += "; nobody is on call on " + spell(empty)
-		if gaps = []string{"Nobody is on call on " + spell(empty)}; empty[0] == v.today {
-			gaps = []string{service.NobodyToday}
+		gaps = []string{"Nobody is on call on " + spell(empty)}
+		if empty[0] == v.today {
+			gaps = []string{people.NobodyToday}
 		}
 	}
 	if len(unattended) > 0 {

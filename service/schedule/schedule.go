@@ -12,37 +12,40 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
+
+const eventShiftsMoved = "ShiftsMoved"
 
 // Service is the service of TerdutSchedule.
 type Service struct{}
 
 // Ensure fills the days from today to the horizon.
-func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutSchedule) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutSchedule) (converge.Result, error) {
 	status, digest := &obj.Status, rotationDigest(obj.Spec)
 	var moved []day
-	result, err := scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		v, err := read(ctx, scope, reader, obj.Status.LastApplied)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
 		r, err := v.rotation(obj.Spec)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		if scope.Moved() {
-			status.LastApplied = nil
-		}
-		if !scope.RecordSingleton() && len(v.observed) > 0 {
-			scope.Events.Event(service.EventAdopted, "Adopted the schedule")
-		}
+		scope.IntendSingleton("the schedule", len(v.observed) > 0)
 		status.GoneUsers = v.resolver.Gone()
 
 		past := newHistory(status.LastApplied, v.today)
+		for _, previous := range status.Previous {
+			if previous.Team.ID == scope.Team.ID {
+				past.add(previous.Days, v.today) // It is back in this team, or has taken over from another object.
+			}
+		}
 		decided := decide(r, v.observed, past, v.today)
-		plan := service.Plan{
+		plan := converge.Plan{
 			Result:   v.report(status, r, decided),
 			Steps:    append(v.assignments(status, decided, past), v.clearance(decided.clear)...),
 			NotReady: v.resolver.Missing("their days go to the next person"),
@@ -62,49 +65,50 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 		return plan, nil
 	})
 	if len(moved) > 0 && status.LastApplied != nil && status.LastApplied.RotationDigest == digest {
-		scope.Events.Warning(service.EventShiftsMoved, fmt.Sprintf("The edit of users, startDate or shiftDays gave %d day(s) to other people, the first on %s. "+
+		scope.Events.Warning(eventShiftsMoved, fmt.Sprintf("The edit of users, startDate or shiftDays gave %d day(s) to other people, the first on %s. "+
 			"To change a rotation from a date on and move nothing before it, undo the edit and add an entry to spec.layers", len(moved), moved[0]))
 	}
 	return result, err
 }
 
-// Delete clears the days after today that the object filled. Today's holder finishes the day.
-func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutSchedule) error {
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		v, err := read(ctx, scope, reader, obj.Status.LastApplied)
+// ExtendRecord adds the days that the object has filled or was filling.
+func ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.Record) {
+	if last := obj.Status.LastApplied; last != nil {
+		record.Days = slices.Concat(last.Shifts, last.Pending)
+	}
+}
+
+// Delete clears the recorded days after today that Terdut still shows. Today's holder finishes the day.
+func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutSchedule, record v1alpha1.Record) error {
+	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		v, err := read(ctx, scope, reader, nil)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		past := newHistory(obj.Status.LastApplied, v.today)
-		if _, here := scope.Recorded(); !here {
-			past = history{}
-			if r, invalid := v.rotation(obj.Spec); invalid == nil {
-				past.gave = decide(r, nil, history{}, v.today).plan
-			}
-		}
+		past := newHistory(&v1alpha1.AppliedSchedule{Pending: record.Days}, v.today)
 		ours := maps.Clone(v.observed)
 		maps.DeleteFunc(ours, func(d day, holder string) bool { return d <= v.today || !past.owns(d, holder) })
-		return service.Plan{Steps: v.clearance(ours)}, nil
+		return converge.Plan{Steps: v.clearance(ours)}, nil
 	})
 }
 
 // view is a schedule as the server holds it, from today on.
 type view struct {
-	scope    service.Scope
+	scope    converge.Scope
 	list     *inventory.Shared[[]terdut.ScheduleEntry]
 	today    day
-	resolver *service.UserResolver
+	resolver *people.Resolver
 	userIDs  map[string]int64
 	entries  map[day]terdut.ScheduleEntry
 	observed calendar
 }
 
-func read(ctx context.Context, scope service.Scope, reader *service.Reader, last *v1alpha1.AppliedSchedule) (*view, error) {
+func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, last *v1alpha1.AppliedSchedule) (*view, error) {
 	v := &view{
 		scope: scope, list: scope.Lists().Schedule(scope.Now), today: dayOf(scope.Now),
 		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, observed: calendar{},
 	}
-	entries, err := service.Read(ctx, reader, v.list)
+	entries, err := converge.Read(ctx, reader, v.list)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +123,7 @@ func read(ctx context.Context, scope service.Scope, reader *service.Reader, last
 			applied = append(applied, shift.Username)
 		}
 	}
-	v.resolver = scope.NewUserResolver(users, applied)
+	v.resolver = people.NewResolver(scope, users, applied)
 	for _, entry := range entries {
 		if d, err := parseDay(v1alpha1.Date(entry.Date)); err == nil && d >= v.today {
 			user, _ := users.ByID(entry.UserID)
@@ -141,7 +145,7 @@ func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
 }
 
 // assignments makes one step for each user, starting with the one whose day comes first.
-func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decision, past history) []service.Step {
+func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decision, past history) []converge.Step {
 	assign := decided.assign
 	var users []string
 	daysOf := map[string][]day{}
@@ -153,23 +157,20 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decisi
 		daysOf[user] = append(daysOf[user], d)
 	}
 
-	steps := make([]service.Step, len(users))
+	steps := make([]converge.Step, len(users))
 	for i, user := range users {
 		days := daysOf[user]
-		verb, replace := service.Create, slices.ContainsFunc(days, func(d day) bool { return v.observed[d] != "" })
+		verb, replace := converge.Create, slices.ContainsFunc(days, func(d day) bool { return v.observed[d] != "" })
 		if replace {
-			verb = service.Update
+			verb = converge.Update
 		}
-		steps[i] = service.Step{
+		steps[i] = converge.Step{
 			Verb: verb, Key: "days/" + user, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
 			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
-			Do: func(ctx context.Context) error {
-				// Record the days before writing them. After a crash and a spec edit, they would look like swaps.
-				v.notePending(status, decided, past)
-				if err := v.scope.Save(ctx); err != nil {
-					return err
-				}
-				defer v.list.Invalidate()
+			Expect: user + " from " + days[0].String(), Changes: v.list,
+			// Without this record, the days would look like swaps after a crash and an edit of the spec.
+			Record: func() { v.notePending(status, decided, past) },
+			Write: func(ctx context.Context) error {
 				return v.scope.Client.AssignDays(ctx, v.scope.Team.ID, v.userIDs[user], dates(days), replace)
 			},
 		}
@@ -190,7 +191,8 @@ func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decisi
 	for d, user := range added {
 		past.pending[turn{d, user}] = true
 	}
-	if last.Pending = append(last.Pending, added.shifts()...); len(last.Pending) <= maxPending {
+	last.Pending = append(last.Pending, added.shifts()...)
+	if len(last.Pending) <= maxPending {
 		return
 	}
 	// The oldest pending entries are dropped. First move the days that Terdut shows into Shifts, so they stay ours.
@@ -204,13 +206,12 @@ func (v *view) notePending(status *v1alpha1.TerdutScheduleStatus, decided decisi
 	last.Shifts, last.Pending = gave.shifts(), last.Pending[len(last.Pending)-maxPending:]
 }
 
-func (v *view) clearance(unwanted calendar) []service.Step {
+func (v *view) clearance(unwanted calendar) []converge.Step {
 	if len(unwanted) == 0 {
 		return nil
 	}
 	days := unwanted.days()
-	return []service.Step{{Verb: service.Delete, Key: "days", Subject: "days of the schedule", Detail: spell(days), Do: func(ctx context.Context) error {
-		defer v.list.Invalidate()
+	return []converge.Step{{Verb: converge.Delete, Key: "days", Subject: "days of the schedule", Detail: spell(days), Changes: v.list, Write: func(ctx context.Context) error {
 		for _, d := range days {
 			if err := v.scope.Client.DeleteScheduleEntry(ctx, v.scope.Team.ID, v.entries[d].ID); err != nil {
 				return err

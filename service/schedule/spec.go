@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -39,7 +39,8 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 	live := liveLayers(r.layers, today)
 	for i, l := range r.layers {
 		for j, username := range l.users {
-			if l.users[j] = find(v1alpha1.Name(username), live[i]); live[i] && l.users[j] != "" {
+			l.users[j] = find(v1alpha1.Name(username), live[i])
+			if live[i] && l.users[j] != "" {
 				r.users = append(r.users, l.users[j])
 			}
 		}
@@ -64,7 +65,7 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 	base := layer{span: span{to: never}, field: "users", shiftDays: day(cmp.Or(spec.ShiftDays, DefaultShiftDays))}
 	if base.from, err = parseDay(spec.StartDate); err != nil {
-		return nil, service.Invalid("spec.startDate", err)
+		return nil, converge.Invalid("spec.startDate", err)
 	}
 	if err := base.setUsers("spec", spec.Users); err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 		for j, name := range given.Days {
 			weekday, err := name.Parse()
 			if err != nil {
-				return nil, service.Invalid(fmt.Sprintf("%s.days[%d]", path, j), err)
+				return nil, converge.Invalid(fmt.Sprintf("%s.days[%d]", path, j), err)
 			}
 			l.weekdays = append(l.weekdays, weekday)
 		}
@@ -98,7 +99,7 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 
 func (l *layer) setUsers(path string, usernames []v1alpha1.Name) error {
 	if len(usernames) == 0 {
-		return service.Invalid(path+".users", errors.New("needs someone to be on call"))
+		return converge.Invalid(path+".users", errors.New("needs someone to be on call"))
 	}
 	for _, username := range usernames {
 		l.users = append(l.users, username.String())
@@ -108,20 +109,20 @@ func (l *layer) setUsers(path string, usernames []v1alpha1.Name) error {
 
 func checkDays(path string, days day) error {
 	if days < 1 || days > inventory.ScheduleDays {
-		return service.Invalid(path, fmt.Errorf("must be from 1 to %d", inventory.ScheduleDays))
+		return converge.Invalid(path, fmt.Errorf("must be from 1 to %d", inventory.ScheduleDays))
 	}
 	return nil
 }
 
 func parseSpan(path string, from, to v1alpha1.Date) (s span, err error) {
 	if s.from, err = parseDay(from); err != nil {
-		return s, service.Invalid(path+".from", err)
+		return s, converge.Invalid(path+".from", err)
 	}
 	if s.to, err = parseDay(to); err != nil {
-		return s, service.Invalid(path+".to", err)
+		return s, converge.Invalid(path+".to", err)
 	}
 	if s.from > s.to {
-		return s, service.Invalid(path+".from", fmt.Errorf("%s is after to, %s", s.from, s.to))
+		return s, converge.Invalid(path+".from", fmt.Errorf("%s is after to, %s", s.from, s.to))
 	}
 	return s, nil
 }

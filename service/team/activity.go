@@ -5,12 +5,13 @@ import (
 	"context"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // activity says whether an incident that opened now would reach someone. It goes by the schedule and
 // the ladder that Terdut holds, whoever made them.
-func activity(ctx context.Context, scope service.Scope, team int64) *service.Activity {
+func activity(ctx context.Context, scope converge.Scope, team int64) *converge.Activity {
 	reader, lists := scope.Reader(), scope.Inventory.Team(team)
 	users, usersErr := reader.Users(ctx)
 	userOf := func(id int64) (user terdut.User) {
@@ -19,31 +20,31 @@ func activity(ctx context.Context, scope service.Scope, team int64) *service.Act
 		}
 		return user
 	}
-	days, scheduleErr := service.Read(ctx, reader, lists.Schedule(scope.Now))
-	holder := userOf(service.OnCall(days, scope.Now))
+	days, scheduleErr := converge.Read(ctx, reader, lists.Schedule(scope.Now))
+	holder := userOf(people.OnCall(days, scope.Now))
 	if holder.NtfyTopic != "" {
-		return service.Active("An incident would page %s, who is on call", holder.Username)
+		return converge.Active("An incident would page %s, who is on call", holder.Username)
 	}
 
-	ladder, ladderErr := service.Read(ctx, reader, lists.Escalation)
+	ladder, ladderErr := converge.Read(ctx, reader, lists.Escalation)
 	withoutTopic := holder.Username
 	for _, level := range ladder.Levels {
 		for _, target := range level.Targets {
 			user := userOf(target.UserID)
 			if user.NtfyTopic != "" {
-				return service.Active("An incident would reach %s, through the escalation ladder", user.Username)
+				return converge.Active("An incident would reach %s, through the escalation ladder", user.Username)
 			}
 			withoutTopic = cmp.Or(withoutTopic, user.Username)
 		}
 	}
 	switch err := cmp.Or(usersErr, scheduleErr, ladderErr); {
 	case ladder.FallbackTopic != "":
-		return service.Active("An incident would reach the ladder's fallback topic, where nobody can acknowledge it")
+		return converge.Active("An incident would reach the ladder's fallback topic, where nobody can acknowledge it")
 	case err != nil:
-		return service.CannotTell("whom an incident would page", err)
+		return converge.CannotTell("whom an incident would page", err)
 	case withoutTopic != "":
-		return service.Inactive("An incident would page nobody: %s has no ntfy topic; give them one", withoutTopic)
+		return converge.Inactive("An incident would page nobody: %s has no ntfy topic; give them one", withoutTopic)
 	default:
-		return service.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today", service.NobodyToday)
+		return converge.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today", people.NobodyToday)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 var remoteRoles = map[v1alpha1.Role]terdut.Role{v1alpha1.RoleOwner: terdut.RoleOwner, v1alpha1.RoleMember: terdut.RoleMember}
@@ -25,45 +25,45 @@ type change struct {
 	desired  v1alpha1.Role // "" for someone who is to go
 }
 
-func noMembers() *service.Activity { return service.Active("No members are listed") }
+func noMembers() *converge.Activity { return converge.Active("No members are listed") }
 
 // members plans the changes to a team's members. One value serves all the plans of a reconcile.
 type members struct {
-	scope service.Scope
+	scope converge.Scope
 	obj   *v1alpha1.TerdutTeam
 	// removed is the ids of the users whose removal Terdut has answered with success or a 404.
 	removed map[int64]bool
 }
 
-func newMembers(scope service.Scope, obj *v1alpha1.TerdutTeam) members {
+func newMembers(scope converge.Scope, obj *v1alpha1.TerdutTeam) members {
 	return members{scope: scope, obj: obj, removed: map[int64]bool{}}
 }
 
-func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 	scope, obj, applied := m.scope, m.obj, appliedRoles(m.obj)
 	if len(obj.Spec.Members) == 0 && len(applied) == 0 {
 		scope.Status.GoneUsers = nil
-		return service.Plan{Result: service.Result{Activity: noMembers()}}, nil
+		return converge.Plan{Result: converge.Result{Activity: noMembers()}}, nil
 	}
 	users, err := reader.Users(ctx)
 	if err != nil {
-		return service.Plan{}, err
+		return converge.Plan{}, err
 	}
-	resolver := scope.NewUserResolver(users, slices.Sorted(maps.Keys(applied)))
+	resolver := people.NewResolver(scope, users, slices.Sorted(maps.Keys(applied)))
 	desired, err := desiredMembers(obj.Spec.Members, resolver)
 	if err != nil {
-		return service.Plan{}, err
+		return converge.Plan{}, err
 	}
 	scope.Status.GoneUsers = resolver.Gone()
-	plan := service.Plan{Result: service.Result{Activity: resolver.Activity()}, NotReady: resolver.Missing("the other members are applied")}
+	plan := converge.Plan{Result: converge.Result{Activity: resolver.Activity()}, NotReady: resolver.Missing("the other members are applied")}
 
-	observed, err := service.Read(ctx, reader, scope.Inventory.Team(obj.Status.TeamID).Members)
+	observed, err := converge.Read(ctx, reader, scope.Inventory.Team(obj.Status.TeamID).Members)
 	if err != nil {
 		return plan, err
 	}
+	confirmByMembers(scope.Status.Remote, observed)
 	changes, ours := diffMembers(desired, observed, applied, users.Named)
 	addsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner })
-	save := sync.OnceValue(func() error { return m.saveNewcomers(ctx, changes) })
 	for _, c := range changes {
 		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
 		// write. So they stay in the status until Terdut has answered their removal.
@@ -73,26 +73,26 @@ func (m members) plan(ctx context.Context, reader *service.Reader) (service.Plan
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
-			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], save))
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], changes))
 		}
 	}
 	record(obj, ours)
 	return plan, nil
 }
 
-func desiredMembers(members []v1alpha1.Member, resolver *service.UserResolver) ([]change, error) {
+func desiredMembers(members []v1alpha1.Member, resolver *people.Resolver) ([]change, error) {
 	var desired []change
 	for i, member := range members {
 		role := cmp.Or(member.Role, v1alpha1.RoleMember)
 		if _, known := remoteRoles[role]; !known {
-			return nil, service.Invalid(fmt.Sprintf("spec.members[%d].role", i), fmt.Errorf("%q is neither Owner nor Member", role))
+			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].role", i), fmt.Errorf("%q is neither Owner nor Member", role))
 		}
 		user, exists := resolver.Lookup(member.Username)
 		if !exists {
 			continue
 		}
 		if slices.ContainsFunc(desired, func(c change) bool { return c.user.ID == user.ID }) {
-			return nil, service.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
+			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
 		}
 		desired = append(desired, change{user: user, desired: role})
 	}
@@ -135,40 +135,46 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role, saveNewcomers func() error) service.Step {
+func (m members) step(c change, appliedRole v1alpha1.Role, all []change) converge.Step {
 	scope, team := m.scope, m.obj.Status.TeamID
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
 	if c.desired == "" {
-		return service.Step{Verb: service.Delete, Key: key, Subject: subject, Do: func(ctx context.Context) error {
-			defer members.Invalidate()
+		return converge.Step{Verb: converge.Delete, Key: key, Subject: subject, Changes: members, Write: func(ctx context.Context) error {
 			err := scope.Client.RemoveMember(ctx, team, c.user.ID)
-			m.removed[c.user.ID] = err == nil || service.NotThere(err)
+			m.removed[c.user.ID] = err == nil || converge.NotThere(err)
 			return err
 		}}
 	}
 
-	var differences service.Differences
+	var differences converge.Differences
 	differences.Compare("role", string(c.observed), string(remoteRoles[c.desired]))
-	verb, detail := service.Update, differences.String()
+	verb, detail := converge.Update, differences.String()
 	if c.observed == "" {
-		verb, detail = service.Create, "as "+string(remoteRoles[c.desired])
+		verb, detail = converge.Create, "as "+string(remoteRoles[c.desired])
 	}
-	return service.Step{
+	return converge.Step{
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
-		Do: func(ctx context.Context) error {
-			if err := saveNewcomers(); err != nil {
-				return err
-			}
-			defer members.Invalidate()
+		Expect: spellMember(c.user.ID, remoteRoles[c.desired]), Changes: members,
+		Record: func() { m.recordNewcomers(all) },
+		Write: func(ctx context.Context) error {
 			return scope.Client.SetMember(ctx, team, c.user.ID, remoteRoles[c.desired])
 		},
 	}
 }
 
-// saveNewcomers records members before they are added. After a crash they would look hand-made, and never be removed.
+func spellMember(id int64, role terdut.Role) string { return fmt.Sprint("member ", id, " ", role) }
+
+// confirmByMembers confirms the record of an adopted team, if the member whom it last sent has arrived.
+func confirmByMembers(record *v1alpha1.Remote, observed []terdut.Member) {
+	for _, member := range observed {
+		converge.Confirm(record, spellMember(member.UserID, member.Role))
+	}
+}
+
+// recordNewcomers records members before they are added. After a crash they would look hand-made, and never be removed.
 // All are recorded at once, which takes one status write however many there are.
-func (m members) saveNewcomers(ctx context.Context, changes []change) error {
+func (m members) recordNewcomers(changes []change) {
 	applied := appliedRoles(m.obj)
 	for _, c := range changes {
 		if c.desired != "" && applied[c.user.Username] == "" {
@@ -176,7 +182,6 @@ func (m members) saveNewcomers(ctx context.Context, changes []change) error {
 		}
 	}
 	record(m.obj, applied)
-	return m.scope.Save(ctx)
 }
 
 func appliedRoles(obj *v1alpha1.TerdutTeam) roles {

@@ -6,15 +6,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
-
-// clockSkew is how far Terdut's clock may be behind the cluster's.
-const clockSkew = time.Minute
 
 // Service is the service of TerdutTeam.
 type Service struct{}
@@ -23,7 +19,7 @@ type Service struct{}
 func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(), obj.Name) }
 
 // Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
-func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) (service.Result, error) {
+func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutTeam) (converge.Result, error) {
 	result, err := scope.Converge(ctx, planner(scope, obj))
 	// The plan has judged the members, if it has found the team. A fault among them stands.
 	if result.Activity != nil && result.Activity.Reason == v1alpha1.ReasonActive {
@@ -32,29 +28,29 @@ func (Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.Te
 	return result, err
 }
 
-func planner(scope service.Scope, obj *v1alpha1.TerdutTeam) service.Planner {
-	resource, members := resourceOf(scope, obj), newMembers(scope, obj)
-	return func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
+func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam) converge.Planner {
+	resource, members := resourceOf(scope, Name(obj)), newMembers(scope, obj)
+	return func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		if obj.Spec.TeamID != 0 {
 			return refer(ctx, scope, reader, obj)
 		}
-		teams, err := reader.Teams(ctx)
+		teams, err := resource.Read(ctx, reader)
 		if err != nil {
-			return service.Plan{}, withoutTeams(err)
+			return converge.Plan{}, withoutTeams(err)
 		}
-		before, _ := scope.Recorded()
+		before := scope.Recorded()
 		observed, found := resource.Find(teams)
 		if !found {
-			if err := reader.TeamUnlisted(ctx, teams, before.ID); err != nil {
-				return service.Plan{}, err
+			if err := reader.CheckNotHidden(ctx, teams, before.ID); err != nil {
+				return converge.Plan{}, err
 			}
 		}
 		obj.Status.TeamID = observed.ID
-		if !found || !service.Same(before, scope.Status.Remote.Identity) && before.CreatedAt != "" {
+		if !found || !converge.Same(before, scope.Status.Remote.Identity) && before.CreatedAt != "" {
 			obj.Status.LastApplied = nil // The recorded members belonged to a team that is gone.
 		}
 		if !found {
-			return service.Plan{Steps: []service.Step{resource.Creation(func(ctx context.Context) (terdut.Team, error) {
+			return converge.Plan{Steps: []converge.Step{resource.Creation(resource.Name, func(ctx context.Context) (terdut.Team, error) {
 				return scope.Client.CreateTeam(ctx, resource.Name)
 			})}}, nil
 		}
@@ -68,49 +64,54 @@ func planner(scope service.Scope, obj *v1alpha1.TerdutTeam) service.Planner {
 	}
 }
 
-// Delete removes the team, and with it all that it holds. It is never called for one with a teamID.
-func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutTeam) error {
-	// Only the name can be matched with the spec, so also rule out a team that is older than the object.
-	exact := func(observed terdut.Team) bool {
-		return observed.CreatedAt.IsZero() || observed.CreatedAt.After(obj.CreationTimestamp.Add(-clockSkew))
-	}
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		teams, err := reader.Teams(ctx)
+// Delete removes the recorded team, and with it all that it holds. It is never called for one with a teamID.
+func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutTeam, record v1alpha1.Record) error {
+	resource := resourceOf(scope, record.Name)
+	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		teams, err := resource.Read(ctx, reader)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		plan := resourceOf(scope, obj).Removal(teams, exact, scope.Client.DeleteTeam)
+		_, listed := teams.ByID(record.ID)
 		// Deleting a team deletes everything in it, so a team that the list lacks is never deleted by its id.
-		recorded, _ := scope.Recorded()
-		if _, listed := teams.ByID(recorded.ID); !listed && len(plan.Steps) > 0 {
-			return service.Plan{}, reader.TeamUnlisted(ctx, teams, recorded.ID)
+		if !listed && record.ID != 0 && !record.Unconfirmed {
+			return converge.Plan{}, reader.CheckNotHidden(ctx, teams, record.ID)
 		}
-		return plan, nil
+		if listed && record.Unconfirmed {
+			observed, err := converge.Read(ctx, reader, scope.Inventory.Team(record.ID).Members)
+			if err != nil {
+				return converge.Plan{}, err
+			}
+			confirmByMembers(&record.Remote, observed)
+		}
+		return converge.Plan{Steps: resource.Deletions(resource.Remaining(teams, record), scope.Client.DeleteTeam)}, nil
 	})
 }
 
-func resourceOf(scope service.Scope, obj *v1alpha1.TerdutTeam) service.ExternalResource[terdut.Team] {
-	return service.ExternalResource[terdut.Team]{Scope: scope, List: scope.Inventory.Teams, Noun: "team", Name: Name(obj), Rare: true}
+func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Team] {
+	return converge.Resource[terdut.Team]{
+		Scope: scope, List: scope.Inventory.Teams, Noun: "team", Name: name,
+		Shows: func(observed terdut.Team) []string { return []string{observed.Name} },
+	}
 }
 
-func rename(resource service.ExternalResource[terdut.Team], observed terdut.Team) service.Step {
-	var differences service.Differences
+func rename(resource converge.Resource[terdut.Team], observed terdut.Team) converge.Step {
+	var differences converge.Differences
 	differences.Compare("name", observed.Name, resource.Name)
-	return service.Step{
-		Verb: service.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-		Repair: resource.Scope.Status.Remote.Name == resource.Name,
-		Do: func(ctx context.Context) error {
-			defer resource.List.Invalidate()
+	return converge.Step{
+		Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
+		Repair: resource.Scope.Status.Remote.Name == resource.Name, Expect: resource.Name, Changes: resource.Part(observed),
+		Write: func(ctx context.Context) error {
 			return resource.Scope.Client.RenameTeam(ctx, observed.ID, resource.Name)
 		},
 	}
 }
 
 func withoutTeams(err error) error {
-	if !service.Unlistable(err) {
+	if !converge.Unlistable(err) {
 		return err
 	}
-	classified := service.Classify(err)
+	classified := converge.Classify(err)
 	classified.Message += ". Where teams cannot be listed, refer to an existing one with spec.teamID"
 	return classified
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Service is the service of TerdutUser.
@@ -26,37 +26,38 @@ type Service struct {
 func Name(obj *v1alpha1.TerdutUser) string { return cmp.Or(obj.Spec.Username.String(), obj.Name) }
 
 // Ensure creates or adopts the user, and sets the topic if the spec has one.
-func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutUser) (service.Result, error) {
+func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutUser) (converge.Result, error) {
 	topic, source, err := s.topic(obj)
 	if err != nil {
-		return service.Result{}, err
+		return converge.Result{}, err
 	}
-	resource := resourceOf(scope, obj)
+	resource := resourceOf(scope, Name(obj))
 
-	return scope.Converge(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		users, err := reader.Users(ctx)
+	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		users, err := resource.Read(ctx, reader)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
 		observed, found := resource.Find(users)
 		obj.Status.UserID = observed.ID
 
 		switch {
 		case !found && len(resource.Named(users)) > 0:
-			return service.Plan{}, service.Errorf(v1alpha1.ReasonConflict,
+			return converge.Plan{}, converge.Errorf(v1alpha1.ReasonConflict,
 				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", resource.Subject())
 		case !found:
 			obj.Status.LastApplied = nil
 			return create(resource, strings.TrimSpace(obj.Spec.Email))
 		case topic != nil && *topic != observed.NtfyTopic:
-			return service.Plan{Steps: []service.Step{{
-				Verb: service.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
-				Repair: ptr.Equal(obj.Status.LastApplied, &source),
-				Do: func(ctx context.Context) error {
-					defer resource.List.Invalidate()
-					return scope.Client.SetUserTopic(ctx, observed.ID, *topic)
-				},
-			}}}, nil
+			step := converge.Step{
+				Verb: converge.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
+				Repair: ptr.Equal(obj.Status.LastApplied, &source), Changes: resource.Part(observed),
+				Write: func(ctx context.Context) error { return scope.Client.SetUserTopic(ctx, observed.ID, *topic) },
+			}
+			if obj.Spec.NtfyTopicSecretRef == nil { // Even a digest of a secret topic would let a guess be confirmed.
+				step.Expect = "topic " + *topic
+			}
+			return converge.Plan{Steps: []converge.Step{step}}, nil
 		}
 
 		obj.Status.LastApplied = &source
@@ -64,26 +65,24 @@ func (s Service) Ensure(ctx context.Context, scope service.Scope, obj *v1alpha1.
 		if observed.NtfyTopic == "" {
 			summary += ", and no ntfy topic to be paged on"
 		}
-		return service.Plan{Result: service.Result{Summary: summary}}, nil
+		return converge.Plan{Result: converge.Result{Summary: summary}}, nil
 	})
 }
 
-// Delete removes the user.
-func (Service) Delete(ctx context.Context, scope service.Scope, obj *v1alpha1.TerdutUser) error {
-	exact := func(observed terdut.User) bool {
-		return observed.Username == Name(obj) && observed.Email != "" && observed.Email == strings.TrimSpace(obj.Spec.Email)
-	}
-	return scope.Remove(ctx, func(ctx context.Context, reader *service.Reader) (service.Plan, error) {
-		users, err := reader.Users(ctx)
+// Delete removes the recorded user.
+func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutUser, record v1alpha1.Record) error {
+	resource := resourceOf(scope, record.Name)
+	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+		users, err := resource.Read(ctx, reader)
 		if err != nil {
-			return service.Plan{}, err
+			return converge.Plan{}, err
 		}
-		return resourceOf(scope, obj).Removal(users, exact, func(ctx context.Context, id int64) error {
+		return converge.Plan{Steps: resource.Deletions(resource.Remaining(users, record), func(ctx context.Context, id int64) error {
 			if err := protectKeyOwner(ctx, scope.Client, id); err != nil {
 				return err
 			}
 			return scope.Client.DeleteUser(ctx, id)
-		}), nil
+		})}, nil
 	})
 }
 
@@ -95,22 +94,27 @@ func protectKeyOwner(ctx context.Context, client *terdut.Client, id int64) error
 	case kind == terdut.Absent, kind == terdut.NotFound, kind == terdut.Forbidden:
 		return nil
 	case err == nil && owner.ID == id:
-		return service.Errorf(v1alpha1.ReasonDeleteFailed, "user %q owns the operator's API key, which deleting the user would revoke. "+
+		return converge.Errorf(v1alpha1.ReasonDeleteFailed, "user %q owns the operator's API key, which deleting the user would revoke. "+
 			"Give the TerdutServer another user's key, or set spec.deletionPolicy to Orphan", owner.Username)
 	default:
 		return err
 	}
 }
 
-func resourceOf(scope service.Scope, obj *v1alpha1.TerdutUser) service.ExternalResource[terdut.User] {
-	return service.ExternalResource[terdut.User]{Scope: scope, List: scope.Inventory.Users, Noun: "user", Name: Name(obj), Rare: true}
+func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.User] {
+	return converge.Resource[terdut.User]{
+		Scope: scope, List: scope.Inventory.Users, Noun: "user", Name: name,
+		Shows: func(observed terdut.User) []string {
+			return []string{"user " + observed.Username, "topic " + observed.NtfyTopic}
+		},
+	}
 }
 
-func create(resource service.ExternalResource[terdut.User], email string) (service.Plan, error) {
+func create(resource converge.Resource[terdut.User], email string) (converge.Plan, error) {
 	if email == "" {
-		return service.Plan{}, service.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", resource.Subject()))
+		return converge.Plan{}, converge.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", resource.Subject()))
 	}
-	return service.Plan{Steps: []service.Step{resource.Creation(func(ctx context.Context) (terdut.User, error) {
+	return converge.Plan{Steps: []converge.Step{resource.Creation("user "+resource.Name, func(ctx context.Context) (terdut.User, error) {
 		return resource.Scope.Client.CreateUser(ctx, resource.Name, email)
 	})}}, nil
 }
@@ -120,7 +124,7 @@ func (s Service) topic(obj *v1alpha1.TerdutUser) (*string, v1alpha1.AppliedUser,
 	source := v1alpha1.AppliedUser{Generation: obj.Generation}
 	switch spec := obj.Spec; {
 	case spec.NtfyTopic != nil && spec.NtfyTopicSecretRef != nil:
-		return nil, source, service.Invalid("spec.ntfyTopic", errors.New("cannot be given beside ntfyTopicSecretRef"))
+		return nil, source, converge.Invalid("spec.ntfyTopic", errors.New("cannot be given beside ntfyTopicSecretRef"))
 	case spec.NtfyTopic != nil:
 		return new(strings.TrimSpace(*spec.NtfyTopic)), source, nil
 	case spec.NtfyTopicSecretRef != nil:

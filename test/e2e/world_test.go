@@ -51,6 +51,7 @@ type settings struct {
 	noOperator   bool
 	notConnected bool
 	alone        bool
+	realWait     bool
 }
 
 type option func(*settings)
@@ -63,6 +64,9 @@ func withoutOperator(s *settings) { s.noOperator = true }
 
 // unconnected leaves it to the test to create the key's Secret, the server and the binding.
 func unconnected(s *settings) { s.notConnected = true }
+
+// withRealWait has a deletion wait its 10 s for a successor. Otherwise it does not wait.
+func withRealWait(s *settings) { s.realWait = true }
 
 // alone runs the test while no other does, until it calls t.Parallel.
 func alone(s *settings) { s.alone = true }
@@ -139,6 +143,9 @@ func (w *world) startOperatorWith(command sandbox.Command) *sandbox.Operator {
 	// At debug level every test also shows that no secret is logged.
 	own := []string{"--controller-name", w.controllerName, "--resync-interval", w.settings.resync.String(), "--log-level", "debug"}
 	command.Args = slices.Concat(own, w.settings.flags, command.Args)
+	if !w.settings.realWait {
+		command.Env = append(command.Env, "SANDBOX_SUCCESSOR_WAIT=1ns")
+	}
 	operator, err := cluster.StartOperatorWith(w.t.Context(), command)
 	must(w.t, err)
 	w.operator, w.operators = operator, append(w.operators, operator)

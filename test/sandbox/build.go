@@ -51,7 +51,7 @@ func BuildOperator(ctx context.Context, race bool) (string, error) {
 	if race {
 		target, flags = "bin/sandbox/race/terdut-operator", []string{"-race"}
 	}
-	if _, err := once(ctx, "hack/build.sh", append(flags, "-o", target, "./cmd/terdut-operator")...); err != nil {
+	if _, err := once(ctx, "hack/build.sh", append(flags, "-tags", "sandbox", "-o", target, "./cmd/terdut-operator")...); err != nil {
 		return "", err
 	}
 	return Path(target)

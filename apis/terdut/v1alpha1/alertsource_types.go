@@ -8,7 +8,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef == oldSelf.spec.teamRef",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdas,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -43,7 +42,7 @@ type TerdutAlertSourceList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.secretName) && has(self.existingURLSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))",optionalOldSelf=true,message="give either secretName or existingURLSecretRef, not both"
 type TerdutAlertSourceSpec struct {
-	// The team that gets the alerts. Immutable once applied.
+	// The team that gets the alerts. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`
 
 	// The Secret to create, with the webhook URL under the key `url`; by default <metadata.name>-webhook.

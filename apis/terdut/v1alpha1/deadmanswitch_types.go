@@ -7,7 +7,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef == oldSelf.spec.teamRef",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tddms,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -44,7 +43,7 @@ type TerdutDeadmanSwitchList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.pauseFrom) || has(self.pauseUntil) && timestamp(self.pauseFrom) < timestamp(self.pauseUntil) && timestamp(self.pauseUntil) - timestamp(self.pauseFrom) <= duration('720h')",message="pauseFrom needs a pauseUntil that is after it, by at most 30 days"
 type TerdutDeadmanSwitchSpec struct {
-	// The team that gets the incident. Immutable once applied.
+	// The team that gets the incident. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`
 
 	// The switch's name in Terdut; by default [<clusterName>/]<namespace>/<metadata.name>.

@@ -7,7 +7,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef == oldSelf.spec.teamRef",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tder,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -39,7 +38,7 @@ type TerdutEscalationRuleList struct {
 
 // TerdutEscalationRuleSpec is the levels of a ladder, and what happens at its end.
 type TerdutEscalationRuleSpec struct {
-	// The team of the ladder. Immutable once applied.
+	// The team of the ladder. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`
 
 	// The levels, from first to last.
@@ -122,7 +121,7 @@ type AppliedEscalation struct {
 	// +optional
 	Digest string `json:"digest,omitempty"`
 
-	// A digest of a ladder that was being written, and has not been read back.
+	// Where earlier releases kept what is now in status.remote.pending.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Pending string `json:"pending,omitempty"`

@@ -49,6 +49,10 @@ type SecretKeyReference struct {
 	Key string `json:"key"`
 }
 
+// AnnotationDeletionPolicy with the value Delete marks a namespace that is meant to be thrown away. Without it, the
+// objects of a namespace that is being deleted leave Terdut as it is.
+const AnnotationDeletionPolicy = "terdut.ryuvia.com/deletion-policy"
+
 // DeletionPolicy says what deleting an object does in Terdut.
 // +kubebuilder:validation:Enum=Delete;Orphan
 type DeletionPolicy string

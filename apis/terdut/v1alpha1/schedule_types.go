@@ -7,7 +7,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +genclient
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.teamRef) == has(oldSelf.spec.teamRef) && (!has(self.spec.teamRef) || self.spec.teamRef == oldSelf.spec.teamRef)",fieldPath=".spec.teamRef",message="teamRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.remote) || has(self.spec.serverRef) == has(oldSelf.spec.serverRef) && (!has(self.spec.serverRef) || (has(self.spec.serverRef.name) ? self.spec.serverRef.name : 'default') == (has(oldSelf.spec.serverRef.name) ? oldSelf.spec.serverRef.name : 'default'))",fieldPath=".spec.serverRef",message="serverRef is immutable once the object is applied; create a new object instead"
 // +kubebuilder:resource:scope=Namespaced,shortName=tdsch,categories=terdut
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -44,7 +43,7 @@ type TerdutScheduleList struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue() && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))",optionalOldSelf=true,message="give either teamRef, such as {name: payments}, or serverRef for the server-wide schedule"
 type TerdutScheduleSpec struct {
-	// The team of the schedule. Immutable once applied.
+	// The team of the schedule. It may be changed to another team of the same server.
 	// +optional
 	TeamRef *TeamReference `json:"teamRef,omitempty"`
 

@@ -21,9 +21,19 @@ type Status struct {
 type ManagedStatus struct {
 	Status `json:",inline"`
 
-	// Where in Terdut this object was applied. Deletion acts on it.
+	// Where in Terdut this object is applied. It is stored before the first write, and deletion acts on it.
 	// +optional
 	Remote *Remote `json:"remote,omitempty"`
+
+	// What is left in a team that teamRef led to before, or was taken over from a deleted object. It
+	// goes, as deletionPolicy says, once this object is in place.
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Previous []Record `json:"previous,omitempty"`
+
+	// A write that did not hold, and is not repeated for a while.
+	// +optional
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
 
 	// What Terdut made for this object and then left out of its list. Nothing is created again while
 	// remote is among these, and deleting the object deletes them all.
@@ -58,6 +68,50 @@ type Remote struct {
 	Team Identity `json:"team,omitzero"`
 
 	Identity `json:",inline"`
+
+	// When the operator made it; absent if it was adopted.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	MadeAt string `json:"madeAt,omitempty"`
+
+	// True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
+	// only an intent, and deleting the object leaves what was there before.
+	// +optional
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+
+	// While unconfirmed, a digest of what was sent in a write whose outcome is unknown.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Pending string `json:"pending,omitempty"`
+}
+
+// Record is all that a deletion needs to know of what an object made in one place.
+type Record struct {
+	Remote `json:",inline"`
+
+	// Further resources that were made there, such as integrations that have been replaced.
+	// +kubebuilder:validation:MaxItems=1010
+	// +optional
+	Others []Identity `json:"others,omitempty"`
+
+	// The days that a schedule filled there.
+	// +kubebuilder:validation:MaxItems=4400
+	// +optional
+	Days []Shift `json:"days,omitempty"`
+
+	// When the deletion is due; absent until it has been decided.
+	// +optional
+	DeleteAt metav1.Time `json:"deleteAt,omitzero"`
+}
+
+// Mismatch is a write that Terdut accepted and then did not show.
+type Mismatch struct {
+	// A digest of the write, and of the generation that asked for it.
+	// +kubebuilder:validation:MaxLength=64
+	Digest string `json:"digest"`
+
+	// When it is tried again.
+	RetryAt metav1.Time `json:"retryAt"`
 }
 
 // Identity tells one thing in Terdut from another that was given the same id after a database reset.

@@ -112,7 +112,7 @@ const (
 type TerdutTeamStatus struct {
 	ManagedStatus `json:",inline"`
 
-	// The team's id in Terdut.
+	// The team's id in Terdut. It is absent while spec.teamID leads to no team, or to another than at first.
 	// +optional
 	TeamID int64 `json:"teamID,omitempty"`
 

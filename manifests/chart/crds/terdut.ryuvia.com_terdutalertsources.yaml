@@ -293,7 +293,8 @@ spec:
                   deleting it then leaves Terdut as it is. The generated switch is suspended with it.
                 type: boolean
               teamRef:
-                description: The team that gets the alerts. Immutable once applied.
+                description: The team that gets the alerts. It may be changed to another
+                  team of the same server.
                 properties:
                   name:
                     description: The metadata.name of the TerdutTeam.
@@ -446,15 +447,156 @@ spec:
                     maxItems: 1000
                     type: array
                 type: object
+              mismatch:
+                description: A write that did not hold, and is not repeated for a
+                  while.
+                properties:
+                  digest:
+                    description: A digest of the write, and of the generation that
+                      asked for it.
+                    maxLength: 64
+                    type: string
+                  retryAt:
+                    description: When it is tried again.
+                    format: date-time
+                    type: string
+                required:
+                - digest
+                - retryAt
+                type: object
               observedGeneration:
                 default: -1
                 description: The metadata.generation that the conditions describe;
                   -1 until the operator has seen the object.
                 format: int64
                 type: integer
+              previous:
+                description: |-
+                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
+                  goes, as deletionPolicy says, once this object is in place.
+                items:
+                  description: Record is all that a deletion needs to know of what
+                    an object made in one place.
+                  properties:
+                    controllerName:
+                      description: The controller name of that server.
+                      maxLength: 253
+                      type: string
+                    createdAt:
+                      description: Terdut's creation time, where the server gives
+                        one.
+                      maxLength: 64
+                      type: string
+                    days:
+                      description: The days that a schedule filled there.
+                      items:
+                        description: Shift is a run of days that one person holds.
+                        properties:
+                          from:
+                            description: The first day.
+                            maxLength: 10
+                            type: string
+                          to:
+                            description: The last day, inclusive.
+                            maxLength: 10
+                            type: string
+                          username:
+                            description: The username as Terdut spells it.
+                            maxLength: 4096
+                            type: string
+                        required:
+                        - from
+                        - to
+                        - username
+                        type: object
+                      maxItems: 4400
+                      type: array
+                    deleteAt:
+                      description: When the deletion is due; absent until it has been
+                        decided.
+                      format: date-time
+                      type: string
+                    id:
+                      description: Terdut's id. Absent for a ladder and a schedule,
+                        and while a create is unconfirmed.
+                      format: int64
+                      type: integer
+                    madeAt:
+                      description: When the operator made it; absent if it was adopted.
+                      maxLength: 64
+                      type: string
+                    name:
+                      description: The name under which it was adopted or last written.
+                      maxLength: 4096
+                      type: string
+                    others:
+                      description: Further resources that were made there, such as
+                        integrations that have been replaced.
+                      items:
+                        description: Identity tells one thing in Terdut from another
+                          that was given the same id after a database reset.
+                        properties:
+                          createdAt:
+                            description: Terdut's creation time, where the server
+                              gives one.
+                            maxLength: 64
+                            type: string
+                          id:
+                            description: Terdut's id. Absent for a ladder and a schedule,
+                              and while a create is unconfirmed.
+                            format: int64
+                            type: integer
+                          name:
+                            description: The name under which it was adopted or last
+                              written.
+                            maxLength: 4096
+                            type: string
+                        type: object
+                      maxItems: 1010
+                      type: array
+                    pending:
+                      description: While unconfirmed, a digest of what was sent in
+                        a write whose outcome is unknown.
+                      maxLength: 64
+                      type: string
+                    server:
+                      description: The name of the TerdutServer.
+                      maxLength: 253
+                      type: string
+                    team:
+                      description: The team that holds it. Absent for a team, a user
+                        and the server-wide schedule.
+                      properties:
+                        createdAt:
+                          description: Terdut's creation time, where the server gives
+                            one.
+                          maxLength: 64
+                          type: string
+                        id:
+                          description: Terdut's id. Absent for a ladder and a schedule,
+                            and while a create is unconfirmed.
+                          format: int64
+                          type: integer
+                        name:
+                          description: The name under which it was adopted or last
+                            written.
+                          maxLength: 4096
+                          type: string
+                      type: object
+                    unconfirmed:
+                      description: |-
+                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
+                        only an intent, and deleting the object leaves what was there before.
+                      type: boolean
+                  required:
+                  - controllerName
+                  - server
+                  type: object
+                maxItems: 64
+                type: array
               remote:
-                description: Where in Terdut this object was applied. Deletion acts
-                  on it.
+                description: Where in Terdut this object is applied. It is stored
+                  before the first write, and deletion acts on it.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -469,9 +611,18 @@ spec:
                       and while a create is unconfirmed.
                     format: int64
                     type: integer
+                  madeAt:
+                    description: When the operator made it; absent if it was adopted.
+                    maxLength: 64
+                    type: string
                   name:
                     description: The name under which it was adopted or last written.
                     maxLength: 4096
+                    type: string
+                  pending:
+                    description: While unconfirmed, a digest of what was sent in a
+                      write whose outcome is unknown.
+                    maxLength: 64
                     type: string
                   server:
                     description: The name of the TerdutServer.
@@ -496,6 +647,11 @@ spec:
                         maxLength: 4096
                         type: string
                     type: object
+                  unconfirmed:
+                    description: |-
+                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
+                      only an intent, and deleting the object leaves what was there before.
+                    type: boolean
                 required:
                 - controllerName
                 - server
@@ -533,12 +689,6 @@ spec:
         required:
         - spec
         type: object
-        x-kubernetes-validations:
-        - fieldPath: .spec.teamRef
-          message: teamRef is immutable once the object is applied; create a new object
-            instead
-          rule: '!has(oldSelf.status) || !has(oldSelf.status.remote) || self.spec.teamRef
-            == oldSelf.spec.teamRef'
     served: true
     storage: true
     subresources:

@@ -14,35 +14,50 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// Retry stands for service.ErrRetry among the reasons.
+// Retry stands for converge.ErrRetry among the reasons.
 const Retry = "Retry"
+
+// Object is a pointer to one of the operator's kinds.
+type Object[T any] interface {
+	GetGeneration() int64
+	DeepCopy() T
+	DeepCopyInto(T)
+}
 
 // Fixture is one object, its service, and a stand-in that has the team payments and the users ada,
 // grace and linus, each with a topic.
-type Fixture[T any] struct {
+type Fixture[T Object[T]] struct {
 	*testing.T
-	Terdut *standin.Server
-	Target service.Target
-	Now    time.Time
-	Object T
+	Terdut  *standin.Server
+	Target  converge.Target
+	Now     time.Time
+	Object  T
+	Service converge.Service[T]
+	// ExtendRecord is the kind's, if it has one.
+	ExtendRecord func(T, *v1alpha1.Record)
 
 	// Result, Message and Events are the outcome of the last Ensure or Delete.
-	Result  service.Result
+	Result  converge.Result
 	Message string
 	Events  []string
 
-	service service.Service[T]
-	status  *v1alpha1.ManagedStatus
-	memory  service.Memory
+	status *v1alpha1.ManagedStatus
+	memory converge.Memory
+	// saved is the object as the last Save stored it.
+	saved T
+	// lists lasts as long as the client that it was made for.
+	lists      map[*terdut.Client]*inventory.Inventory
+	driftCheck time.Time
 }
 
 // New makes a fixture whose target is the team payments. The status is the object's own.
-func New[T any](t *testing.T, s service.Service[T], obj T, status *v1alpha1.ManagedStatus) *Fixture[T] {
-	f := &Fixture[T]{T: t, Now: time.Now(), Object: obj, service: s, status: status}
+func New[T Object[T]](t *testing.T, s converge.Service[T], obj T, status *v1alpha1.ManagedStatus) *Fixture[T] {
+	f := &Fixture[T]{T: t, Now: time.Now(), Object: obj, Service: s, status: status}
+	f.Restart()
 	f.Terdut = standin.New(standin.Options{APIKey: "secret", Now: func() time.Time { return f.Now }})
 	f.Terdut.Edit(func(state *standin.State) {
 		state.Teams = []standin.Team{{Name: "payments"}}
@@ -56,7 +71,7 @@ func New[T any](t *testing.T, s service.Service[T], obj T, status *v1alpha1.Mana
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.Target = service.Target{Server: "default", Client: client, Team: v1alpha1.Identity{ID: 1, Name: "payments"}}
+	f.Target = converge.Target{Server: "default", Client: client, Team: v1alpha1.Identity{ID: 1, Name: "payments"}}
 	return f
 }
 
@@ -66,49 +81,77 @@ func (f *Fixture[T]) OnServer() *Fixture[T] {
 	return f
 }
 
-// Ensure calls the service once, and expects the reason and exactly these writes, such as "PUT /api/teams/1".
+// Ensure calls the service at a new drift check, and expects the reason and exactly these writes, such as "PUT /api/teams/1".
 func (f *Fixture[T]) Ensure(reason string, writes ...string) {
 	f.Helper()
-	f.expect(reason, writes, func(scope service.Scope) (err error) {
-		f.Result, err = f.service.Ensure(f.Context(), scope, f.Object)
+	f.driftCheck = time.Now()
+	f.Wake(reason, writes...)
+}
+
+// Wake is Ensure between two drift checks, when the lists that were read at the last one still count.
+func (f *Fixture[T]) Wake(reason string, writes ...string) {
+	f.Helper()
+	f.Call(reason, writes, func(scope converge.Scope) (err error) {
+		f.Result, err = f.Service.Ensure(f.Context(), scope, f.Object)
 		return err
 	})
 }
 
-// Delete is Ensure for a deletion. The reason Applied says that the finalizer may go.
+// Delete is Ensure for the deletion of the object's record. The reason Applied says that the finalizer may go.
 func (f *Fixture[T]) Delete(reason string, writes ...string) {
 	f.Helper()
-	f.expect(reason, writes, func(scope service.Scope) error { return f.service.Delete(f.Context(), scope, f.Object) })
+	f.driftCheck = time.Now()
+	record := converge.RecordOf(f.status)
+	record.DeleteAt.Time = f.Now
+	if f.ExtendRecord != nil {
+		f.ExtendRecord(f.Object, &record)
+	}
+	f.Call(reason, writes, func(scope converge.Scope) error { return f.Service.Delete(f.Context(), scope, f.Object, record) })
 }
 
 // Wait lets time pass.
 func (f *Fixture[T]) Wait(d time.Duration) { f.Now = f.Now.Add(d) }
 
-// Restart drops the object's Memory, as a restart of the operator does.
-func (f *Fixture[T]) Restart() { f.memory = service.Memory{} }
+// Restart drops the object's Memory and the lists, as a restart of the operator does.
+func (f *Fixture[T]) Restart() {
+	f.memory, f.lists = converge.Memory{}, map[*terdut.Client]*inventory.Inventory{}
+}
+
+// Crash is a Restart just after the last call's last write, which loses all that the call had not saved by then.
+func (f *Fixture[T]) Crash() {
+	f.saved.DeepCopyInto(f.Object)
+	f.Restart()
+}
 
 // Payments gives the stand-in's current state of the team payments.
 func (f *Fixture[T]) Payments() *standin.Team { return f.Terdut.Snapshot().Team("payments") }
 
-func (f *Fixture[T]) expect(reason string, writes []string, call func(service.Scope) error) {
+// Call runs one reconcile, and expects the reason and exactly these writes.
+func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Scope) error) {
 	f.Helper()
 	f.Terdut.ClearRequests()
-	f.Target.Inventory = inventory.New(f.Target.Client, inventory.Watcher{UserChanged: func(string) {}, TeamChanged: func(int64) {}})
-	scope := service.Scope{
-		Input: service.Input{Target: f.Target, Now: f.Now},
-		State: service.State{
-			Status: f.status, Memory: &f.memory,
-			Save: func(context.Context) error { return nil }, OwnedByOther: func(v1alpha1.Identity) bool { return false },
+	client := f.Target.Client
+	if f.lists[client] == nil {
+		f.lists[client] = inventory.New(client, inventory.Watcher{UserChanged: func(string) {}, TeamChanged: func(int64) {}})
+	}
+	f.Target.Inventory, f.saved = f.lists[client], f.Object.DeepCopy()
+	scope := converge.Scope{
+		Target: f.Target, Now: f.Now, DriftCheck: f.driftCheck, ServerDriftCheck: f.driftCheck, Generation: f.Object.GetGeneration(),
+		Status: f.status, Memory: &f.memory, Events: &converge.EventRecorder{},
+		Yield: func() {}, OwnedByOther: func(v1alpha1.Identity) bool { return false },
+		Save: func(context.Context) error {
+			f.saved = f.Object.DeepCopy()
+			return nil
 		},
-		Events: &service.EventRecorder{},
 	}
 	err := call(scope)
 
 	got := v1alpha1.ReasonApplied
-	if f.Message, f.Events = "", nil; errors.Is(err, service.ErrRetry) {
+	f.Message, f.Events = "", nil
+	if errors.Is(err, converge.ErrRetry) {
 		got = Retry
 	} else if err != nil {
-		got, f.Message = service.Classify(err).Reason, service.Classify(err).Message
+		got, f.Message = converge.Classify(err).Reason, converge.Classify(err).Message
 	}
 	for _, event := range scope.Events.Recorded {
 		f.Events = append(f.Events, event.Reason+": "+event.Message)

@@ -1,19 +1,17 @@
-package service
+package converge
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
-
-// freshness is how old a list may be when a write is decided on it.
-const freshness = 2 * time.Second
 
 // Reader reads Terdut's lists for one plan, and knows how old they may be.
 type Reader struct {
@@ -41,26 +39,32 @@ func (r *Reader) Teams(ctx context.Context) (*inventory.Index[terdut.Team], erro
 // Read reads one of a team's lists.
 func Read[V any](ctx context.Context, r *Reader, list *inventory.Shared[V]) (V, error) {
 	value, err := list.Get(ctx, r.notBefore(r.scope.DriftCheck))
-	if terdut.KindOf(err) == terdut.NotFound {
-		lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team exists in Terdut, and the TerdutTeam's spec.teamID if it has one", err)
-		if r.cannotListTeams {
-			lost.Cause = errTeamGone // Without a list of teams, this 404 is the only evidence available.
-		}
-		return value, lost
+	return value, r.ofTeam(err)
+}
+
+// ofTeam explains Terdut's 404 for one of a team's lists.
+func (r *Reader) ofTeam(err error) error {
+	if terdut.KindOf(err) != terdut.NotFound {
+		return err
 	}
-	return value, err
+	lost := Errorf(v1alpha1.ReasonTeamNotFound, "%v; check that the team exists in Terdut, and the TerdutTeam's spec.teamID if it has one", err)
+	if r.cannotListTeams {
+		lost.Cause = errTeamGone // Without a list of teams, this 404 is the only evidence available.
+	}
+	return lost
 }
 
 // notBefore gives the earliest moment at which a list may have been read and still be used for this plan.
 func (r *Reader) notBefore(driftCheck time.Time) time.Time {
-	// A list that was read while a write was pending does not show whether that write took effect.
-	if settled := r.scope.Memory.pendingUntil; settled.After(driftCheck) && !settled.After(r.scope.Now) {
-		driftCheck = settled
+	memory := r.scope.Memory
+	limits := []time.Time{driftCheck, memory.missedBefore}
+	if !memory.WritePending(r.scope.Now) {
+		limits = append(limits, memory.pendingUntil) // A list from before then does not show whether the write took effect.
 	}
-	if recent := time.Now().Add(-freshness); r.Fresh && recent.After(driftCheck) {
-		return recent
+	if r.Fresh {
+		limits = append(limits, time.Now().Add(-inventory.Freshness))
 	}
-	return driftCheck
+	return slices.MaxFunc(limits, time.Time.Compare)
 }
 
 var errTeamGone = errors.New("the team is gone")
@@ -86,7 +90,8 @@ func (r *Reader) confirmTeam(ctx context.Context) error {
 	}
 	pinned := recorded.Name != ""
 	teams, err := r.Teams(ctx)
-	if r.cannotListTeams = Unlistable(err) && !pinned; r.cannotListTeams {
+	r.cannotListTeams = Unlistable(err) && !pinned
+	if r.cannotListTeams {
 		return nil
 	}
 	if err != nil {
@@ -95,7 +100,7 @@ func (r *Reader) confirmTeam(ctx context.Context) error {
 	if team, ok := teams.ByID(recorded.ID); ok && (!pinned || Same(recorded, teams.Identity(team))) {
 		return nil
 	}
-	if err := r.TeamUnlisted(ctx, teams, recorded.ID); err != nil {
+	if err := r.CheckNotHidden(ctx, teams, recorded.ID); err != nil {
 		return err
 	}
 	return &Error{
@@ -105,9 +110,9 @@ func (r *Reader) confirmTeam(ctx context.Context) error {
 	}
 }
 
-// TeamUnlisted checks that a team which the list of teams lacks is really gone, by reading its switches. It returns an
-// error unless that read gives a 404. For a team that is in the list it returns nil.
-func (r *Reader) TeamUnlisted(ctx context.Context, teams *inventory.Index[terdut.Team], id int64) error {
+// CheckNotHidden returns an error if a team that the list lacks exists all the same. It reads the team's switches, and
+// only a 404 shows that the team is gone.
+func (r *Reader) CheckNotHidden(ctx context.Context, teams *inventory.Index[terdut.Team], id int64) error {
 	if _, listed := teams.ByID(id); listed || id == 0 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package service
+package converge
 
 import (
 	"cmp"
@@ -7,12 +7,10 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 const (
-	// mismatchPause is how long to wait before repeating a write that the read-back did not show. It is repeated at all
-	// because the server may have been upgraded, or someone may have undone the write by chance.
-	mismatchPause = 10 * time.Minute
 	// conflictChecks is how many drift checks in a row must find the same drift before another writer is assumed.
 	conflictChecks = 3
 	// conflictRetry is how many drift checks lie between the repairs that test whether that writer has gone.
@@ -21,11 +19,14 @@ const (
 
 // Memory is what is kept about an object between reconciles without a status write. A restart loses it.
 type Memory struct {
-	pendingUntil  time.Time
-	pendingCause  error
-	createdAt     time.Time
-	mismatchUntil time.Time
-	drift         repeatedDrift
+	pendingUntil time.Time
+	pendingCause error
+	// wroteAt is when the object last wrote to Terdut, and lists is the inventory that it last planned on.
+	wroteAt time.Time
+	lists   *inventory.Inventory
+	// missedBefore is a time before which those lists may have been read without a write of the object's showing in them.
+	missedBefore time.Time
+	drift        repeatedDrift
 	// serverGeneration is that of the TerdutServer when Terdut last agreed with the spec, or 0.
 	serverGeneration int64
 	// deleted is the resources whose deletion Terdut has answered with success or a 404.
@@ -48,12 +49,15 @@ func (m *Memory) pendingError(now time.Time) error {
 	return nil
 }
 
-// pausesMismatch says whether it is too early to retry a ServerMismatch. After a restart, the pause starts again.
-func (m *Memory) pausesMismatch(now time.Time) bool {
-	if m.mismatchUntil.IsZero() {
-		m.mismatchUntil = now.Add(mismatchPause)
+// settle notes that the object's resource has been found, so no create of it is still on its way.
+func (m *Memory) settle() { m.pendingUntil, m.deleted = time.Time{}, nil }
+
+// useLists notices that the server has a new inventory, as after its key was rotated. That one has not heard of a write
+// which went through the old one.
+func (m *Memory) useLists(lists *inventory.Inventory) {
+	if m.lists != lists {
+		m.lists, m.missedBefore = lists, m.wroteAt
 	}
-	return now.Before(m.mismatchUntil)
 }
 
 // repeatedDrift counts the drift checks in a row that needed the same repairs. It counts checks and
@@ -66,11 +70,11 @@ type repeatedDrift struct {
 	unrepaired bool
 }
 
-// repairsIn gives the steps that repair drift, without their Do, which would keep the plan's lists in memory.
+// repairsIn gives the steps that repair drift, without their functions, which would keep the plan's lists in memory.
 func repairsIn(steps []Step) (repairs []Step) {
 	for _, step := range steps {
-		if step.Do = nil; step.Repair {
-			repairs = append(repairs, step)
+		if step.Repair {
+			repairs = append(repairs, Step{Verb: step.Verb, Key: step.Key, Subject: step.Subject, Detail: step.Detail})
 		}
 	}
 	return repairs

@@ -6,8 +6,34 @@ import (
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
+
+// Authorize is Resolve, with an error if the object may not act where its references lead. It goes by
+// the specs, and by a TerdutTeam's recorded name while that team is being renamed.
+func (g *Graph) Authorize(obj Object) (Resolved, error) {
+	to := g.Resolve(obj)
+	bound := obj // the object whose namespace needs the binding
+	if obj.Team != nil {
+		teamKey := obj.teamKey()
+		if to.Team == nil {
+			return to, converge.Errorf(v1alpha1.ReasonTeamNotFound,
+				"TerdutTeam %s does not exist; create it, or correct the name and namespace in spec.teamRef", teamKey)
+		}
+		if namespace := obj.GetNamespace(); namespace != to.Team.Namespace && !matchesAny(to.Team.Spec.AllowedNamespaces, namespace) {
+			return to, converge.Errorf(v1alpha1.ReasonNotAllowed,
+				"TerdutTeam %s does not allow namespace %s; add it to that team's spec.allowedNamespaces", teamKey, namespace)
+		}
+		bound = g.Team(to.Team)
+	}
+	if to.Server == nil {
+		return to, ServerNotFound(bound.Server)
+	}
+	if bound.Grant == nil {
+		return to, nil
+	}
+	return to, g.checkBindings(bound)
+}
 
 // Grant is what a binding has to allow: a team by its id, a team by its names, or, with neither,
 // the whole server.
@@ -24,7 +50,7 @@ func (g *Graph) checkBindings(obj Object) error {
 		}
 	}
 	if lacking := obj.Grant.lacking(bindings); lacking != "" {
-		return service.Errorf(v1alpha1.ReasonNotBound,
+		return converge.Errorf(v1alpha1.ReasonNotBound,
 			"namespace %s has no TerdutServerBinding that allows %s on server %q; ask an administrator for one", obj.GetNamespace(), lacking, obj.Server)
 	}
 	return nil

@@ -1,4 +1,4 @@
-package service
+package converge
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 // dial is the least that a service can manage: one value, which should be "on".
@@ -18,9 +19,15 @@ type dial struct {
 	refusal error // A write fails.
 	writes  int
 
-	memory   Memory
-	now      time.Time
-	reported string
+	memory Memory
+	now    time.Time
+	status v1alpha1.ManagedStatus
+}
+
+var anyList = &inventory.Shared[string]{}
+
+func newScope(memory *Memory, status *v1alpha1.ManagedStatus) Scope {
+	return Scope{Memory: memory, Status: status, Events: &EventRecorder{}, Save: func(context.Context) error { return nil }}
 }
 
 func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)} }
@@ -28,26 +35,22 @@ func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 
 // reconcile runs one reconcile, the given time after the last, and gives its reason.
 func (d *dial) reconcile(after time.Duration, suspended bool) string {
 	d.now = d.now.Add(after)
-	scope := Scope{
-		Input: Input{Now: d.now, DriftCheck: d.now.Truncate(time.Minute), ReportedMismatch: d.reported, Suspended: suspended},
-		State: State{Memory: &d.memory}, Events: &EventRecorder{},
-	}
+	scope := newScope(&d.memory, &d.status)
+	scope.Now, scope.DriftCheck, scope.Suspended = d.now, d.now.Truncate(time.Minute), suspended
 	_, err := scope.Converge(context.Background(), func(context.Context, *Reader) (Plan, error) {
 		if d.value == "on" {
 			return Plan{}, nil
 		}
-		return Plan{Steps: []Step{{Verb: Update, Subject: "the dial", Detail: d.value, Repair: true, Do: func(context.Context) error {
-			if d.writes++; !d.sticks && d.refusal == nil {
+		return Plan{Steps: []Step{{Verb: Update, Subject: "the dial", Detail: d.value, Repair: true, Changes: anyList, Write: func(context.Context) error {
+			d.writes++
+			if !d.sticks && d.refusal == nil {
 				d.value = "on"
 			}
 			return d.refusal
 		}}}}, nil
 	})
-	if d.reported = ""; err == nil {
+	if err == nil {
 		return v1alpha1.ReasonApplied
-	}
-	if problem := Classify(err); problem.Reason == v1alpha1.ReasonServerMismatch {
-		d.reported = problem.Message
 	}
 	return Classify(err).Reason
 }
@@ -72,6 +75,7 @@ func TestAWriteThatDoesNotHoldIsNotRepeatedForAWhile(t *testing.T) {
 	d := newDial()
 	d.sticks = true
 	for range 10 {
+		d.memory = Memory{} // The pause outlives a restart.
 		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonServerMismatch, 2)
 	}
 	d.sticks = false
@@ -100,7 +104,8 @@ func TestDriftThatVariesOrPausesIsAlwaysRepaired(t *testing.T) {
 	d := newDial()
 	writes := 0
 	for _, value := range []string{"off", "off", "on", "off", "off", "dim", "dim", "off"} {
-		if d.value = value; value != "on" {
+		d.value = value
+		if value != "on" {
 			writes++
 		}
 		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonApplied, writes)
@@ -126,9 +131,9 @@ func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 	rejection := &terdut.Error{Kind: terdut.Rejected}
 	var done []string
 	step := func(subject string, err error) Step {
-		return Step{Verb: Update, Key: subject, Subject: subject, Do: func(context.Context) error { done = append(done, subject); return err }}
+		return Step{Verb: Update, Key: subject, Subject: subject, Changes: anyList, Write: func(context.Context) error { done = append(done, subject); return err }}
 	}
-	scope := Scope{State: State{Memory: &Memory{}}, Events: &EventRecorder{}}
+	scope := newScope(&Memory{}, &v1alpha1.ManagedStatus{})
 	_, err := scope.Converge(t.Context(), func(context.Context, *Reader) (Plan, error) {
 		if len(done) > 0 {
 			return Plan{Steps: []Step{step("ada", rejection)}}, nil
@@ -145,7 +150,7 @@ func TestNothingIsGoneWhileAWriteIsPending(t *testing.T) {
 	var memory Memory
 	memory.MarkWritePending(now, lost)
 	for after, want := range map[time.Duration]error{terdut.RequestTimeout - 1: lost, terdut.RequestTimeout: nil} {
-		scope := Scope{Input: Input{Now: now.Add(after)}, State: State{Memory: &memory}}
+		scope := Scope{Now: now.Add(after), Memory: &memory}
 		if err := scope.Remove(t.Context(), func(context.Context, *Reader) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
 			t.Errorf("after %s: got %v, want %v", after, err, want)
 		}
@@ -167,31 +172,21 @@ func TestAnIDIsTrustedByCreationTimeOrElseByName(t *testing.T) {
 	}
 }
 
-// A status keeps these messages over an upgrade. With another wording, the new release
-// would repeat every write that is known not to hold.
-func TestAMismatchIsRecognisedByItsWording(t *testing.T) {
-	const (
-		inTerdut = `what was written did not hold, and it would still update switch "backup" (timeout: "60s" in Terdut, "300s" wanted), delete member "ada". ` +
-			"Change the spec to what Terdut keeps, or run `terdut-operator check`"
-		inKubernetes = `what was written did not hold, and it would still create Secret "webhook". Exempt it from the admission policy that changes it`
-	)
-	var differences Differences
-	differences.Compare("timeout", Seconds(60), Seconds(300))
-	steps := []Step{{Verb: Update, Subject: `switch "backup"`, Detail: differences.String()}, {Verb: Delete, Subject: `member "ada"`}}
-	for _, c := range []struct {
-		reported string
-		steps    []Step
-		want     bool
-	}{
-		{inTerdut, steps, true},
-		{"any prefix: " + inTerdut, steps, true},
-		{inKubernetes, []Step{{Verb: Create, Subject: `Secret "webhook"`, Confirmed: true}}, true},
-		{inTerdut, steps[:1], false},
-		{inTerdut, steps[1:], false},
-		{"", steps, false},
-	} {
-		if sameMismatch(c.reported, c.steps) != c.want {
-			t.Errorf("want %t for %q, when the message is now %q", c.want, c.reported, mismatch(c.steps).Message)
+func TestNothingIsWrittenUntilItsRecordIsSaved(t *testing.T) {
+	var status v1alpha1.ManagedStatus
+	scope := newScope(&Memory{}, &status)
+	scope.Save = func(context.Context) error {
+		if status.Remote.Pending != Digest("on") {
+			t.Errorf("saving %+v, which does not show the write", status.Remote)
 		}
+		return ErrRetry
+	}
+	scope.Intend(v1alpha1.Identity{})
+	err := scope.take(t.Context(), Step{Expect: "on", Changes: anyList, Write: func(context.Context) error {
+		t.Error("it was written")
+		return nil
+	}})
+	if !errors.Is(err, ErrRetry) || !MadeNothing(RecordOf(&status)) {
+		t.Errorf("gave %v, and left %+v", err, status.Remote)
 	}
 }

@@ -24,13 +24,10 @@ func TestAnObjectWakesTheRivalsThatItMayHaveBlocked(t *testing.T) {
 	f.backup("pay/stalled", conflict)
 	f.backup("pay/wants-the-old-name", conflict, named("old"))
 	f.backup("pay/unrelated", conflict, named("restore"))
-	f.backup("pay/ready", reporting(v1alpha1.ReasonApplied))
-	f.backup("pay/just-written")
-	f.pending["pay/just-written"] = true
 
 	f.EnqueueBlocked(f.backup("pay/renamed", holding(1, "old"), conflict))
 	f.expectEnqueued(map[string]time.Duration{
-		"TerdutDeadmanSwitch pay/stalled": 0, "TerdutDeadmanSwitch pay/wants-the-old-name": 0, "TerdutDeadmanSwitch pay/just-written": 0,
+		"TerdutDeadmanSwitch pay/stalled": 0, "TerdutDeadmanSwitch pay/wants-the-old-name": 0,
 	})
 }
 

@@ -1,10 +1,6 @@
 package refs
 
-import (
-	"time"
-
-	"github.com/terdut-operator/terdut-operator/service"
-)
+import "time"
 
 // inUseDelay batches the reconciles of an object that is InUse. Without it, a team that is deleted with ten thousand
 // switches would count the remaining ones ten thousand times.
@@ -48,21 +44,22 @@ func (g *Graph) EnqueueServerDependents(server string) {
 	g.EnqueueViaTeams(byServer(server))
 }
 
-// EnqueueBlocked enqueues the objects that this one may have been blocking: rivals for its claim,
-// and objects whose deletion waits for it.
+// EnqueueBlocked enqueues the objects that may be waiting for this one: rivals for its claim, which include a
+// predecessor that waits for a successor, and objects that are InUse.
 func (g *Graph) EnqueueBlocked(obj Object) {
 	if obj.Managed == nil {
 		return
 	}
 	if obj.Claim != nil {
-		rivals := g.mayWant(obj.Kind, claim{team: g.Resolve(obj).TeamIdentity().ID, name: obj.Claim("")})
+		var rivals []Object
 		if obj.Remote() != nil {
-			rivals = append(rivals, g.mayWant(obj.Kind, heldClaim(obj))...)
+			rivals = g.mayWant(obj.Kind, heldClaim(obj))
+		}
+		if to := g.Resolve(obj); to.Server != nil && wantedClaim(obj, to) != heldClaim(obj) {
+			rivals = append(rivals, g.mayWant(obj.Kind, wantedClaim(obj, to))...)
 		}
 		for _, rival := range rivals {
-			// A Conflict that was reported a moment ago is not in the cache yet.
-			mayBeBlocked := service.ClassOf(rival.Ready().Reason) == service.Stalled || g.HasPendingWrites(rival)
-			if mayBeBlocked && rival.GetUID() != obj.GetUID() {
+			if rival.GetUID() != obj.GetUID() {
 				g.EnqueueAfter(rival.Kind, rival.Key(), 0)
 			}
 		}

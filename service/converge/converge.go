@@ -1,21 +1,35 @@
-package service
+// Package converge is the engine of every kind: read, plan, record, write and read back. A kind's package supplies a
+// Planner and calls Scope.Converge or Scope.Remove; nothing here knows a kind. Start with this file, then step.go.
+//
+// Nothing under service/ uses kooper, or writes finalizers or conditions. It may all change in any release.
+package converge
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// Converge brings Terdut in line with a planner's plan. It returns no error only when Terdut was
-// read back and agrees.
+const (
+	// maxAttempts allows one retry, since a hand edit or a lost race may come between a write and its read-back.
+	maxAttempts = 2
+	// maxRounds ends a reconcile in which someone undoes every repair at once.
+	maxRounds = 10
+	// mismatchPause is how long to wait before repeating a write that the read-back did not show. It is repeated at all
+	// because the server may have been upgraded, or someone may have undone the write by chance.
+	mismatchPause = 10 * time.Minute
+)
+
+// Converge brings Terdut in line with a planner's plan. It returns no error only when a plan found nothing to do.
 func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
-	plan, err := s.plan(ctx, planner, s.StartFresh)
-	if !s.StartFresh && (err != nil || len(plan.Steps) > 0) {
+	plan, err := s.plan(ctx, planner, s.Edited())
+	if !s.Edited() && (err != nil || len(plan.Steps) > 0) {
 		// An older list is enough to show that nothing needs doing, but a write or an error needs a fresh one.
 		plan, err = s.plan(ctx, planner, true)
 	}
@@ -30,14 +44,23 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 	case s.Suspended:
 		return plan.Result, Errorf(v1alpha1.ReasonSuspended,
 			"suspended; it would %s. Remove spec.suspend to let it", describe(plan.Steps))
-	case sameMismatch(s.ReportedMismatch, plan.Steps) && s.Memory.pausesMismatch(s.Now):
+	case s.pausedAfterMismatch(plan.Steps):
 		return plan.Result, mismatch(plan.Steps)
 	case drift.yields() && len(repairs) == len(plan.Steps):
 	default:
-		if plan, err = s.apply(ctx, planner, plan); err != nil {
+		plan, err = s.apply(ctx, planner, plan)
+		if errors.Is(err, errMismatch) {
+			s.Status.Mismatch = &v1alpha1.Mismatch{Digest: s.digest(plan.Steps), RetryAt: metav1.NewTime(s.Now.Add(mismatchPause)).Rfc3339Copy()}
+		}
+		if err != nil {
 			return plan.Result, err
 		}
 		drift.repaired(s.DriftCheck, repairs)
+	}
+
+	s.Status.Mismatch = nil
+	if len(plan.Steps) == 0 && plan.NotReady == nil {
+		markConfirmed(s.Status.Remote)
 	}
 	if s.Memory.WritePending(s.Now) {
 		plan.RequeueBy(s.Memory.pendingUntil) // An earlier write may yet land on top of this one.
@@ -47,6 +70,7 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 
 // Remove carries out a plan of deletion, and returns nil only when a list shows that nothing is left.
 func (s Scope) Remove(ctx context.Context, planner Planner) error {
+	s.Status = &v1alpha1.ManagedStatus{} // A deletion confirms no record.
 	plan, err := s.plan(ctx, planner, true)
 	if err == nil {
 		plan, err = s.apply(ctx, planner, plan)
@@ -61,6 +85,7 @@ func (s Scope) Remove(ctx context.Context, planner Planner) error {
 }
 
 func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, error) {
+	s.Memory.useLists(s.Inventory)
 	reader := &Reader{Fresh: fresh, scope: s}
 	if err := reader.confirmTeam(ctx); err != nil {
 		return Plan{}, err
@@ -78,20 +103,6 @@ func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, err
 	return plan, err
 }
 
-const (
-	// maxAttempts allows one retry, since a hand edit or a lost race may come between a write and its read-back.
-	maxAttempts = 2
-	// maxRounds ends a reconcile in which someone undoes every repair at once.
-	maxRounds = 10
-)
-
-// attempts counts how often a step has been tried in this reconcile.
-type attempts struct {
-	count int
-	// refusal is the error of the last attempt, if the server refused it.
-	refusal error
-}
-
 // apply takes the steps and plans again until no step is left. The new plan is the read-back, and it also lets one step
 // lead to others, as creating a team leads to adding its members. If a step is refused, the other steps are still taken;
 // any other failure ends the reconcile.
@@ -99,7 +110,7 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 	tried := map[string]attempts{}
 	for range maxRounds {
 		var refusal error
-		took := false
+		var taken []Step
 		for _, step := range plan.Steps {
 			key := string(step.Verb) + " " + step.Key
 			past := tried[key]
@@ -107,21 +118,19 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 				refusal = cmp.Or(refusal, past.refusal)
 				continue
 			}
-			if err := s.take(ctx, step, &past); err != nil {
+			if err := past.note(step, s.take(ctx, step)); err != nil {
 				return plan, err
 			}
-			tried[key], took = past, true
+			tried[key], taken = past, append(taken, step)
 		}
 		switch {
 		case len(plan.Steps) == 0:
 			return plan, nil
-		case refusal != nil && !took:
-			return plan, refusal
-		case !took:
-			s.Memory.mismatchUntil = s.Now.Add(mismatchPause)
-			return plan, mismatch(plan.Steps)
+		case len(taken) == 0:
+			return plan, cmp.Or(refusal, mismatch(plan.Steps))
 		}
 
+		s.awaitReadBack(ctx, taken)
 		next, err := s.plan(ctx, planner, true)
 		if err != nil {
 			return plan, err
@@ -131,53 +140,40 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 	return plan, ErrRetry
 }
 
-// take makes one attempt at a step. It notes a refusal in past, and returns only errors that end the reconcile.
-func (s Scope) take(ctx context.Context, step Step, past *attempts) error {
-	err := step.Do(ctx)
-	if err == nil {
-		s.Events.add(step.event())
-		if past.refusal = nil; !step.Confirmed {
-			past.count++
+// awaitReadBack waits until the lists that the steps changed are due to be read again. Other objects write meanwhile,
+// and then all share one request.
+func (s Scope) awaitReadBack(ctx context.Context, taken []Step) {
+	for _, step := range taken {
+		if step.inKubernetes() {
+			continue
 		}
-		return nil
+		if wait := time.Until(step.Changes.NextRead()); wait > 0 {
+			s.Yield()
+			select {
+			case <-time.After(wait):
+			case <-ctx.Done():
+			}
+		}
 	}
-
-	problem := Classify(err)
-	switch kind := terdut.KindOf(err); {
-	case kind == terdut.NotFound, kind == terdut.Taken, NotThere(err) && step.Verb == Delete:
-		// Someone may have created or deleted the resource first, which the next plan will show.
-		if kind == terdut.Taken && step.Verb == Create {
-			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList
-		}
-		past.count, past.refusal = past.count+1, problem
-	case problem.Reason == v1alpha1.ReasonRejected, kind == terdut.Forbidden:
-		past.count, past.refusal = maxAttempts, problem
-	case problem.Reason == v1alpha1.ReasonServerMismatch && step.Confirmed:
-		past.count++
-	default:
-		if mayHaveApplied(err) && !errors.Is(err, s.Memory.pendingCause) {
-			s.Memory.MarkWritePending(time.Now(), err)
-		}
-		return err
-	}
-	return nil
 }
 
-func mayHaveApplied(err error) bool {
-	failure, ok := errors.AsType[*terdut.Error](err)
-	return ok && failure.MayHaveApplied
-}
+var errMismatch = errors.New("the read-back differs")
 
-// sameMismatch says whether a Ready message already reports a ServerMismatch for these steps. This is the only decision
-// that depends on a message's text, because no other record of a mismatch survives a restart.
-func sameMismatch(reported string, steps []Step) bool {
-	return strings.HasSuffix(reported, mismatch(steps).Message)
-}
-
-func mismatch(left []Step) *Error {
+func mismatch(left []Step) error {
 	advice := "Change the spec to what Terdut keeps, or run `terdut-operator check`"
-	if left[0].Confirmed {
+	if left[0].inKubernetes() {
 		advice = "Exempt it from the admission policy that changes it"
 	}
-	return Errorf(v1alpha1.ReasonServerMismatch, "what was written did not hold, and it would still %s. %s", describe(left), advice)
+	problem := Errorf(v1alpha1.ReasonServerMismatch, "what was written did not hold, and it would still %s. %s", describe(left), advice)
+	problem.Cause = errMismatch
+	return problem
+}
+
+func (s Scope) pausedAfterMismatch(steps []Step) bool {
+	last := s.Status.Mismatch
+	return last != nil && last.Digest == s.digest(steps) && s.Now.Before(last.RetryAt.Time)
+}
+
+func (s Scope) digest(steps []Step) string {
+	return Digest(fmt.Sprint(s.Generation, " ", describe(steps)))
 }

@@ -1,4 +1,4 @@
-package service
+package converge
 
 import (
 	"context"
@@ -17,57 +17,6 @@ type Plan struct {
 	Steps []Step
 	// NotReady is why the object is not ready even after all steps are taken, such as missing users.
 	NotReady error
-}
-
-// Verb is the kind of a step.
-type Verb string
-
-// The verbs.
-const (
-	Create Verb = "create"
-	Update Verb = "update"
-	Delete Verb = "delete"
-)
-
-// Step is one write.
-type Step struct {
-	Verb Verb
-	// Key identifies the written resource among all that the same object writes, such as "member/7".
-	Key string
-	// Subject names the written resource in messages, such as `switch "prometheus"`.
-	Subject string
-	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
-	Detail string
-	// Repair says that the spec had been applied, and the server has drifted from it since.
-	Repair bool
-	// Confirmed marks a write to Kubernetes, whose reply serves as the read-back: Do returns a ServerMismatch if the
-	// reply differs. So if the step succeeds and is needed again, someone has undone it.
-	Confirmed bool
-	Do        func(context.Context) error
-}
-
-func (s Step) what() string {
-	if s.Detail == "" {
-		return s.Subject
-	}
-	return s.Subject + " (" + s.Detail + ")"
-}
-
-func (s Step) event() Event {
-	event := Event{Reason: map[Verb]string{Create: EventCreated, Update: EventUpdated, Delete: EventDeleted}[s.Verb]}
-	event.Message = event.Reason + " " + s.what()
-	if s.Repair {
-		event.Reason = EventDriftRepaired
-	}
-	return event
-}
-
-func describe(steps []Step) string {
-	changes := make([]string, len(steps))
-	for i, step := range steps {
-		changes[i] = string(step.Verb) + " " + step.what()
-	}
-	return Enumerate(changes)
 }
 
 // Enumerate joins the first few items for a message, and counts the rest.

@@ -1,4 +1,4 @@
-package service
+package converge
 
 import (
 	"errors"
@@ -37,6 +37,10 @@ type Error struct {
 	Message string
 	// NotBefore is when the server will take requests again, if it has said.
 	NotBefore time.Time
+	// Until is when a wait ends by itself, if it does.
+	Until time.Time
+	// Routine marks a wait that is part of normal work, and so deserves no warning.
+	Routine bool
 	// Cause is the failed request behind it, if there is one.
 	Cause error
 }
@@ -46,11 +50,8 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Cause }
 
 // Class gives the class of the error's reason.
-func (e *Error) Class() Class { return ClassOf(e.Reason) }
-
-// ClassOf gives the class of a reason for not being ready.
-func ClassOf(reason string) Class {
-	switch reason {
+func (e *Error) Class() Class {
+	switch e.Reason {
 	case v1alpha1.ReasonUnreachable, v1alpha1.ReasonUnauthorized, v1alpha1.ReasonServerError, v1alpha1.ReasonDeleteFailed:
 		return Failing
 	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonRejected, v1alpha1.ReasonConflict,
@@ -64,6 +65,11 @@ func ClassOf(reason string) Class {
 // Errorf makes an error of one of the reasons in v1alpha1.
 func Errorf(reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Await makes the error of a routine wait, which ends at the given time at the latest if that is not zero.
+func Await(reason string, until time.Time, format string, args ...any) *Error {
+	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...), Until: until, Routine: true}
 }
 
 // Invalid makes an InvalidSpec error for the field at this path.

@@ -1,4 +1,5 @@
-package service
+// Package people resolves usernames, and says who can be paged. The kinds that name users share it.
+package people
 
 import (
 	"fmt"
@@ -10,11 +11,12 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// UserResolver looks up the users that an object names, and notes those who are missing or cannot be paged.
-type UserResolver struct {
+// Resolver looks up the users that an object names, and notes those who are missing or cannot be paged.
+type Resolver struct {
 	users *inventory.Index[terdut.User]
 	// earlier is the usernames, as Terdut spells them, that the spec's names resolved to before.
 	earlier  []string
@@ -22,13 +24,13 @@ type UserResolver struct {
 	inactive sets.Set[string]
 }
 
-// NewUserResolver makes a resolver over a server's users. Applied is the usernames that the object last applied.
-func (s Scope) NewUserResolver(users *inventory.Index[terdut.User], applied []string) *UserResolver {
-	return &UserResolver{users: users, earlier: slices.Concat(applied, s.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
+// NewResolver makes a resolver over a server's users. Applied is the usernames that the object last applied.
+func NewResolver(scope converge.Scope, users *inventory.Index[terdut.User], applied []string) *Resolver {
+	return &Resolver{users: users, earlier: slices.Concat(applied, scope.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
 }
 
 // Find finds a user that the spec names, and notes nothing.
-func (r *UserResolver) Find(username v1alpha1.Name) (terdut.User, bool) {
+func (r *Resolver) Find(username v1alpha1.Name) (terdut.User, bool) {
 	named := r.users.Resolve(username.String(), r.earlier...)
 	if len(named) == 0 {
 		return terdut.User{}, false
@@ -37,7 +39,7 @@ func (r *UserResolver) Find(username v1alpha1.Name) (terdut.User, bool) {
 }
 
 // Lookup is Find for a user who has to exist and be pageable, and notes it if they are not.
-func (r *UserResolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
+func (r *Resolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
 	user, exists := r.Find(username)
 	if !exists {
 		r.missing.Insert(username.String())
@@ -47,17 +49,17 @@ func (r *UserResolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
 }
 
 // Gone gives the missing users who had been found before, for status.goneUsers.
-func (r *UserResolver) Gone() (gone []string) {
+func (r *Resolver) Gone() (gone []string) {
 	for _, typed := range sets.List(r.missing) {
-		if meant := inventory.Meant(typed, r.earlier); meant != "" {
-			gone = append(gone, meant)
+		if known := inventory.MatchUsername(typed, r.earlier); known != "" {
+			gone = append(gone, known)
 		}
 	}
 	return gone
 }
 
 // Include makes Activity cover a user whom Terdut would page, even if the spec does not name them.
-func (r *UserResolver) Include(id int64) {
+func (r *Resolver) Include(id int64) {
 	if user, ok := r.users.ByID(id); ok && user.NtfyTopic == "" {
 		r.inactive.Insert(user.Username)
 	}
@@ -65,15 +67,15 @@ func (r *UserResolver) Include(id int64) {
 
 // Missing is the error for named users that the server lacks, or nil. The consequence says what
 // the object does meanwhile.
-func (r *UserResolver) Missing(consequence string) error {
+func (r *Resolver) Missing(consequence string) error {
 	if len(r.missing) == 0 {
 		return nil
 	}
-	return Errorf(v1alpha1.ReasonMissingUsers, "Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
+	return converge.Errorf(v1alpha1.ReasonMissingUsers, "Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
 }
 
 // Activity says whether every user can be paged. Gaps are further reasons to report Inactive, such as NobodyToday.
-func (r *UserResolver) Activity(gaps ...string) *Activity {
+func (r *Resolver) Activity(gaps ...string) *converge.Activity {
 	var faults []string
 	if len(r.missing) > 0 {
 		faults = append(faults, "Missing users: "+bracketed(r.missing))
@@ -81,10 +83,11 @@ func (r *UserResolver) Activity(gaps ...string) *Activity {
 	if len(r.inactive) > 0 {
 		faults = append(faults, "Inactive users: "+bracketed(r.inactive))
 	}
-	if faults = append(faults, gaps...); len(faults) > 0 {
-		return Inactive("%s", strings.Join(faults, ", "))
+	faults = append(faults, gaps...)
+	if len(faults) > 0 {
+		return converge.Inactive("%s", strings.Join(faults, ", "))
 	}
-	return Active("Everyone here can be paged")
+	return converge.Active("Everyone here can be paged")
 }
 
 // OnCall gives the id of the user who holds the present day, or 0.
@@ -102,5 +105,5 @@ func OnCall(days []terdut.ScheduleEntry, now time.Time) int64 {
 const NobodyToday = "Nobody is on call today"
 
 func bracketed(names sets.Set[string]) string {
-	return fmt.Sprintf("[%s]", Enumerate(sets.List(names)))
+	return fmt.Sprintf("[%s]", converge.Enumerate(sets.List(names)))
 }

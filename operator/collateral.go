@@ -1,0 +1,60 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+)
+
+var (
+	namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
+	crds       = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+)
+
+// collateral tells the deletion of an object from that of its namespace or its CRD, which is no decision about Terdut.
+// It reads from the API server, since a cache could be a moment behind.
+type collateral func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error)
+
+// cause says why the object is to be orphaned, or gives "" if its own deletionPolicy decides.
+func (get collateral) cause(ctx context.Context, obj refs.Object) (string, error) {
+	crd := crdName(obj.Kind)
+	definition, err := get(ctx, crds, crd)
+	switch {
+	case apierrors.IsNotFound(err), err == nil && definition.DeletionTimestamp != nil:
+		return "Its CRD is being deleted, so its deletionPolicy does not apply", nil
+	case err != nil:
+		return "", fmt.Errorf("cannot tell whether the CRD %s is being deleted: %w", crd, err)
+	case obj.GetNamespace() == "":
+		return "", nil
+	}
+
+	namespace, err := get(ctx, namespaces, obj.GetNamespace())
+	switch {
+	case err != nil && !apierrors.IsNotFound(err):
+		return "", fmt.Errorf("cannot tell whether namespace %s is being deleted: %w", obj.GetNamespace(), err)
+	case err == nil && namespace.DeletionTimestamp == nil:
+		return "", nil
+	case obj.Orphans():
+		return "Its namespace is being deleted", nil
+	case err == nil && namespace.Annotations[v1alpha1.AnnotationDeletionPolicy] == string(v1alpha1.DeletionPolicyDelete):
+		return "", nil
+	default:
+		return "Its namespace is being deleted and lacks the annotation " + v1alpha1.AnnotationDeletionPolicy + ": Delete, so its deletionPolicy does not apply", nil
+	}
+}
+
+func crdName(kind string) string {
+	plural := strings.ToLower(kind) + "s"
+	if strings.HasSuffix(kind, "ch") {
+		plural = strings.ToLower(kind) + "es"
+	}
+	return plural + "." + v1alpha1.SchemeGroupVersion.Group
+}

@@ -1,0 +1,84 @@
+package converge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+// An object's record is its status.remote. It starts as an intent, and only one that is confirmed gives the object the
+// right to delete. A write that succeeds confirms it, and so does a plan that finds nothing to do. After a write of
+// unknown outcome, Confirm does so if Terdut shows what was sent.
+
+// Same says whether the resource seen in Terdut is the recorded one. Ids are reused after a database reset, so the
+// creation time must match too or, if either has none, the name.
+func Same(recorded, seen v1alpha1.Identity) bool {
+	if recorded.ID != seen.ID {
+		return false
+	}
+	if recorded.CreatedAt != "" && seen.CreatedAt != "" {
+		return recorded.CreatedAt == seen.CreatedAt
+	}
+	return recorded.Name == seen.Name
+}
+
+// Recorded gives the identity in status.remote, or zero.
+func (s Scope) Recorded() v1alpha1.Identity {
+	if s.Status.Remote == nil {
+		return v1alpha1.Identity{}
+	}
+	return s.Status.Remote.Identity
+}
+
+// Intend records that the object means to manage this resource in the target's team.
+func (s Scope) Intend(identity v1alpha1.Identity) {
+	s.Status.Remote = &v1alpha1.Remote{Server: s.Server, ControllerName: s.ControllerName, Team: s.Team, Identity: identity, Unconfirmed: true}
+}
+
+// Own records a resource that is known to be the object's own.
+func (s Scope) Own(identity v1alpha1.Identity) {
+	s.Intend(identity)
+	markConfirmed(s.Status.Remote)
+}
+
+// IntendSingleton is Intend for what a team has one of, and that has neither an id nor a name. It keeps an earlier
+// record. If there is none and the resource exists, it raises an Adopted event.
+func (s Scope) IntendSingleton(subject string, exists bool) {
+	if s.Status.Remote != nil {
+		return
+	}
+	s.Intend(v1alpha1.Identity{})
+	if exists {
+		s.Events.Event(EventAdopted, "Adopted "+subject)
+	}
+}
+
+// Confirm confirms a record if the Expect of its pending write is among what Terdut shows. It says whether the record
+// is confirmed now.
+func Confirm(record *v1alpha1.Remote, shown ...string) bool {
+	if record.Pending != "" && slices.ContainsFunc(shown, func(text string) bool { return Digest(text) == record.Pending }) {
+		markConfirmed(record)
+	}
+	return !record.Unconfirmed
+}
+
+func markConfirmed(record *v1alpha1.Remote) {
+	if record != nil {
+		record.Unconfirmed, record.Pending = false, ""
+	}
+}
+
+// RecordOf gives what a deletion needs of a status that has a remote. A kind may have more to add.
+func RecordOf(status *v1alpha1.ManagedStatus) v1alpha1.Record {
+	return v1alpha1.Record{Remote: *status.Remote, Others: slices.Clone(status.Unlisted)}
+}
+
+// MadeNothing says whether a record shows that there is nothing to delete, so that Terdut need not be asked.
+func MadeNothing(record v1alpha1.Record) bool {
+	return record.Unconfirmed && record.Pending == "" && len(record.Others) == 0
+}
+
+// Digest is stored in statuses, so it must never change.
+func Digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }

@@ -1,0 +1,165 @@
+package converge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+)
+
+// Verb is the kind of a step.
+type Verb string
+
+// The verbs.
+const (
+	Create Verb = "create"
+	Update Verb = "update"
+	Delete Verb = "delete"
+)
+
+// Step is one write.
+type Step struct {
+	Verb Verb
+	// Key identifies the written resource among all that the same object writes, such as "member/7".
+	Key string
+	// Subject names the written resource in messages, such as `switch "prometheus"`.
+	Subject string
+	// Detail says how the server differs. It reaches events and the status, so it holds no secret.
+	Detail string
+	// Repair says that the spec had been applied, and the server has drifted from it since.
+	Repair bool
+	// Expect is what Terdut will show once the write has landed; see Confirm. It holds no secret.
+	Expect string
+	// Changes is what the write changes in Terdut's lists. It is nil for a write to Kubernetes, whose reply serves as
+	// the read-back: Write then returns a ServerMismatch if the reply differs.
+	Changes inventory.Part
+
+	// These run in turn, and all but Write may be nil. Check can call the write off. Record notes it in the status,
+	// which is then saved. Landed runs if the write succeeded.
+	Check  func(context.Context) error
+	Record func()
+	Write  func(context.Context) error
+	Landed func(context.Context) error
+}
+
+// take is the only way in which anything is written. It saves the record first, so that whatever happens next, a
+// deletion knows what the object may have made.
+func (s Scope) take(ctx context.Context, step Step) error {
+	if step.Check != nil {
+		if err := step.Check(ctx); err != nil {
+			return err
+		}
+	}
+
+	undoRecord := s.record(step)
+	if err := s.Save(ctx); err != nil {
+		undoRecord()
+		return err
+	}
+
+	err := step.Write(ctx)
+	if !step.inKubernetes() {
+		step.Changes.Invalidate()
+		s.Memory.wroteAt = time.Now()
+	}
+	switch {
+	case mayHaveApplied(err):
+		s.Memory.MarkWritePending(time.Now(), err)
+		return err
+	case err != nil:
+		undoRecord()
+		return err
+	}
+
+	markConfirmed(s.Status.Remote)
+	if step.Landed != nil {
+		if err := step.Landed(ctx); err != nil {
+			return err
+		}
+	}
+	s.Events.add(step.event())
+	return nil
+}
+
+// record notes the step in the status. Undo is for a write that is known not to have happened.
+func (s Scope) record(step Step) (undo func()) {
+	remote, unlisted := s.Status.Remote.DeepCopy(), slices.Clone(s.Status.Unlisted)
+	if step.Record != nil {
+		step.Record()
+	}
+	if intent := s.Status.Remote; intent != nil && intent.Unconfirmed && step.Expect != "" {
+		intent.Pending = Digest(step.Expect)
+	}
+	return func() { s.Status.Remote, s.Status.Unlisted = remote, unlisted }
+}
+
+func mayHaveApplied(err error) bool {
+	failure, ok := errors.AsType[*terdut.Error](err)
+	return ok && failure.MayHaveApplied
+}
+
+// attempts counts how often a step has been tried in this reconcile.
+type attempts struct {
+	count int
+	// refusal is the error of the last attempt, if the server refused it.
+	refusal error
+}
+
+// note counts the outcome of one attempt, and returns only an error that ends the reconcile.
+func (a *attempts) note(step Step, err error) error {
+	if err == nil {
+		a.refusal = nil
+		// Kubernetes has shown the write in its reply. If the step is needed again, someone has undone it.
+		if !step.inKubernetes() {
+			a.count++
+		}
+		return nil
+	}
+
+	problem := Classify(err)
+	switch kind := terdut.KindOf(err); {
+	case kind == terdut.NotFound, kind == terdut.Taken, NotThere(err) && step.Verb == Delete:
+		// Someone may have created or deleted the resource first, which the next plan will show.
+		if kind == terdut.Taken && step.Verb == Create {
+			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList
+		}
+		a.count, a.refusal = a.count+1, problem
+	case problem.Reason == v1alpha1.ReasonRejected, kind == terdut.Forbidden:
+		a.count, a.refusal = maxAttempts, problem
+	case problem.Reason == v1alpha1.ReasonServerMismatch && step.inKubernetes():
+		a.count++
+	default:
+		return err
+	}
+	return nil
+}
+
+func (s Step) inKubernetes() bool { return s.Changes == nil }
+
+func (s Step) what() string {
+	if s.Detail == "" {
+		return s.Subject
+	}
+	return s.Subject + " (" + s.Detail + ")"
+}
+
+func (s Step) event() Event {
+	event := Event{Reason: map[Verb]string{Create: EventCreated, Update: EventUpdated, Delete: EventDeleted}[s.Verb]}
+	event.Message = event.Reason + " " + s.what()
+	if s.Repair {
+		event.Reason = EventDriftRepaired
+	}
+	return event
+}
+
+func describe(steps []Step) string {
+	changes := make([]string, len(steps))
+	for i, step := range steps {
+		changes[i] = string(step.Verb) + " " + step.what()
+	}
+	return Enumerate(changes)
+}
