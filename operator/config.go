@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net"
+	"net/http"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -28,6 +29,8 @@ type Config struct {
 	AlertSourcesRole string
 	// SuccessorWait is for tests. It shortens the 10 s for which a deletion waits for another object to take over.
 	SuccessorWait time.Duration
+	// Transport is for running in memory. If it is set, it carries every request to Terdut, and Listen is not used.
+	Transport http.RoundTripper
 }
 
 const (
@@ -47,7 +50,7 @@ func (c Config) Validate() error {
 		return fmt.Errorf("--resync-interval %s is too short; give at least %s, such as 1m", c.ResyncInterval, shortestResync)
 	case c.Workers < 1 || c.Workers > maxWorkers:
 		return fmt.Errorf("--workers %d is not from 1 to %d", c.Workers, maxWorkers)
-	case badListen != nil:
+	case badListen != nil && c.Transport == nil:
 		return fmt.Errorf("--listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", c.Listen)
 	}
 	return nil

@@ -15,6 +15,9 @@ import (
 // serve answers health probes and metric scrapes until ctx ends. Neither probe looks at Terdut, since a restart would not
 // bring a server back. A standby counts as ready too.
 func serve(ctx context.Context, config Config, metrics prometheus.Gatherer, synced *atomic.Bool) error {
+	if config.Transport != nil {
+		return nil
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w\nChoose another address with --listen, such as 127.0.0.1:8081", err)

@@ -143,7 +143,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 			Graph: graph, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
 		}),
 		pool: connection.NewPool(connection.Config{
-			Namespace: config.Namespace, Secret: secrets.value, SecretValues: secrets.values, Observe: requests.observe,
+			Namespace: config.Namespace, Secret: secrets.value, SecretValues: secrets.values, Observe: requests.observe, Transport: config.Transport,
 			ListLifetime: 3*config.ResyncInterval + controller.ReconcileTimeout,
 			Watcher: inventory.Watcher{
 				UserChanged: func(username string) { graph.Enqueue(refs.ByUser(username)) },

@@ -42,6 +42,8 @@ type Config struct {
 	Headers map[string]string
 	// WebhookEndpoint is where Alertmanager reaches the server; by default Endpoint.
 	WebhookEndpoint string
+	// Transport, if set, carries the requests in place of the network. The certificates are then not used.
+	Transport http.RoundTripper
 	// Observe, if set, is told of each request that was sent.
 	Observe func(Call)
 	// Inspect, if set, is shown each reply that is about to be decoded, and the wire type that it
@@ -121,13 +123,13 @@ func New(config Config) (*Client, error) {
 		http: &http.Client{
 			// A redirect would turn a write into a GET, or carry the key to a login page.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-			Transport: &http.Transport{
+			Transport: cmp.Or[http.RoundTripper](config.Transport, &http.Transport{
 				Proxy:               http.ProxyFromEnvironment,
 				TLSClientConfig:     tlsConfig,
 				TLSHandshakeTimeout: RequestTimeout,
 				MaxIdleConnsPerHost: maxInFlight,
 				IdleConnTimeout:     30 * time.Second,
-			},
+			}),
 		},
 	}, nil
 }

@@ -28,6 +28,7 @@ func (p *Pool) clientFor(server *v1alpha1.TerdutServer, current *serverClient) (
 		return current, nil
 	}
 	name, observed := server.Name, config
+	observed.Transport = p.config.Transport
 	observed.Observe = func(call terdut.Call) { p.config.Observe(name, call) }
 	client, err := terdut.New(observed)
 	switch {

@@ -3,6 +3,7 @@
 package connection
 
 import (
+	"net/http"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ type Config struct {
 	Secret func(v1alpha1.SecretKeyReference) (value, version string, err error)
 	// SecretValues gives a Secret's values under some keys, or under all if none is named. It fails if there is none.
 	SecretValues func(name string, keys ...string) (map[string]string, error)
+	// Transport, if set, carries the requests to every server.
+	Transport http.RoundTripper
 	// Observe is called for every request to Terdut.
 	Observe func(server string, call terdut.Call)
 	Watcher inventory.Watcher
