@@ -554,6 +554,11 @@ spec:
                 description: Who holds today in Terdut.
                 maxLength: 4096
                 type: string
+              onCallDoubt:
+                description: 'Why that person may not answer: "is away" or "has left".
+                  Absent if the spec gives no such reason.'
+                maxLength: 64
+                type: string
               previous:
                 description: |-
                   What is left in a team that teamRef led to before, or was taken over from a deleted object. It

@@ -128,3 +128,20 @@ func TestALayerWarnsOfNewShiftDaysAndOfAStandInWhoMayHaveLeft(t *testing.T) {
 	f.Ensure(applied, post)
 	servicetest.Says(t, f.Result.Activity.Message, "linus stands in on "+string(f.date(2)))
 }
+
+func TestTheStatusSaysWhyTodaysHolderMayNotAnswer(t *testing.T) {
+	f := newFixture(t, "linus")
+	spec, status := &f.Object.Spec, &f.Object.Status
+	spec.Layers = []v1alpha1.Layer{{From: f.date(-9), Users: []v1alpha1.Name{"ada"}}}
+	f.Ensure(applied, post)
+	servicetest.Equal(t, "at first", status.OnCallDoubt, "")
+
+	spec.Overrides = []v1alpha1.Override{{Username: "linus", From: f.date(0), To: f.date(0)}}
+	f.Ensure(applied, post)
+	servicetest.Equal(t, "for someone in a replaced layer", status.OnCallDoubt, "has left")
+
+	spec.Overrides[0].Username = "ada"
+	spec.Away = []v1alpha1.Absence{v1alpha1.Absence(spec.Overrides[0])}
+	f.Ensure(applied, post)
+	servicetest.Equal(t, "for someone who is away", status.OnCallDoubt, "is away")
+}

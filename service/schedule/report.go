@@ -12,6 +12,7 @@ import (
 // report fills the status with who is on call in Terdut, which swaps can make differ from the spec.
 func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) converge.Result {
 	status.OnCall, status.Next, status.NextFrom = v.observed[v.today], "", ""
+	status.OnCallDoubt = r.doubt(status.OnCall, v.today)
 	for _, d := range v.observed.days() {
 		if status.Next == "" && v.observed[d] != status.OnCall {
 			status.Next, status.NextFrom = v.observed[d], d.String()

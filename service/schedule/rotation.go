@@ -96,3 +96,14 @@ func (r rotation) standIn(d day) string {
 func (r rotation) isAway(user string, d day) bool {
 	return user != "" && slices.ContainsFunc(r.away, func(absence span) bool { return absence.user == user && absence.contains(d) })
 }
+
+// doubt says why someone may not answer on a day, or is "".
+func (r rotation) doubt(user string, d day) string {
+	switch {
+	case r.isAway(user, d):
+		return "is away"
+	case user != "" && !slices.Contains(r.users, user) && slices.ContainsFunc(r.layers, func(l layer) bool { return slices.Contains(l.users, user) }):
+		return "has left"
+	}
+	return ""
+}

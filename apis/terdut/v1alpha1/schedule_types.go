@@ -192,6 +192,11 @@ type TerdutScheduleStatus struct {
 	// +optional
 	OnCall string `json:"onCall,omitempty"`
 
+	// Why that person may not answer: "is away" or "has left". Absent if the spec gives no such reason.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	OnCallDoubt string `json:"onCallDoubt,omitempty"`
+
 	// The next other person to hold a day.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional

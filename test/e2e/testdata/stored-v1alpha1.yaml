@@ -251,6 +251,7 @@ spec:
   deletionPolicy: Delete
 status:
   observedGeneration: 1
+  onCallDoubt: is away
   lastApplied: {users: [ada, bo, cy, grace], rotationDigest: 0a1b2c3d4e5f6a7b}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
