@@ -56,7 +56,7 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 	if applied := obj.Status.LastApplied; applied != nil {
 		o.Users = append(o.Users, applied.Users...)
 		for i, shift := range applied.Shifts {
-			// Someone who has left the rotation can be deleted if they only finish today, or only stand in from a replaced layer.
+			// Someone who has left the rotation can be deleted unless an override, or a rotation with no layers, gives them more than today.
 			overridden := slices.ContainsFunc(obj.Spec.Overrides, func(o v1alpha1.Override) bool { return strings.EqualFold(o.Username.String(), shift.Username) })
 			if (i > 0 || shift.From != shift.To) && (overridden || len(obj.Spec.Layers) == 0) {
 				o.Users = append(o.Users, shift.Username)

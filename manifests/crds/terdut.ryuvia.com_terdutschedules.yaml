@@ -142,6 +142,11 @@ spec:
                   description: Layer is a rotation that takes over some of a schedule's
                     days.
                   properties:
+                    countOwnDays:
+                      description: |-
+                        Counts only the layer's own days towards a shift, instead of every calendar day. With days from
+                        Monday to Friday, a shiftDays of 5 is then a working week, and 1 passes from Friday to Monday.
+                      type: boolean
                     days:
                       description: The days of the week, in UTC, such as [Sat, Sun];
                         by default all.
@@ -162,15 +167,14 @@ spec:
                           for every day
                         rule: size(self) > 0
                     from:
-                      description: The first day. Turns are counted from it, in calendar
-                        days.
+                      description: The first day. Turns are counted from it.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
                       - message: must be a day that exists, such as 2027-01-04
                         rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
                     shiftDays:
-                      description: The calendar days in a shift; by default the schedule's.
+                      description: The days in a shift; by default the schedule's.
                       format: int64
                       maximum: 366
                       minimum: 1

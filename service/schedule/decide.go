@@ -41,6 +41,22 @@ func (h history) add(shifts []v1alpha1.Shift, today day) {
 	}
 }
 
+// assume stands in for a record that was lost with the cluster. A day that holds what a replaced layer would have given
+// counts as the operator's own, since that layer may have been replaced while no operator ran.
+func (h history) assume(r rotation, observed calendar) {
+	for d, holder := range observed {
+		for _, l := range r.layers {
+			if d <= l.until || !l.covers(d) {
+				continue
+			}
+			present := slices.DeleteFunc(l.inTurn(d), func(user string) bool { return user == "" || r.isAway(user, d) })
+			if len(present) > 0 && present[0] == holder {
+				h.pending[turn{d, holder}] = true
+			}
+		}
+	}
+}
+
 func (h history) owns(d day, holder string) bool {
 	return holder != "" && (h.gave[d] == holder || h.pending[turn{d, holder}])
 }
@@ -64,21 +80,22 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 		if inHorizon {
 			chosen = r.choose(d)
 		}
-		ours, away, left := past.owns(d, holder), r.isAway(holder, d), !slices.Contains(r.users, holder)
-		dropped := left && slices.Contains(past.users, holder)
+		ours, away, outside := past.owns(d, holder), r.isAway(holder, d), !slices.Contains(r.users, holder)
+		dropped := outside && slices.Contains(past.users, holder)
+		left := r.hasLeft(holder, d) && (d > today || r.hasLeft(holder, d-1)) // Someone whose layer is replaced today finishes the day.
 		desired := chosen.user
-		if inHorizon && desired == "" && (away || left && (ours || dropped)) {
+		if inHorizon && desired == "" && (away || left || outside && (ours || dropped)) {
 			desired = r.standIn(d)
 		}
-		if ours && away && !left && !chosen.overridden && r.isAway(desired, d) {
+		if ours && away && !outside && !left && !chosen.overridden && r.isAway(desired, d) {
 			desired = holder // Everyone is away, so moving the day would help nobody.
 		}
-		relieved := desired != "" && (away && !r.isAway(desired, d) || ours && d == today && past.provisional && !chosen.substitute)
+		relieved := desired != "" && (left || away && !r.isAway(desired, d) || ours && d == today && past.provisional && !chosen.substitute)
 		switch {
 		case holder == desired:
 		case holder == "", chosen.overridden, relieved:
 			decided.assign[d] = desired
-		case !inHorizon && len(r.users) > 0 && (ours || dropped): // With no users at all, clearing would only lose pages.
+		case !inHorizon && len(r.users) > 0 && (ours || dropped || left): // With no users at all, clearing would only lose pages.
 			decided.clear[d] = holder
 		case ours && (d == today || desired == ""):
 			desired = holder // Nobody is relieved in the middle of a day, or without someone to take over.

@@ -34,7 +34,7 @@ func spellDays(c calendar, days int) string {
 
 func TestThePolicy(t *testing.T) {
 	ab := func(edit func(*rotation)) rotation {
-		r := rotation{layers: []layer{{span: span{from: today, to: never}, users: []string{"a", "b"}, shiftDays: 2}}, horizonDays: 6}
+		r := rotation{layers: []layer{{span: span{from: today, to: never}, until: never, users: []string{"a", "b"}, shiftDays: 2}}, horizonDays: 6}
 		edit(&r)
 		r.users = slices.DeleteFunc(slices.Clone(r.base().users), func(user string) bool { return user == "" })
 		return r

@@ -17,6 +17,8 @@ func names(letters string) (usernames []v1alpha1.Name) {
 	return usernames
 }
 
+var workdays = []v1alpha1.Weekday{"Mon", "Tue", "Wed", "Thu", "Fri"}
+
 func TestWhichLayerDecides(t *testing.T) {
 	type layers = []v1alpha1.Layer
 	monday, weekend := time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC), []v1alpha1.Weekday{"Sat", "sunday"}
@@ -24,16 +26,20 @@ func TestWhichLayerDecides(t *testing.T) {
 		layers     layers
 		away, want string
 	}{
-		"none":                     {nil, "", "aaaaaaabbbbbbb"},
-		"turns count from its own": {layers{{From: "2027-02-04", Users: names("xy")}}, "", "aaaxxxxxxxyyyy"},
-		"it ends, with own shifts": {layers{{From: "2027-02-02", To: "2027-02-04", Users: names("xy"), ShiftDays: new(int64(1))}}, "", "axyxaaabbbbbbb"},
-		"days beat a later from":   {layers{{From: "2027-01-02", Days: weekend, Users: names("xy")}, {From: "2027-02-03", Users: names("z")}}, "", "aazzzyyzzzzzxx"},
-		"the later from wins":      {layers{{From: "2027-02-05", Users: names("x")}, {From: "2027-02-03", Users: names("y")}}, "", "aayyxxxxxxxxxx"},
-		"the later entry wins":     {layers{{From: "2027-02-03", Users: names("x")}, {From: "2027-02-03", Users: names("y")}}, "", "aayyyyyyyyyyyy"},
-		"the users are the lowest": {layers{{From: "2020-01-01", Users: names("x")}}, "", "xxxxxxxxxxxxxx"},
-		"the next who is not away": {layers{{From: "2027-02-01", Users: names("xyz")}}, "XY", "zzzzzzzzzzzzzz"},
-		"then the layer below":     {layers{{From: "2027-02-01", Days: weekend, Users: names("x")}}, "xb", "aaaaaaaaaaaaaa"},
-		"then nothing moves":       {layers{{From: "2027-02-01", Days: weekend, Users: names("x")}}, "xab", "aaaaaxxbbbbbxx"},
+		"none":                        {nil, "", "aaaaaaabbbbbbb"},
+		"turns count from its own":    {layers{{From: "2027-02-04", Users: names("xy")}}, "", "aaaxxxxxxxyyyy"},
+		"it ends, with own shifts":    {layers{{From: "2027-02-02", To: "2027-02-04", Users: names("xy"), ShiftDays: new(int64(1))}}, "", "axyxaaabbbbbbb"},
+		"days beat a later from":      {layers{{From: "2027-01-02", Days: weekend, Users: names("xy")}, {From: "2027-02-03", Users: names("z")}}, "", "aazzzyyzzzzzxx"},
+		"the later from wins":         {layers{{From: "2027-02-05", Users: names("x")}, {From: "2027-02-03", Users: names("y")}}, "", "aayyxxxxxxxxxx"},
+		"the later entry wins":        {layers{{From: "2027-02-03", Users: names("x")}, {From: "2027-02-03", Users: names("y")}}, "", "aayyyyyyyyyyyy"},
+		"the users are the lowest":    {layers{{From: "2020-01-01", Users: names("x")}}, "", "xxxxxxxxxxxxxx"},
+		"the next who is not away":    {layers{{From: "2027-02-01", Users: names("xyz")}}, "XY", "zzzzzzzzzzzzzz"},
+		"then the layer below":        {layers{{From: "2027-02-01", Days: weekend, Users: names("x")}}, "xb", "aaaaaaaaaaaaaa"},
+		"a replaced one gives nobody": {layers{{From: "2027-02-03", Users: names("x")}}, "x", "aaxxxxxxxxxxxx"},
+		"but who is still in another": {layers{{From: "2027-02-03", Users: names("x")}, {From: "2027-02-03", Days: weekend, Users: names("b")}}, "x", "aabbbbbbbbbbbb"},
+		"calendar days are counted":   {layers{{From: "2027-02-03", Days: workdays, Users: names("tuvwxyz"), ShiftDays: new(int64(1))}}, "", "aatuvaayztuvbb"},
+		"or only its own":             {layers{{From: "2027-02-03", Days: workdays, Users: names("tuvwxyz"), ShiftDays: new(int64(1)), CountOwnDays: true}}, "", "aatuvaawxyztbb"},
+		"then nothing moves":          {layers{{From: "2027-02-01", Days: weekend, Users: names("x")}}, "xab", "aaaaaxxbbbbbxx"},
 	} {
 		spec := v1alpha1.TerdutScheduleSpec{Users: names("ab"), StartDate: "2027-02-01", Layers: c.layers}
 		for _, username := range names(c.away) {
@@ -116,17 +122,13 @@ func TestAStandInKeepsTodayThroughOtherEditsAndADayWhenAllAreAway(t *testing.T) 
 	f.Ensure(applied)
 }
 
-func TestALayerWarnsOfNewShiftDaysAndOfAStandInWhoMayHaveLeft(t *testing.T) {
+func TestALayerWarnsOfNewShiftDays(t *testing.T) {
 	f := newFixture(t, "linus")
 	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(0), Users: []v1alpha1.Name{"ada", "grace"}}}
 	f.Ensure(applied, post, post)
 	f.Object.Spec.ShiftDays = 6
 	f.Ensure(applied, post)
 	servicetest.Says(t, fmt.Sprint(f.Events), "ShiftsMoved")
-
-	f.Object.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(2), To: f.date(2)}, {Username: "grace", From: f.date(2), To: f.date(2)}}
-	f.Ensure(applied, post)
-	servicetest.Says(t, f.Result.Activity.Message, "linus stands in on "+string(f.date(2)))
 }
 
 func TestTheStatusSaysWhyTodaysHolderMayNotAnswer(t *testing.T) {
@@ -144,4 +146,43 @@ func TestTheStatusSaysWhyTodaysHolderMayNotAnswer(t *testing.T) {
 	spec.Away = []v1alpha1.Absence{v1alpha1.Absence(spec.Overrides[0])}
 	f.Ensure(applied, post)
 	servicetest.Equal(t, "for someone who is away", status.OnCallDoubt, "is away")
+}
+
+func TestWhoNeverGetsATurn(t *testing.T) {
+	type layers = []v1alpha1.Layer
+	daily := func(from v1alpha1.Date, users string, own bool) v1alpha1.Layer {
+		return v1alpha1.Layer{From: from, Days: workdays, Users: names(users), CountOwnDays: own}
+	}
+	weekend := v1alpha1.Layer{From: "2027-03-06", Days: []v1alpha1.Weekday{"Sat", "Sun"}, Users: names("x")}
+	oneWeekend := weekend
+	oneWeekend.To = "2027-03-07"
+	for name, c := range map[string]struct {
+		users  string
+		layers layers
+		want   string
+	}{
+		"seven on five days":        {"x", layers{daily("2027-02-01", "abcdefg", false)}, "spec.layers[0] never gives a turn to f, g"},
+		"six on five days":          {"x", layers{daily("2027-02-01", "abcdef", false)}, ""},
+		"one who stands twice":      {"x", layers{daily("2027-02-01", "abcdeag", false)}, "spec.layers[0] never gives a turn to g"},
+		"counting its own days":     {"x", layers{daily("2027-02-01", "abcdefg", true)}, ""},
+		"a layer that is replaced":  {"x", layers{daily("2027-01-04", "abcdefg", false), daily("2027-02-01", "abcdefg", true)}, ""},
+		"under a layer of weekends": {"abcdefg", layers{weekend}, "spec.users never gives a turn to f, g"},
+		"under one weekend":         {"abcdefg", layers{oneWeekend}, ""},
+	} {
+		spec := v1alpha1.TerdutScheduleSpec{Users: names(c.users), StartDate: "2027-02-01", ShiftDays: 1, Layers: c.layers}
+		got, _, _ := strings.Cut(strings.Join(MissedTurns(spec, time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)), ""), ":")
+		servicetest.Equal(t, name, got, c.want)
+	}
+}
+
+func TestActiveAndAWarningNameWhoNeverGetsATurn(t *testing.T) {
+	f := newFixture(t, "ada")
+	f.Object.Generation = 1
+	f.Object.Spec.Layers = []v1alpha1.Layer{{
+		From: "2100-01-04", Days: workdays, ShiftDays: new(int64(1)), Users: []v1alpha1.Name{"ada", "ada", "ada", "ada", "ada", "grace", "linus"},
+	}}
+	f.Ensure(applied, post)
+	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Says(t, f.Result.Activity.Message, "never gives a turn to grace, linus")
+	servicetest.Says(t, fmt.Sprint(f.Events), "MissedTurns: spec.layers[0] never gives a turn to grace, linus")
 }

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -46,14 +45,26 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 			duty.DecidedBy += ", as " + chosen.absent + " is away"
 		}
 		switch {
-		case chosen.overridden || d < today:
+		case d < today:
+		case r.hasLeft(duty.Username, d):
+			duty.Doubt = "is only in a layer that has been replaced"
+		case r.isAway(duty.Username, d) && chosen.overridden:
+			duty.Doubt = doubtAway
 		case r.isAway(duty.Username, d):
 			duty.Doubt = "is away, as everyone is"
-		case chosen.substitute && !slices.Contains(r.users, chosen.user):
-			duty.Doubt = "is only in a layer that has been replaced"
 		}
 		return duty
 	}, nil
+}
+
+// MissedTurns has a sentence for each layer with days to come that names whoever never gets a turn in it. It has none for
+// a spec that is invalid, which Preview reports.
+func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []string {
+	r, err := offlineRotation(spec, dayOf(now))
+	if err != nil {
+		return nil
+	}
+	return r.missedTurns(dayOf(now))
 }
 
 // offlineRotation takes names that differ only in letter case for one person, as the operator does

@@ -35,16 +35,15 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 		result.Summary += fmt.Sprintf("; %d swapped day(s) kept", kept)
 	}
 
-	var empty, unattended, replaced []day
+	var empty []day
+	var doubts []string
+	named := map[string]bool{"": true} // Only the first day is named for each kind of doubt.
 	for d := v.today; d < v.today+r.horizonDays; d++ {
-		switch holder, chosen := v.observed[d], r.choose(d); {
-		case holder == "":
+		holder := v.observed[d]
+		if holder == "" {
 			empty = append(empty, d)
-		case chosen.overridden:
-		case r.isAway(holder, d):
-			unattended = append(unattended, d)
-		case holder == chosen.user && !slices.Contains(r.users, holder):
-			replaced = append(replaced, d)
+		} else if doubt := r.doubt(holder, d); !named[doubt] {
+			named[doubt], doubts = true, append(doubts, r.explain(holder, d))
 		}
 	}
 	var gaps []string
@@ -55,14 +54,26 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 			gaps = []string{people.NobodyToday}
 		}
 	}
-	if len(unattended) > 0 {
-		gaps = append(gaps, fmt.Sprintf("%s is away on %s and keeps the day, since nobody else has taken it", v.observed[unattended[0]], unattended[0]))
+	result.Activity = v.resolver.Activity(append(gaps, doubts...)...)
+	for _, note := range r.missedTurns(v.today) {
+		result.Activity.Message += ". " + note
+		if v.scope.Edited() {
+			v.scope.Events.Warning(eventMissedTurns, note)
+		}
 	}
-	if len(replaced) > 0 {
-		gaps = append(gaps, fmt.Sprintf("%s stands in on %s, but is only in a layer that has been replaced, and may have left", v.observed[replaced[0]], replaced[0]))
-	}
-	result.Activity = v.resolver.Activity(gaps...)
 	return result
+}
+
+// explain says why someone holds a day on which they may not answer.
+func (r rotation) explain(holder string, d day) string {
+	switch chosen, doubt := r.choose(d), r.doubt(holder, d); {
+	case chosen.overridden && chosen.user == holder:
+		return fmt.Sprintf("%s %s, but %s gives them %s", holder, doubt, chosen.field, d)
+	case doubt == doubtAway:
+		return fmt.Sprintf("%s is away on %s and keeps the day, since nobody else has taken it", holder, d)
+	default:
+		return fmt.Sprintf("%s has left, but still holds %s", holder, d)
+	}
 }
 
 // movedDays gives the days that an edit of the rotation takes from someone. A layer's days count only
@@ -70,6 +81,6 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 func (v *view) movedDays(r rotation, decided decision, newShiftDays bool) []day {
 	return slices.DeleteFunc(decided.assign.days(), func(d day) bool {
 		chosen := r.choose(d)
-		return v.observed[d] == "" || r.isAway(v.observed[d], d) || chosen.overridden || chosen.field != r.base().field && !newShiftDays
+		return v.observed[d] == "" || r.isAway(v.observed[d], d) || slices.Contains(v.deleted, v.observed[d]) || chosen.overridden || chosen.field != r.base().field && !newShiftDays
 	})
 }

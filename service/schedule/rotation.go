@@ -3,7 +3,6 @@ package schedule
 import (
 	"fmt"
 	"slices"
-	"time"
 )
 
 // rotation is a spec whose dates are parsed and whose users are looked up.
@@ -12,7 +11,9 @@ type rotation struct {
 	layers          []layer
 	away, overrides []span
 	// users is everyone in the layers that still have days to come, if Terdut has them.
-	users       []string
+	users []string
+	// lastDays is when each person of the layers leaves: the last day before all their layers have ended or been replaced.
+	lastDays    map[string]day
 	horizonDays day
 	revertSwaps bool
 }
@@ -24,25 +25,6 @@ type span struct {
 }
 
 func (s span) contains(d day) bool { return s.from <= d && d <= s.to }
-
-type layer struct {
-	span
-	// field is where in the spec it stands, such as layers[0].
-	field     string
-	users     []string // in turn; "" for one whom Terdut lacks
-	shiftDays day
-	weekdays  []time.Weekday // nil for all
-}
-
-func (l layer) covers(d day) bool {
-	return l.contains(d) && (l.weekdays == nil || slices.Contains(l.weekdays, d.start().Weekday()))
-}
-
-// inTurn gives the layer's users, starting with the one whose turn it is on a day.
-func (l layer) inTurn(d day) []string {
-	turn := int(max(0, d-l.from)/l.shiftDays) % len(l.users)
-	return slices.Concat(l.users[turn:], l.users[:turn])
-}
 
 func (r rotation) base() layer { return r.layers[len(r.layers)-1] }
 
@@ -59,6 +41,7 @@ type choice struct {
 
 // choose gives a day to the last override that covers it, or else to the highest layer that has
 // someone for it. A missing or absent user's day goes to the next in turn, so nobody else's days move.
+// In a layer that has been replaced, only those count who are in a present layer too.
 func (r rotation) choose(d day) choice {
 	for i, override := range slices.Backward(r.overrides) {
 		if override.contains(d) && override.user != "" {
@@ -72,6 +55,9 @@ func (r rotation) choose(d day) choice {
 			continue
 		}
 		for _, user := range l.inTurn(d) {
+			if d > l.until && !r.serves(user, d) {
+				continue
+			}
 			candidate := choice{user: user, field: l.field, substitute: passedOver, absent: firstAway.user}
 			if user != "" && !r.isAway(user, d) {
 				return candidate
@@ -87,7 +73,7 @@ func (r rotation) choose(d day) choice {
 // standIn is for a day that no layer covers, and whose holder has left or is away.
 func (r rotation) standIn(d day) string {
 	users := r.base().users
-	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && !r.isAway(user, d) }); i >= 0 {
+	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && r.doubt(user, d) == "" }); i >= 0 {
 		return users[i]
 	}
 	return ""
@@ -97,13 +83,30 @@ func (r rotation) isAway(user string, d day) bool {
 	return user != "" && slices.ContainsFunc(r.away, func(absence span) bool { return absence.user == user && absence.contains(d) })
 }
 
+// serves says whether someone is in a layer that has started, and has neither ended nor been replaced.
+func (r rotation) serves(user string, d day) bool {
+	return slices.ContainsFunc(r.layers, func(l layer) bool { return l.from <= d && d <= l.until && slices.Contains(l.users, user) })
+}
+
+// hasLeft is false for someone whom no layer names, such as a colleague who has taken a day by a swap.
+func (r rotation) hasLeft(user string, d day) bool {
+	last, known := r.lastDays[user]
+	return known && d > last
+}
+
+// Why someone may not answer, in the words of status.onCallDoubt.
+const (
+	doubtAway = "is away"
+	doubtLeft = "has left"
+)
+
 // doubt says why someone may not answer on a day, or is "".
 func (r rotation) doubt(user string, d day) string {
 	switch {
+	case r.hasLeft(user, d):
+		return doubtLeft
 	case r.isAway(user, d):
-		return "is away"
-	case user != "" && !slices.Contains(r.users, user) && slices.ContainsFunc(r.layers, func(l layer) bool { return slices.Contains(l.users, user) }):
-		return "has left"
+		return doubtAway
 	}
 	return ""
 }

@@ -17,7 +17,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
-const eventShiftsMoved = "ShiftsMoved"
+const (
+	eventShiftsMoved = "ShiftsMoved"
+	eventMissedTurns = "MissedTurns"
+)
 
 // Service is the service of TerdutSchedule.
 type Service struct{}
@@ -39,6 +42,9 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		status.GoneUsers = v.resolver.Gone()
 
 		past := newHistory(status.LastApplied, v.today)
+		if last := status.LastApplied; last == nil || last.RotationDigest == "" && len(last.Users) == 0 { // No plan has been completed.
+			past.assume(r, v.observed)
+		}
 		for _, previous := range status.Previous {
 			if previous.Team.ID == scope.Team.ID {
 				past.add(previous.Days, v.today) // It is back in this team, or has taken over from another object.
@@ -101,6 +107,8 @@ type view struct {
 	userIDs  map[string]int64
 	entries  map[day]terdut.ScheduleEntry
 	observed calendar
+	// deleted is the holders who are no users any more. Terdut may keep their days.
+	deleted []string
 }
 
 func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, last *v1alpha1.AppliedSchedule) (*view, error) {
@@ -125,16 +133,25 @@ func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, la
 	}
 	v.resolver = people.NewResolver(scope, users, applied)
 	for _, entry := range entries {
-		if d, err := parseDay(v1alpha1.Date(entry.Date)); err == nil && d >= v.today {
-			user, _ := users.ByID(entry.UserID)
-			v.entries[d], v.observed[d] = entry, cmp.Or(entry.Username, user.Username, fmt.Sprintf("user %d", entry.UserID))
+		d, err := parseDay(v1alpha1.Date(entry.Date))
+		if err != nil || d < v.today {
+			continue
 		}
+		user, exists := users.ByID(entry.UserID)
+		holder := cmp.Or(entry.Username, user.Username)
+		if !exists {
+			if holder == "" || len(users.Named(holder)) > 0 { // A new user of the same name does not get the old one's pages.
+				holder = fmt.Sprintf("user %d", entry.UserID)
+			}
+			v.deleted = append(v.deleted, holder)
+		}
+		v.entries[d], v.observed[d] = entry, holder
 	}
 	return v, nil
 }
 
 func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
-	return newRotation(spec, v.today, func(username v1alpha1.Name, needed bool) string {
+	r, err := newRotation(spec, v.today, func(username v1alpha1.Name, needed bool) string {
 		user, _ := v.resolver.Find(username)
 		if needed {
 			v.resolver.Lookup(username)
@@ -142,6 +159,13 @@ func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
 		v.userIDs[user.Username] = user.ID
 		return user.Username
 	})
+	if err != nil {
+		return r, err
+	}
+	for _, holder := range v.deleted {
+		r.lastDays[holder] = -never
+	}
+	return r, nil
 }
 
 // assignments makes one step for each user, starting with the one whose day comes first.

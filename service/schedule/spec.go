@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -36,16 +37,18 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 	if r.layers, err = parseLayers(spec); err != nil {
 		return r, err
 	}
-	live := liveLayers(r.layers, today)
-	for i, l := range r.layers {
-		for j, username := range l.users {
-			l.users[j] = find(v1alpha1.Name(username), live[i])
-			if live[i] && l.users[j] != "" {
-				r.users = append(r.users, l.users[j])
+	setUntil(r.layers)
+	r.lastDays = map[string]day{}
+	for _, l := range r.layers {
+		for i, username := range l.users {
+			user := find(v1alpha1.Name(username), l.until >= today)
+			l.users[i] = user
+			if last, known := r.lastDays[user]; user != "" && (!known || last < l.until) {
+				r.lastDays[user] = l.until
 			}
 		}
 	}
-	r.users = slices.Compact(slices.Sorted(slices.Values(r.users)))
+	r.users = slices.DeleteFunc(slices.Sorted(maps.Keys(r.lastDays)), func(user string) bool { return r.hasLeft(user, today) })
 
 	parse := func(list *[]span, field string, given v1alpha1.Override) {
 		s, invalid := parseSpan(fmt.Sprintf("spec.%s[%d]", field, len(*list)), given.From, given.To)
@@ -71,7 +74,7 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 		return nil, err
 	}
 	for i, given := range slices.Backward(spec.Layers) {
-		l := layer{field: fmt.Sprintf("layers[%d]", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays)))}
+		l := layer{field: fmt.Sprintf("layers[%d]", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays))), countOwnDays: given.CountOwnDays}
 		path := "spec." + l.field
 		if l.span, err = parseSpan(path, given.From, cmp.Or(given.To, given.From)); err != nil {
 			return nil, err
@@ -125,20 +128,6 @@ func parseSpan(path string, from, to v1alpha1.Date) (s span, err error) {
 		return s, converge.Invalid(path+".from", fmt.Errorf("%s is after to, %s", s.from, s.to))
 	}
 	return s, nil
-}
-
-// liveLayers marks, by index, the layers that are the highest on some day from today on. Which layer
-// is the highest changes only where one starts or ends, so a week from each such day shows them all.
-func liveLayers(layers []layer, today day) map[int]bool {
-	live := map[int]bool{}
-	for _, l := range layers {
-		for _, edge := range []day{max(today, l.from), max(today, l.to+1)} {
-			for d := edge; d < edge+7; d++ {
-				live[slices.IndexFunc(layers, func(other layer) bool { return other.covers(d) })] = true
-			}
-		}
-	}
-	return live
 }
 
 // rotationDigest covers the fields whose edit deals out all days anew. It starts with shiftDays.

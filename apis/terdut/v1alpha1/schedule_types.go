@@ -116,7 +116,7 @@ type TerdutScheduleSpec struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.to) || self.from.substring(0, 10) <= self.to.substring(0, 10)",message="from must not be after to, as in {from: 2027-01-10, to: 2027-01-12}"
 type Layer struct {
-	// The first day. Turns are counted from it, in calendar days.
+	// The first day. Turns are counted from it.
 	From Date `json:"from"`
 
 	// The last day, inclusive; by default there is none.
@@ -135,7 +135,12 @@ type Layer struct {
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs someone to be on call, such as [ada, grace]"
 	Users []Name `json:"users"`
 
-	// The calendar days in a shift; by default the schedule's.
+	// Counts only the layer's own days towards a shift, instead of every calendar day. With days from
+	// Monday to Friday, a shiftDays of 5 is then a working week, and 1 passes from Friday to Monday.
+	// +optional
+	CountOwnDays bool `json:"countOwnDays,omitempty"`
+
+	// The days in a shift; by default the schedule's.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=366
 	// +optional

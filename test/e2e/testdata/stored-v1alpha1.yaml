@@ -245,7 +245,7 @@ spec:
   startDate: "2027-01-04"
   shiftDays: 7
   horizonDays: 60
-  layers: [{from: "2027-01-02", to: "2027-06-30", days: [Sat, sunday], users: [bo, cy], shiftDays: 14}]
+  layers: [{from: "2027-01-02", to: "2027-06-30", days: [Sat, sunday], users: [bo, cy], shiftDays: 14, countOwnDays: true}]
   away: [{username: grace, from: "2027-03-08", to: "2027-03-21"}]
   swapPolicy: Keep
   deletionPolicy: Delete

@@ -214,10 +214,14 @@ func TestTheServersOwnDaysAreShown(t *testing.T) {
 func TestWhatTheDaysDoNotShowIsNoted(t *testing.T) {
 	const week = ", from: 2027-02-02, to: 2027-02-03}"
 	for edit, want := range map[string]string{
-		"away: [{username: grace, from: 2027-03-08, to: 2027-03-21}]":                    "days change hands after the range, the first on 2027-03-08; see them with --days 49",
-		"away: [{username: grcae" + week + "]":                                           "spec.away[0] names grcae, who is in no layer",
-		"away: [{username: ada" + week + ", {username: grace" + week + "]":               "ada is on call from 2027-02-02, but is away, as everyone is",
-		"away: [{username: bo" + week + "]\n  layers: [{from: 2027-01-01, users: [bo]}]": "ada is on call from 2027-02-02, but is only in a layer that has been replaced",
+		"away: [{username: grace, from: 2027-03-08, to: 2027-03-21}]":                          "days change hands after the range, the first on 2027-03-08; see them with --days 49",
+		"away: [{username: grcae" + week + "]":                                                 "spec.away[0] names grcae, who is in no layer",
+		"away: [{username: ada" + week + ", {username: grace" + week + "]":                     "ada is on call from 2027-02-02, but is away, as everyone is",
+		"away: [{username: bo" + week + "]\n  layers: [{from: 2027-01-01, users: [bo]}]":       "bo is on call from 2027-02-02, but is away, as everyone is",
+		"away: [{username: ada" + week + "]\n  overrides: [{username: ada" + week + "]":        "ada is on call from 2027-02-02, but is away",
+		"overrides: [{username: ada" + week + "]\n  layers: [{from: 2027-01-01, users: [bo]}]": "ada is on call from 2027-02-02, but is only in a layer that has been replaced",
+		"layers: [{from: 2027-02-01, days: [Mon, Tue, Wed, Thu, Fri], shiftDays: 1, users: [a, b, c, d, e, f, g]}]": "spec.layers[0] never gives a turn to f, g: " +
+			"theirs always fall on days of the week that it does not decide. Use a layer with days and countOwnDays",
 		"suspend: true": "it is suspended, so the operator writes none of this",
 	} {
 		equal(t, edit, report(t, read(t, payments+"  "+edit), read(t, payments), fortnight()).Schedules[0].Notes, []string{want})

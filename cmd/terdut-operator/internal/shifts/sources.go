@@ -46,6 +46,9 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 		s := options.tabulate(name, int(all[name].spec.HorizonDays), was, is)
 		s.owner = ownerOf(all[name].spec)
 		s.Notes = append(s.Notes, notesOn(manifests[name].spec)...)
+		for _, note := range schedule.MissedTurns(manifests[name].spec, options.Now) {
+			s.Notes = append(s.Notes, printable(note))
+		}
 		report.Schedules = append(report.Schedules, s)
 	}
 	if len(all) == 0 {

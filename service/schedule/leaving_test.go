@@ -1,0 +1,112 @@
+package schedule
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+// swap gives a day to someone by hand.
+func (f fixture) swap(ahead day, username string) {
+	f.Terdut.Edit(func(s *standin.State) {
+		days := s.Team("payments").Schedule
+		days[slices.IndexFunc(days, func(d standin.Shift) bool { return d.Date == string(f.date(ahead)) })].UserID = s.User(username).ID
+	})
+}
+
+func TestAReplacedLayerGivesNobodyADay(t *testing.T) {
+	for name, from := range map[string]day{"long ago": -100, "from a day to come": 2} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "linus")
+			spec := &f.Object.Spec
+			spec.StartDate, spec.Layers = f.date(-200), []v1alpha1.Layer{{From: f.date(from), Users: []v1alpha1.Name{"ada"}}}
+			spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(3), To: f.date(4)}}
+			if from < 0 {
+				f.Ensure(applied, post)
+				f.expectDays("aaaaaa")
+			} else {
+				f.Ensure(applied, post, post)
+				f.expectDays("llaaaa")
+			}
+			servicetest.Says(t, f.Result.Activity.Message, "ada is away on "+string(f.date(3)))
+		})
+	}
+}
+
+func TestSomeoneWhoLeavesKeepsNoSwapAfterTheirLastDay(t *testing.T) {
+	f := newFixture(t, "ada", "grace", "linus")
+	f.Ensure(applied, post, post, post)
+	f.swap(1, "linus")
+	f.swap(3, "linus")
+	f.swap(5, "grace")
+	f.Ensure(applied)
+	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(2), Users: []v1alpha1.Name{"grace", "ada"}}}
+	f.Ensure(applied, post, post)
+	f.expectDays("alggag")
+}
+
+func TestSomeoneWhoLeavesTodayFinishesTheDayAndIsNamed(t *testing.T) {
+	f := newFixture(t, "linus")
+	f.Object.Spec.StartDate = f.date(-9)
+	f.Ensure(applied, post)
+	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(0), Users: []v1alpha1.Name{"ada"}}}
+	f.Ensure(applied, post)
+	f.expectDays("laaaaa")
+	servicetest.Says(t, f.Result.Activity.Message, "linus has left")
+
+	f.Object.Spec.Layers[0].From = f.date(-1)
+	f.Ensure(applied, post)
+	f.expectDays("aaaaaa")
+}
+
+func TestWithoutARecordTheDaysOfAReplacedLayerAreNoSwaps(t *testing.T) {
+	f := newFixture(t, "linus", "ada", "grace")
+	f.Ensure(applied, post, post, post)
+	f.swap(5, "ada")
+	f.Object.Status = v1alpha1.TerdutScheduleStatus{}
+	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(2), Users: []v1alpha1.Name{"grace", "ada"}, ShiftDays: new(int64(7))}}
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusInternalServerError})
+	f.Ensure(v1alpha1.ReasonServerError, post)
+	f.Ensure(applied, post)
+	f.expectDays("llggga")
+
+	f.swap(2, "ada")
+	f.Ensure(applied)
+	servicetest.Equal(t, "the swaps, once there is a record", len(f.Object.Status.KeptDays), 2)
+}
+
+func TestTheDayOfADeletedUserIsRefilledThoughItsRowStays(t *testing.T) {
+	for name, row := range map[string]string{
+		"with no name":             `"username":""`,
+		"with its name":            `"username":"bo"`,
+		"with a name that is used": `"username":"ada"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "ada")
+			f.Object.Generation, f.Object.Spec.HorizonDays = 1, 1
+			f.Ensure(applied, post)
+			f.Terdut.Inject(standin.Fault{
+				Method: http.MethodGet, Route: "/api/teams/1/schedule", Times: 1, Status: http.StatusOK,
+				Body: fmt.Sprintf(`[{"id":1,"date":%q,"user_id":99,%s}]`, f.date(0), row),
+			})
+			f.Ensure(applied, post)
+		})
+	}
+}
+
+func TestAnOverrideForSomeoneWhoIsAwayOrHasLeftIsNamed(t *testing.T) {
+	for username, doubt := range map[v1alpha1.Name]string{"grace": "is away", "linus": "has left"} {
+		f := newFixture(t, "linus")
+		spec := &f.Object.Spec
+		spec.Layers = []v1alpha1.Layer{{From: f.date(-9), Users: []v1alpha1.Name{"ada"}}}
+		spec.Away = []v1alpha1.Absence{{Username: "grace", From: f.date(2), To: f.date(2)}}
+		spec.Overrides = []v1alpha1.Override{{Username: username, From: f.date(2), To: f.date(2)}}
+		f.Ensure(applied, post, post)
+		servicetest.Equal(t, "Active", f.Result.Activity.Message, fmt.Sprintf("%s %s, but overrides[0] gives them %s", username, doubt, f.date(2)))
+	}
+}
