@@ -55,7 +55,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		return converge.Plan{}, err
 	}
 	scope.Status.GoneUsers = resolver.Gone()
-	plan := converge.Plan{Result: converge.Result{Activity: resolver.Activity()}, NotReady: resolver.Missing("the other members are applied")}
+	plan := converge.Plan{Result: converge.Result{Activity: resolver.Activity()}, NotReady: resolver.Missing("the others are added, and nobody is removed")}
 
 	observed, err := converge.Read(ctx, reader, scope.Inventory.Team(obj.Status.TeamID).Members)
 	if err != nil {
@@ -63,12 +63,17 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 	}
 	confirmByMembers(scope.Status.Remote, observed)
 	changes, ours := diffMembers(desired, observed, applied, users.Named)
-	addsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner })
+	awaitsOwner := slices.ContainsFunc(changes, func(c change) bool { return c.desired == v1alpha1.RoleOwner }) ||
+		slices.ContainsFunc(obj.Spec.Members, func(member v1alpha1.Member) bool {
+			_, exists := resolver.Find(member.Username)
+			return !exists && member.Role == v1alpha1.RoleOwner
+		})
 	for _, c := range changes {
 		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
 		// write. So they stay in the status until Terdut has answered their removal.
 		switch unlisted := c.desired == "" && c.observed == ""; {
-		case addsOwner && c.observed == terdut.RoleOwner: // An owner is removed or demoted only after the new one is added.
+		case c.desired == "" && plan.NotReady != nil: // The missing user may be their successor, or their own name mistyped.
+		case awaitsOwner && c.observed == terdut.RoleOwner: // An owner is removed or demoted only after the new one is added.
 		case unlisted && scope.Memory.WritePending(scope.Now):
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)

@@ -127,3 +127,24 @@ func TestADeletedTeamNeedsNoBodyInItsNotFound(t *testing.T) {
 	f.Terdut.Inject(standin.Fault{Route: "/api/teams/1/deadman/switches", Status: http.StatusNotFound})
 	f.Ensure(applied, "POST /api/teams")
 }
+
+func TestNobodyIsRemovedAndNoOwnerDemotedWhileAListedMemberIsMissing(t *testing.T) {
+	bob := v1alpha1.Member{Username: "bob", Role: v1alpha1.RoleOwner}
+	for name, c := range map[string]struct {
+		members    []v1alpha1.Member
+		afterwards []string
+	}{
+		"a new owner":         {[]v1alpha1.Member{bob, grace}, []string{set, remove + "1"}},
+		"a new member":        {[]v1alpha1.Member{ada, {Username: "bob"}}, []string{set, remove + "2"}},
+		"an owner steps down": {[]v1alpha1.Member{bob, {Username: "ada"}, grace}, []string{set, set}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, ada, grace)
+			f.Ensure(applied, set, set)
+			f.Object.Spec.Members = c.members
+			f.Ensure(v1alpha1.ReasonMissingUsers)
+			f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users, standin.User{Username: "bob"}) })
+			f.Ensure(applied, c.afterwards...)
+		})
+	}
+}
