@@ -6,13 +6,14 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/escalation"
 )
 
 func (w *wiring) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
 	return register(w, managed[T]{
-		wiring: w, service: escalation.Service{}, migrate: escalation.Migrate,
+		wiring: w, service: escalation.Service{ScheduleOf: w.scheduleOf}, migrate: escalation.Migrate,
 		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		forget:  func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
@@ -38,6 +39,18 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 		o.Users = append(o.Users, applied.Usernames...)
 	}
 	return o
+}
+
+// scheduleOf gives the TerdutSchedule of a team in Terdut, or nil. Of several, it is the one that has been applied.
+func (w *wiring) scheduleOf(target converge.Target) (found *v1alpha1.TerdutSchedule) {
+	for _, team := range w.graph.ByIndex(refs.KindTeam, refs.ByID(target.Team.ID)) {
+		for _, schedule := range w.graph.ByIndex("TerdutSchedule", refs.ByTeam(team.Key())) {
+			if w.graph.SameServer(team.Server, target.Server) && (found == nil || schedule.Remote() != nil) {
+				found = schedule.Object.(*v1alpha1.TerdutSchedule)
+			}
+		}
+	}
+	return found
 }
 
 // onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.

@@ -94,7 +94,7 @@ spec:
                           type:
                             description: |-
                               OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
-                              hold a day there or, if there is none, whoever is on call. User is the one in username.
+                              hold a day there who is not away today or, if there is none, whoever is on call. User is the one in username.
                             enum:
                             - OnCall
                             - NextOnCall
@@ -269,6 +269,30 @@ spec:
                     description: A digest of the ladder as Terdut held it.
                     maxLength: 64
                     type: string
+                  nextOnCall:
+                    description: The levels that have a NextOnCall target. They follow
+                      the schedule even while the spec cannot be applied.
+                    items:
+                      description: NextOnCallLevel is a level of the ladder in Terdut
+                        that has a NextOnCall target.
+                      properties:
+                        index:
+                          description: Its place in the ladder, from 0.
+                          format: int64
+                          type: integer
+                        others:
+                          description: The user ids of its other targets, with 0 for
+                            whoever is on call.
+                          items:
+                            format: int64
+                            type: integer
+                          maxItems: 50
+                          type: array
+                      required:
+                      - index
+                      type: object
+                    maxItems: 20
+                    type: array
                   pending:
                     description: Where earlier releases kept what is now in status.remote.pending.
                     maxLength: 64

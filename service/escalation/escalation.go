@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -17,23 +16,38 @@ import (
 const subject = "the escalation ladder"
 
 // Service is the service of TerdutEscalationRule.
-type Service struct{}
+type Service struct {
+	// ScheduleOf gives the TerdutSchedule of a team, or nil. Only it knows who is away or has left. The field is optional.
+	ScheduleOf func(converge.Target) *v1alpha1.TerdutSchedule
+}
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
-func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule) (converge.Result, error) {
+func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule) (converge.Result, error) {
 	status := &obj.Status
 	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
-		desired, resolver, observed, err := read(ctx, scope, reader, obj)
+		today, err := s.readRoster(ctx, scope, reader, obj)
 		if err != nil {
 			return converge.Plan{}, err
+		}
+		observed, err := converge.Read(ctx, reader, scope.Lists().Escalation)
+		if err != nil {
+			return converge.Plan{}, err
+		}
+		last := lastApplied(obj)
+		plan := converge.Plan{Steps: today.handOver(scope, observed, last.NextOnCall)}
+		if today.next.Kind != "" {
+			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // The next hand-over is at midnight UTC.
+		}
+		resolver := people.NewResolver(scope, today.users, last.Usernames)
+		desired, err := desire(obj.Spec, resolver, today)
+		if err != nil {
+			plan.NotReady = err
+			return plan, nil
 		}
 		scope.IntendSingleton(subject, len(observed.Levels) > 0)
 		converge.Confirm(status.Remote, digest(observed))
 		status.GoneUsers = resolver.Gone()
-		plan := converge.Plan{NotReady: resolver.Missing("the ladder in Terdut is left as it was")}
-		if desired.next.Kind != "" {
-			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // The next hand-over is at midnight UTC.
-		}
+		plan.NotReady = resolver.Missing("the ladder in Terdut is left as it was")
 		plan.Activity = activity(ctx, scope, reader, desired, resolver)
 		if plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
@@ -42,17 +56,24 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		differences := compare(observed, desired.Escalation)
 		if len(differences) == 0 {
 			status.LastApplied = desired.applied()
-			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
+			plan.Steps, plan.Summary = nil, fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
 		step := store(scope, converge.Update, desired.Escalation)
 		step.Detail = differences.String()
-		step.Repair = status.LastApplied != nil && status.LastApplied.Digest == step.Expect
-		step.Record = func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedEscalation{}) } // See Migrate.
+		step.Repair = last.Digest == step.Expect
+		step.Record = func() { status.LastApplied = last } // See Migrate.
+		step.Landed = func(context.Context) error {
+			last.NextOnCall = desired.nextLevels
+			return nil
+		}
 		if len(observed.Levels) == 0 {
 			step.Verb, step.Detail = converge.Create, ""
 		}
-		plan.Steps = []converge.Step{step}
+		if step.Repair || len(plan.Steps) > 0 && plan.Steps[0].Expect == step.Expect {
+			plan.Steps = nil // The spec is not new, so a hand-over needs no write of its own in case Terdut refuses it.
+		}
+		plan.Steps = append(plan.Steps, step)
 		return plan, nil
 	})
 }
@@ -81,43 +102,8 @@ func Migrate(obj *v1alpha1.TerdutEscalationRule) {
 	}
 }
 
-func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutEscalationRule) (desired desiredLadder, resolver *people.Resolver, observed terdut.Escalation, err error) {
-	users, err := reader.Users(ctx)
-	if err != nil {
-		return desired, nil, observed, err
-	}
-	next, err := nextOnCall(ctx, scope, reader, obj.Spec)
-	if err != nil {
-		return desired, nil, observed, err
-	}
-	resolver = people.NewResolver(scope, users, cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{}).Usernames)
-	if desired, err = desire(obj.Spec, resolver, next); err != nil {
-		return desired, nil, observed, err
-	}
-	observed, err = converge.Read(ctx, reader, scope.Lists().Escalation)
-	return desired, resolver, observed, err
-}
-
-// nextOnCall gives the next other person to hold a day in Terdut, or else whoever is on call. It is
-// zero for a ladder that has no NextOnCall target.
-func nextOnCall(ctx context.Context, scope converge.Scope, reader *converge.Reader, spec v1alpha1.TerdutEscalationRuleSpec) (next terdut.Target, _ error) {
-	if !slices.ContainsFunc(spec.Levels, func(level v1alpha1.Level) bool {
-		return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
-	}) {
-		return next, nil
-	}
-	days, err := converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
-	if err != nil && !converge.Unlistable(err) {
-		return next, err
-	}
-	next.Kind = terdut.TargetOnCall
-	holder, today, first := people.OnCall(days, scope.Now), scope.Now.UTC().Format(time.DateOnly), ""
-	for _, day := range days {
-		if day.Date > today && day.UserID != holder && (first == "" || day.Date < first) {
-			next, first = terdut.Target{Kind: terdut.TargetUser, UserID: day.UserID}, day.Date
-		}
-	}
-	return next, nil
+func lastApplied(obj *v1alpha1.TerdutEscalationRule) *v1alpha1.AppliedEscalation {
+	return cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedEscalation{})
 }
 
 func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) converge.Step {
@@ -131,19 +117,19 @@ func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) c
 // read the schedule is reported only here, so that the ladder is still applied.
 func activity(ctx context.Context, scope converge.Scope, reader *converge.Reader, desired desiredLadder, resolver *people.Resolver) *converge.Activity {
 	if !desired.pagesOnCall {
-		return resolver.Activity()
+		return resolver.Activity(desired.doubts...)
 	}
 	days, err := converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
 	if err != nil {
-		if known := resolver.Activity(); known.Reason == v1alpha1.ReasonInactive {
+		if known := resolver.Activity(desired.doubts...); known.Reason == v1alpha1.ReasonInactive {
 			return known
 		}
 		return converge.CannotTell("who is on call", err)
 	}
 	holder := people.OnCall(days, scope.Now)
 	if holder == 0 {
-		return resolver.Activity(people.NobodyToday)
+		return resolver.Activity(append(desired.doubts, people.NobodyToday)...)
 	}
 	resolver.Include(holder)
-	return resolver.Activity()
+	return resolver.Activity(desired.doubts...)
 }

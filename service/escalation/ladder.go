@@ -21,12 +21,13 @@ type desiredLadder struct {
 	terdut.Escalation
 	usernames   []string
 	pagesOnCall bool
-	// next is whom a NextOnCall target stands for.
-	next terdut.Target
+	nextLevels  []v1alpha1.NextOnCallLevel
+	// doubts has a sentence for each named user who may not answer today.
+	doubts []string
 }
 
-func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, next terdut.Target) (desiredLadder, error) {
-	desired := desiredLadder{next: next, Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
+func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, today roster) (desiredLadder, error) {
+	desired := desiredLadder{Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
 	if len(spec.Levels) == 0 {
 		return desired, converge.Invalid("spec.levels", errors.New("needs a level"))
 	}
@@ -39,29 +40,34 @@ func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, n
 		if err != nil {
 			return desired, converge.Invalid(path+".timeout", err)
 		}
-		targets, err := desired.resolve(path+".targets", level.Targets, resolver)
+		targets, err := desired.resolve(path+".targets", level.Targets, resolver, today.next)
 		if err != nil {
 			return desired, err
 		}
 		desired.Levels = append(desired.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targets})
 	}
+	desired.usernames = slices.Compact(slices.Sorted(slices.Values(desired.usernames)))
+	for _, username := range desired.usernames {
+		if doubt := today.doubt(username); doubt != "" {
+			desired.doubts = append(desired.doubts, fmt.Sprintf("%s is in the ladder but %s", username, doubt))
+		}
+	}
 	return desired, nil
 }
 
-func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver) ([]terdut.Target, error) {
+func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver, next terdut.Target) ([]terdut.Target, error) {
 	if len(targets) == 0 {
 		return nil, converge.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
 	}
 	var resolved []terdut.Target
+	hasNext := false
 	for i, target := range targets {
 		switch named := target.Username.String() != ""; {
 		case target.Type == v1alpha1.TargetOnCall && !named:
 			d.pagesOnCall = true
 			resolved = append(resolved, terdut.Target{Kind: terdut.TargetOnCall})
 		case target.Type == v1alpha1.TargetNextOnCall && !named:
-			d.pagesOnCall = d.pagesOnCall || d.next.Kind == terdut.TargetOnCall
-			resolver.Include(d.next.UserID)
-			resolved = append(resolved, d.next)
+			hasNext = true
 		case target.Type == v1alpha1.TargetUser && named:
 			if user, exists := resolver.Lookup(target.Username); exists {
 				d.usernames = append(d.usernames, user.Username)
@@ -71,11 +77,20 @@ func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver
 			return nil, converge.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
 		}
 	}
+	if hasNext {
+		level := v1alpha1.NextOnCallLevel{Index: int64(len(d.Levels))}
+		for _, other := range asSet(resolved) {
+			level.Others = append(level.Others, other.UserID)
+		}
+		d.nextLevels, resolved = append(d.nextLevels, level), append(resolved, next)
+		d.pagesOnCall = d.pagesOnCall || next.Kind == terdut.TargetOnCall
+		resolver.Include(next.UserID)
+	}
 	return asSet(resolved), nil
 }
 
 func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
-	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: slices.Compact(slices.Sorted(slices.Values(d.usernames)))}
+	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: d.usernames, NextOnCall: d.nextLevels}
 }
 
 // compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.

@@ -85,7 +85,7 @@ type Level struct {
 // +kubebuilder:validation:XValidation:rule="has(self.username) == (self.type == 'User')",message="must be {type: OnCall}, {type: NextOnCall}, or {type: User, username: ada}"
 type Target struct {
 	// OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
-	// hold a day there or, if there is none, whoever is on call. User is the one in username.
+	// hold a day there who is not away today or, if there is none, whoever is on call. User is the one in username.
 	Type TargetType `json:"type"`
 
 	// The user to page, when type is User.
@@ -131,4 +131,20 @@ type AppliedEscalation struct {
 	// +kubebuilder:validation:items:MaxLength=4096
 	// +optional
 	Usernames []string `json:"usernames,omitempty"`
+
+	// The levels that have a NextOnCall target. They follow the schedule even while the spec cannot be applied.
+	// +kubebuilder:validation:MaxItems=20
+	// +optional
+	NextOnCall []NextOnCallLevel `json:"nextOnCall,omitempty"`
+}
+
+// NextOnCallLevel is a level of the ladder in Terdut that has a NextOnCall target.
+type NextOnCallLevel struct {
+	// Its place in the ladder, from 0.
+	Index int64 `json:"index"`
+
+	// The user ids of its other targets, with 0 for whoever is on call.
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Others []int64 `json:"others,omitempty"`
 }

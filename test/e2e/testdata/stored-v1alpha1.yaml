@@ -131,7 +131,7 @@ spec:
 status:
   observedGeneration: 1
   remote: {server: stored, controllerName: example.com/nobody, team: {id: 7, name: payments}}
-  lastApplied: {digest: 5d41402abc4b2a76, pending: 7d793037a0760186, usernames: [ada]}
+  lastApplied: {digest: 5d41402abc4b2a76, pending: 7d793037a0760186, usernames: [ada], nextOnCall: [{index: 0, others: [0, 3]}]}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule

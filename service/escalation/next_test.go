@@ -1,0 +1,131 @@
+package escalation
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+// scheduled is a rule whose team gives one day each to ada, grace and linus, from today.
+type scheduled struct {
+	*servicetest.Fixture[*v1alpha1.TerdutEscalationRule]
+	schedule *v1alpha1.TerdutSchedule
+}
+
+var nextOnCallTarget = v1alpha1.Target{Type: v1alpha1.TargetNextOnCall}
+
+func named(username v1alpha1.Name) v1alpha1.Target {
+	return v1alpha1.Target{Type: v1alpha1.TargetUser, Username: username}
+}
+
+func user(id int64) standin.Target { return standin.Target{Kind: "user", UserID: id} }
+
+func level(targets ...v1alpha1.Target) v1alpha1.Level {
+	return v1alpha1.Level{Timeout: "5m", Targets: targets}
+}
+
+func newScheduled(t *testing.T, levels ...v1alpha1.Level) scheduled {
+	f := scheduled{newFixture(t), &v1alpha1.TerdutSchedule{}}
+	f.Object.Spec.Levels = levels
+	f.schedule.Spec = v1alpha1.TerdutScheduleSpec{Users: []v1alpha1.Name{"ada", "grace", "linus"}, StartDate: f.date(-3), ShiftDays: 1}
+	f.Service = Service{ScheduleOf: func(converge.Target) *v1alpha1.TerdutSchedule { return f.schedule }}
+	f.Terdut.Edit(func(s *standin.State) {
+		s.Users = append(s.Users, standin.User{Username: "bo", NtfyTopic: "bo-pages"})
+		for i := range 3 {
+			s.Teams[0].Schedule = append(s.Teams[0].Schedule, standin.Shift{Date: string(f.date(i)), UserID: int64(i + 1)})
+		}
+	})
+	return f
+}
+
+func (f scheduled) date(ahead int) v1alpha1.Date {
+	return v1alpha1.Date(f.Now.UTC().AddDate(0, 0, ahead).Format(time.DateOnly))
+}
+
+func (f scheduled) awayToday(username v1alpha1.Name) {
+	f.schedule.Spec.Away = append(f.schedule.Spec.Away, v1alpha1.Absence{Username: username, From: f.date(0), To: f.date(0)})
+}
+
+func (f scheduled) expectLevel(i int, targets ...standin.Target) {
+	f.Helper()
+	servicetest.Equal(f, "the targets", f.Payments().Escalation.Levels[i].Targets, targets)
+}
+
+func TestNextOnCallPassesOverWhoeverCannotAnswerToday(t *testing.T) {
+	for name, befall := range map[string]func(scheduled){
+		"away": func(f scheduled) { f.awayToday("Grace") },
+		"left": func(f scheduled) {
+			f.schedule.Spec.Layers = []v1alpha1.Layer{{From: f.date(-1), Users: []v1alpha1.Name{"ada", "linus"}}}
+		},
+		"deleted": func(f scheduled) {
+			f.Terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":1,"username":"ada"},{"id":3,"username":"linus"}]`})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newScheduled(t, level(nextOnCallTarget))
+			befall(f)
+			f.Ensure(applied, put)
+			f.expectLevel(0, user(3))
+
+			f.awayToday("linus")
+			f.Ensure(applied, put)
+			f.expectLevel(0, standin.Target{Kind: "oncall"})
+		})
+	}
+}
+
+func TestNextOnCallFollowsTheScheduleWhileTheRuleIsNotReady(t *testing.T) {
+	for reason, edited := range map[string]v1alpha1.Level{
+		v1alpha1.ReasonMissingUsers: level(named("nao")),
+		v1alpha1.ReasonInvalidSpec:  {Timeout: "soon", Targets: []v1alpha1.Target{named("ada")}},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			f := newScheduled(t, level(named("bo")), level(nextOnCallTarget, named("grace")))
+			f.Ensure(applied, put)
+			f.Object.Spec.Levels = slices.Insert(f.Object.Spec.Levels, 0, edited)
+			f.Ensure(reason)
+			f.Wait(24 * time.Hour)
+			f.Ensure(reason, put)
+			f.expectLevel(0, user(4))
+			f.expectLevel(1, user(2), user(3))
+			f.Ensure(reason)
+		})
+	}
+}
+
+func TestNextOnCallFollowsTheScheduleThoughANamedUserIsDeleted(t *testing.T) {
+	f := newScheduled(t, level(nextOnCallTarget), level(named("bo")))
+	f.Ensure(applied, put)
+	f.Terdut.Edit(func(s *standin.State) { s.Users = s.Users[:3] })
+	f.Ensure(v1alpha1.ReasonMissingUsers)
+	f.Wait(24 * time.Hour)
+	f.Ensure(v1alpha1.ReasonMissingUsers, put)
+	f.expectLevel(0, user(3))
+	f.expectLevel(1, standin.Target{Kind: "oncall"})
+}
+
+func TestNextOnCallFollowsTheScheduleThoughTerdutRefusesAnEdit(t *testing.T) {
+	f := newScheduled(t, level(nextOnCallTarget))
+	f.Ensure(applied, put)
+	f.Object.Spec.RepeatCount = 101
+	f.Ensure(v1alpha1.ReasonRejected, put)
+	f.Wait(24 * time.Hour)
+	f.Ensure(v1alpha1.ReasonRejected, put, put)
+	f.expectLevel(0, user(3))
+}
+
+func TestALadderThatInsistsOnSomeoneWhoMayNotAnswerIsNotActive(t *testing.T) {
+	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}), level(named("grace")))
+	f.Ensure(applied, put)
+	servicetest.Equal(t, "at first", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+
+	f.awayToday("grace")
+	f.Ensure(applied)
+	servicetest.Equal(t, "Active", f.Result.Activity.Message, "grace is in the ladder but is away")
+}
