@@ -49,6 +49,10 @@ func TestEveryRecipeWorksAsWritten(t *testing.T) {
 				assert.Equal(t, weekday == time.Saturday || weekday == time.Sunday, holder == "linus", weekday)
 			}
 		},
+		"Working days": func() {
+			days := slices.DeleteFunc(holders("platform")[1:], func(holder string) bool { return holder == "linus" })
+			assert.Len(t, slices.Compact(slices.Clone(days)), len(days), "nobody has both a Friday and the next Monday")
+		},
 		"A secondary": func() {
 			days, state := slices.Compact(holders("platform")), p.StandIn.Snapshot()
 			assert.Equal(t, []standin.Target{{Kind: "user", UserID: state.User(days[1]).ID}}, state.Team("platform").Escalation.Levels[1].Targets)
