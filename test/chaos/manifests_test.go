@@ -217,6 +217,7 @@ func (w *world) draftLayer() v1alpha1.Layer {
 		From: inDays(from), Users: w.somePeople(3, veteran), ShiftDays: pick(w, nil, new(1+w.random.Int64N(4))),
 		Days: pick(w, nil, nil, []v1alpha1.Weekday{"Sat", "Sun"}, []v1alpha1.Weekday{"monday", "Wed", "Thursday", "sat"}),
 	}
+	layer.CountOwnDays = w.oneIn(3)
 	if to := from + w.random.IntN(6); w.oneIn(2) {
 		if layer.To = inDays(to); to < 0 {
 			layer.Users[0] = leaver

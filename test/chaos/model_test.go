@@ -25,12 +25,15 @@ type model struct {
 	state standin.State
 	// days are the holders from today on, by team.
 	days map[string][]string
+	// schedules are the specs behind those days.
+	schedules map[string]v1alpha1.TerdutScheduleSpec
 	// hasTopic is by username, and ladderReaches by team.
 	hasTopic, ladderReaches map[string]bool
 }
 
 func (w *world) model(state standin.State) facts {
 	m := &model{world: w, state: state, days: map[string][]string{}, hasTopic: map[string]bool{veteran: true}, ladderReaches: map[string]bool{}}
+	m.schedules = map[string]v1alpha1.TerdutScheduleSpec{}
 	// A ladder depends on the users and the schedule, and a team's Active on all three.
 	rank := map[string]int{"TerdutEscalationRule": 1, "TerdutTeam": 2}
 	manifests := manifestsOf[client.Object](w)
