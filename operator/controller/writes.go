@@ -93,7 +93,7 @@ func (r *Request[T]) updateStatus(ctx context.Context, obj T, validation string)
 	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
 		r.state.refused = true
 		return current, converge.Errorf(v1alpha1.ReasonUnsupported, "Kubernetes refuses this object's status: %v. If that names an unknown field, "+
-			"the cluster's CRDs are older than the operator: kubectl apply --server-side -f manifests/crds", err)
+			"the cluster's CRDs are older than the operator; upgrade them with: kubectl apply --server-side -f manifests/crds", err)
 	case !apierrors.IsConflict(err) && tooLarge(obj):
 		return current, converge.Errorf(v1alpha1.ReasonInvalidSpec, "with its status, the object is too large for Kubernetes to store; list fewer people, or shorter names")
 	default:

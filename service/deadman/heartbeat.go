@@ -59,7 +59,7 @@ func (h Heartbeat) Activity(ctx context.Context, scope converge.Scope) (activity
 		return converge.Inactive("%s, and has never seen one, so the switch may not be armed. %s", silence, h.Advice), nil
 	case late.ReceivedAt.IsZero():
 		return converge.CannotTell(question, converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut lists it, but not when it last arrived")), nil
-	case late.ReceivedAt.Before(madeAt):
+	case alerts.ReadAt.Sub(late.ReceivedAt) <= h.Timeout:
 		return converge.Inactive("Terdut has had no heartbeat since the switch was made, so it is not armed; the last came at %s. %s",
 			late.ReceivedAt.UTC().Format(time.RFC3339), h.Advice), nil
 	default:

@@ -80,14 +80,6 @@ func statusOf(obj client.Object) (v1alpha1.ManagedStatus, bool) {
 }
 
 // unrecorded says that the operator may have sent the object's first POST, and that the status does not show it.
-func unrecorded(obj client.Object) bool {
-	status, _ := statusOf(obj)
-	_, isServer := obj.(*v1alpha1.TerdutServer)
-	// An object that has waited for its twin records a create before it sends it.
-	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-	waits := ready != nil && ready.Reason == v1alpha1.ReasonConflict
-	return !isServer && !waits && len(obj.GetFinalizers()) > 0 && status.Remote == nil
-}
 
 // Limit: a replaced integration stays for ten minutes. This moves its time forward, so that the model can demand
 // exactly one, and one that the operator has lost track of still shows.

@@ -126,9 +126,6 @@ func (w *world) update(manifest client.Object) {
 	for {
 		live := w.live(manifest)
 		require.NotNil(w.t, live, "%s has vanished", manifest.GetName())
-		if !w.keepToLimits(manifest, live) {
-			return
-		}
 		manifest.SetUID(live.GetUID())
 		obj := manifest.DeepCopyObject().(client.Object)
 		obj.SetResourceVersion(live.GetResourceVersion())
@@ -140,23 +137,6 @@ func (w *world) update(manifest client.Object) {
 	}
 	w.manifests[manifest.GetName()] = manifest
 	w.did("edit: changed", manifest)
-}
-
-// Limit: if the operator is killed between an object's very first POST and its status write, the spec is all that can
-// identify what it made. Until the status shows it, a team keeps its name and a switch its whole spec.
-func (w *world) keepToLimits(manifest, live client.Object) (allowed bool) {
-	switch live := live.(type) {
-	case *v1alpha1.TerdutTeam:
-		if unrecorded(live) {
-			manifest.(*v1alpha1.TerdutTeam).Spec.Name = live.Spec.Name
-		}
-	case *v1alpha1.TerdutDeadmanSwitch:
-		return !unrecorded(live)
-	case *v1alpha1.TerdutAlertSource:
-		heartbeat := w.live(heartbeatSwitch(live))
-		return heartbeat == nil || !unrecorded(heartbeat)
-	}
-	return true
 }
 
 func (w *world) delete(manifest client.Object) {
@@ -188,10 +168,6 @@ func (w *world) editServer() { w.update(w.draftServer()) }
 
 // unbind takes a namespace's rights away for a moment, by deleting its binding or by narrowing it.
 func (w *world) unbind() {
-	// Limit: an object with no status.remote that is deleted while it has no rights goes at once, and touches nothing.
-	if slices.ContainsFunc(w.objects(), func(obj client.Object) bool { return obj.GetDeletionTimestamp() != nil && unrecorded(obj) }) {
-		return
-	}
 	namespace := pick(w, namespaces...)
 	if w.oneIn(2) {
 		w.delete(binding(namespace))

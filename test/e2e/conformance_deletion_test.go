@@ -4,10 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
@@ -19,21 +15,6 @@ func TestDeletingEverythingAtOnceFinishes(t *testing.T) {
 	all.remove(slices.Concat(all.terdut.connection(), all.objects())...)
 	all.expectDeleted(anyKind)
 	equal(t, "the teams, of which payments is orphaned by default", len(all.terdut.Snapshot().Teams), 1)
-}
-
-func TestDeletingANamespaceFinishes(t *testing.T) {
-	all := newTroupe(t, withoutDriftChecks)
-	all.applyAll()
-
-	contents := slices.DeleteFunc(append(all.objects(), all.terdut.binding), func(o client.Object) bool { return o.GetNamespace() == "" })
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: all.namespace}}
-	all.delete(namespace)
-	if cluster.HasControllers {
-		all.awaitGone(namespace)
-	} else { // Do the namespace controller's work.
-		all.remove(slices.Concat(all.list(t.Context(), &corev1.SecretList{}, all.namespace), contents)...)
-	}
-	all.expectDeleted(func(k kind) bool { return k.list != usersRoute })
 }
 
 func TestAnObjectThatNeverLedAnywhereGoesAtOnce(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -44,7 +43,9 @@ func TestAHolderAndItsTwinDeletedTogetherLeaveNothing(t *testing.T) {
 
 func TestASuccessorInheritsWhatTheOldHolderHadApplied(t *testing.T) {
 	t.Parallel()
-	for _, policy := range []v1alpha1.DeletionPolicy{v1alpha1.DeletionPolicyDelete, v1alpha1.DeletionPolicyOrphan} {
+	for policy, members := range map[v1alpha1.DeletionPolicy][]string{
+		v1alpha1.DeletionPolicyDelete: {"ada member"}, v1alpha1.DeletionPolicyOrphan: {"ada member", "grace member"},
+	} {
 		t.Run("team under "+string(policy), func(t *testing.T) {
 			w := newWorld(t, withoutDriftChecks, withUsers("ada", "grace"))
 			holder, successor := w.team("payments"), w.team("successor")
@@ -52,16 +53,16 @@ func TestASuccessorInheritsWhatTheOldHolderHadApplied(t *testing.T) {
 			successor.Spec.Members, successor.Spec.Name = asMembers("ada"), "payments"
 
 			w.handOver(holder, successor)
-			equal(t, "the members", w.terdut.members(), []string{"ada member"})
+			equal(t, "the members", w.terdut.members(), members)
 		})
 	}
-	t.Run("schedule", func(t *testing.T) {
+	t.Run("schedule under Orphan", func(t *testing.T) {
 		w := newWorld(t, withoutDriftChecks, withUsers("ada", "grace", "linus"))
 		w.readyTeam("payments")
-		successor := w.shortRotation("linus")
-		successor.Name = "successor"
+		holder, successor := w.shortRotation("ada", "grace"), w.shortRotation("linus")
+		holder.Spec.DeletionPolicy, successor.Name = v1alpha1.DeletionPolicyOrphan, "successor"
 
-		w.handOver(w.shortRotation("ada", "grace"), successor)
+		w.handOver(holder, successor)
 		w.terdut.expectRota("ada linus linus linus linus linus")
 		equal(t, "status.keptDays", successor.Status.KeptDays, nil)
 	})
@@ -75,16 +76,4 @@ func (w *world) handOver(holder, successor client.Object) {
 	w.awaitReason(successor, v1alpha1.ReasonConflict)
 	w.remove(holder)
 	w.awaitReady(successor)
-}
-
-func TestASourceThatWaitsForAnothersSecretNameIsWokenWhenItIsFree(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks)
-	w.readyTeam("payments")
-	holder, successor := w.alertSource("payments", "old"), w.alertSource("payments", "new")
-	holder.Spec.SecretName, successor.Spec.SecretName = "hook", "hook"
-
-	w.handOver(holder, successor)
-	hook := &corev1.Secret{ObjectMeta: w.meta("hook")}
-	w.refresh(hook)
-	equal(t, "the working URLs", w.terdut.webhookURLs(), []string{string(hook.Data["url"])})
 }

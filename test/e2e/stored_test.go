@@ -99,7 +99,7 @@ func specAndStatus(t *testing.T, manifest []byte) string {
 // acrossKinds drops the kind from a path into a type that the kinds share, since none uses all of it.
 func acrossKinds(path string) string {
 	_, field, _ := strings.Cut(path, ".")
-	for _, shared := range []string{"remote.", "conditions", "unlisted", "duplicates", "goneUsers"} {
+	for _, shared := range []string{"remote.", "conditions", "unlisted", "duplicates", "goneUsers", "previous", "mismatch"} {
 		if strings.HasPrefix(field, "status."+shared) {
 			return field
 		}

@@ -274,3 +274,30 @@ spec:
   deletionPolicy: Delete
 status:
   observedGeneration: 1
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutDeadmanSwitch
+metadata: {name: stored-while-moving}
+spec:
+  teamRef: {name: stored}
+  matcher: alertname=Watchdog
+  timeout: 15m
+  severity: critical
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, name: prometheus, madeAt: "2027-01-04T09:00:00Z", unconfirmed: true, pending: 7d793037a0760186}
+  mismatch: {digest: 5d41402abc4b2a76, retryAt: "2027-01-04T09:10:00Z"}
+  previous:
+  - server: stored
+    controllerName: example.com/nobody
+    team: {id: 7, name: payments, createdAt: "2027-01-04T09:00:00Z"}
+    id: 12
+    name: prometheus
+    createdAt: "2027-01-04T09:00:01Z"
+    madeAt: "2027-01-04T09:00:00Z"
+    unconfirmed: true
+    pending: 7d793037a0760186
+    others: [{id: 11, name: prometheus, createdAt: "2027-01-04T09:00:00Z"}]
+    days: [{username: ada, from: "2027-01-04", to: "2027-01-06"}]
+    deleteAt: "2027-01-04T09:10:00Z"
