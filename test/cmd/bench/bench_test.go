@@ -2,10 +2,15 @@ package main
 
 import (
 	"encoding/xml"
-	"slices"
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
 )
 
 func TestASpreadIsTheMedianAndTheRange(t *testing.T) {
@@ -14,81 +19,99 @@ func TestASpreadIsTheMedianAndTheRange(t *testing.T) {
 	require.Equal(t, "0", spreadOf([]float64{0, 0, 0}).String())
 }
 
-func TestAPercentileIsAValueThatWasSeen(t *testing.T) {
-	var values []float64
-	for i := 300; i > 0; i-- {
-		values = append(values, float64(i))
-	}
-	require.Equal(t, 150.0, percentile(values, 50))
-	require.Equal(t, 297.0, percentile(values, 99))
-	require.Equal(t, 9.0, percentile([]float64{9, 1, 2}, 99))
-	require.Equal(t, 7.0, percentile([]float64{7}, 50))
-}
+var (
+	operatorTime = figure{operatorTrial, timeToReady}
+	floorTime    = figure{floorTrial, timeToReady}
+)
 
 func TestVerdicts(t *testing.T) {
-	nearTheFloor := target{figure: operatorTime, per: floorTime, bound: atMost, limit: 1.3}
-	twiceAsFast := target{figure: baseline8Time, per: operatorTime, bound: atLeast, limit: 2}
-	noWrite := target{figure: restWrites, bound: never}
+	writes := figure{largeTrial, restWrites}
+	nearTheFloor := target{figure: operatorTime, per: floorTime, limit: 1.3}
+	noWrite := target{figure: writes, limit: none}
 
 	for name, c := range map[string]struct {
 		target  target
 		samples samples
 		want    verdict
 	}{
-		"one slow round does not decide":      {nearTheFloor, samples{operatorTime: {5, 9, 5}, floorTime: {4, 4, 4}}, met},
-		"one fast round does not either":      {nearTheFloor, samples{operatorTime: {6, 4, 6}, floorTime: {4, 4, 4}}, missed},
-		"a round is compared with itself":     {nearTheFloor, samples{operatorTime: {6, 12, 7}, floorTime: {4, 8, 7}}, missed},
-		"the limit itself is within":          {twiceAsFast, samples{baseline8Time: {10}, operatorTime: {5}}, met},
-		"just short of the limit is not":      {twiceAsFast, samples{baseline8Time: {9.9}, operatorTime: {5}}, missed},
-		"no write in any round":               {noWrite, samples{restWrites: {0, 0, 0}}, met},
-		"a single write in one round":         {noWrite, samples{restWrites: {0, 1, 0}}, missed},
-		"no figure is not the same as a zero": {noWrite, samples{}, notMeasured},
-		"a ratio needs both of its figures":   {nearTheFloor, samples{operatorTime: {5}}, notMeasured},
+		"one slow round does not decide":        {nearTheFloor, samples{operatorTime: {5, 9, 5}, floorTime: {4, 4, 4}}, met},
+		"one fast round does not either":        {nearTheFloor, samples{operatorTime: {6, 4, 6}, floorTime: {4, 4, 4}}, missed},
+		"a round is compared with itself":       {nearTheFloor, samples{operatorTime: {6, 12, 7}, floorTime: {4, 8, 7}}, missed},
+		"the limit itself is within":            {nearTheFloor, samples{operatorTime: {13}, floorTime: {10}}, met},
+		"a row without a target has no verdict": {target{figure: operatorTime, limit: shown}, samples{operatorTime: {99}}, ""},
+		"no write in any round":                 {noWrite, samples{writes: {0, 0, 0}}, met},
+		"a single write in one round":           {noWrite, samples{writes: {0, 1, 0}}, missed},
+		"no figure is not the same as a zero":   {noWrite, samples{}, notMeasured},
+		"a ratio needs both of its figures":     {nearTheFloor, samples{operatorTime: {5}}, notMeasured},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, got := c.target.judge(c.samples)
-			require.Equal(t, c.want, got)
+			require.Equal(t, c.want, c.target.judge(c.target.values(c.samples)))
 		})
 	}
 }
 
-func TestARowRunsOnlyTheTrialsThatItNeeds(t *testing.T) {
-	want := map[string][]string{
-		"floor": {"floor", "operator"}, "baseline": {"operator", "baseline-8", "baseline-1"}, "requests": {"operator"},
-		"scale": {"operator", "large"}, "one-team": {"operator", "one-team"}, "secrets": {"operator", "secrets"},
-		"rest": {"large"}, "restart": {"large"}, "memory": {"large"}, "latency": {"large"}, "hung": {"hung"},
-		"cpu": {"operator", "baseline-8"}, "company": {"company", "company-floor"}, "company-rest": {"company"},
-		"growth": {"users-100", "users-1000", "teams-10", "teams-100", "members-50", "members-500", "sources-20", "sources-200", "switches-100", "switches-1000"},
+func TestTrialsAreChosenByName(t *testing.T) {
+	s := defaults
+	s.only = "^(floor|users-.*)$"
+	trials, err := s.chosenTrials()
+	require.NoError(t, err)
+	var names []string
+	for _, trial := range trials {
+		names = append(names, trial.name)
 	}
-	for _, row := range rowNames() {
-		b := bench{plan: fullPlan}
-		b.rows = row
-		var err error
-		b.targets, err = b.chosenTargets()
-		require.NoError(t, err)
+	require.Equal(t, []string{"floor", "users-100", "users-1000"}, names)
 
-		var names []string
-		for _, trial := range slices.DeleteFunc(b.allTrials(), func(t trial) bool { return !b.needs(t.gives...) }) {
-			names = append(names, trial.name)
-		}
-		require.Equal(t, want[row], names, row)
+	s.only = "speed"
+	_, err = s.chosenTrials()
+	require.ErrorContains(t, err, `no trial matches "speed"; choose from floor, operator, `)
+}
+
+func TestEachRowHasItsTrialsAndEachTrialARow(t *testing.T) {
+	run, used := sets.New[string](), sets.New[string]()
+	for _, trial := range defaults.trials() {
+		run.Insert(trial.name)
 	}
+	for _, target := range defaults.targets() {
+		used.Insert(target.figure.trial, target.per.trial)
+	}
+	require.Equal(t, run, used.Delete(""))
+}
 
-	_, err := plan{rows: "floor,speed"}.chosenTargets()
-	require.ErrorContains(t, err, `no row "speed"`)
+func TestAnEditIsOverWhenAllAreReadyWithItTogether(t *testing.T) {
+	count := &tally{wanted: readyAfterEdit, reached: sets.New[types.UID](), finished: make(chan time.Time, 1)}
+	see := func(uid, ready string, generation int) {
+		obj := &unstructured.Unstructured{}
+		require.NoError(t, obj.UnmarshalJSON(fmt.Appendf(nil,
+			`{"kind":"TerdutUser","metadata":{"uid":%q},"status":{"observedGeneration":%d,"conditions":[{"type":"Ready","status":%q}]}}`, uid, generation, ready)))
+		count.see(watch.Modified, obj)
+	}
+	see("earlier", "True", 2)
+	count.expect(2)
+
+	see("a", "True", 2)
+	see("b", "True", 1)
+	see("a", "False", 2)
+	see("b", "True", 2)
+	require.Empty(t, count.finished)
+	see("a", "True", 2)
+	require.Len(t, count.finished, 1)
 }
 
 func TestTheReportAndTheChartShowWhatWasMeasured(t *testing.T) {
-	b := bench{plan: fullPlan, targets: fullPlan.allTargets(), samples: samples{operatorTime: {5, 6, 7}, floorTime: {4, 4, 4}}}
+	b := bench{settings: defaults, samples: samples{
+		operatorTime: {5, 6, 7}, floorTime: {4, 4, 4},
+		{"users-100", editing.cost(bytesRead)}: {200}, {"users-1000", editing.cost(bytesRead)}: {2100},
+	}}
 
-	require.Contains(t, b.report(), "| 1,000 switches, start to all Ready and Active: operator ÷ floor | at most 1.1 | 1.50 (1.25 to 1.75) | 3 | **missed** |")
-	require.Contains(t, b.report(), "| 10,000 switches in 100 teams ÷ 1,000 switches | at most 12 |  | 0 | not measured |")
+	require.Contains(t, b.report(), "| 1,000 switches to all Ready: operator ÷ floor | at most 1.2 | 1.50 (1.25 to 1.75) | 3 | **missed** |")
+	require.Contains(t, b.report(), "| Editing 1,000 users ÷ 100: requests | at most 12 |  | 0 | not measured |\n"+
+		"| The same: bytes read from Terdut | at most 12 | 10.5 | 1 | met |")
 
 	var chart struct {
 		Texts []string `xml:"text"`
 	}
 	require.NoError(t, xml.Unmarshal([]byte(b.chart()), &chart))
-	require.Subset(t, chart.Texts, []string{"operator", "6", "floor", "4"})
+	require.Subset(t, chart.Texts, []string{"operator", "6", "floor, three writes", "4"})
 }
 
 func TestOnlyWhatIsBetweenTheMarkersIsReplaced(t *testing.T) {

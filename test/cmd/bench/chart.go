@@ -8,7 +8,7 @@ import (
 // The chart's layout, in pixels.
 const (
 	nameWidth   = 150
-	panelWidth  = 300
+	panelWidth  = 320
 	longestBar  = 230
 	titleHeight = 36
 	rowHeight   = 28
@@ -17,15 +17,10 @@ const (
 
 // chart draws the small burst: a bar for each median, and a line for its range.
 func (b *bench) chart() string {
-	names := []string{"floor", "operator", "baseline, 8 workers", "baseline, 1 worker"}
-	colours := []string{"#b6bcc4", "#2f7ed8", "#e0a458", "#e0a458"}
-	panels := []struct {
-		title   string
-		figures []figure
-	}{
-		{"{small}, start to all Ready (s)", []figure{floorTime, operatorTime, baseline8Time, baseline1Time}},
-		{"Peak RSS (MiB)", []figure{floorMemory, operatorMemory, baseline8Memory, baseline1Memory}},
-	}
+	trials := []string{twoWriteTrial, floorTrial, operatorTrial, baselineTrial}
+	names := []string{"floor, two writes", "floor, three writes", "operator", "baseline"}
+	colours := []string{"#b6bcc4", "#b6bcc4", "#2f7ed8", "#e0a458"}
+	panels := []quantity{timeToReady, peakMemory}
 
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">`+"\n",
@@ -38,18 +33,19 @@ func (b *bench) chart() string {
 
 	for i, panel := range panels {
 		left := float64(nameWidth + i*panelWidth)
-		fmt.Fprintf(&svg, `<text x="%.0f" y="%d" font-weight="bold">%s</text>`+"\n", left, titleHeight-12, b.spell(panel.title))
+		fmt.Fprintf(&svg, `<text x="%.0f" y="%d" font-weight="bold">%s switches: %s</text>`+"\n", left, titleHeight-12, thousands(b.size), panel)
 		var highest float64
-		for _, f := range panel.figures {
-			for _, value := range b.samples[f] {
+		for _, trial := range trials {
+			for _, value := range b.samples[figure{trial, panel}] {
 				highest = max(highest, value)
 			}
 		}
-		for row, f := range panel.figures {
-			if len(b.samples[f]) == 0 {
+		for row, trial := range trials {
+			values := b.samples[figure{trial, panel}]
+			if len(values) == 0 {
 				continue
 			}
-			seen, scale, y := spreadOf(b.samples[f]), longestBar/highest, middle(row)
+			seen, scale, y := spreadOf(values), longestBar/highest, middle(row)
 			fmt.Fprintf(&svg, `<rect x="%.0f" y="%d" width="%.1f" height="%d" fill="%s"/>`+"\n", left, y-barHeight/2, seen.median*scale, barHeight, colours[row])
 			fmt.Fprintf(&svg, `<path d="M%.1f %dH%.1f" stroke="black"/>`+"\n", left+seen.low*scale, y, left+seen.high*scale)
 			fmt.Fprintf(&svg, `<text x="%.1f" y="%d" dx="6" dy="0.35em">%s</text>`+"\n", left+seen.high*scale, y, number(seen.median))

@@ -66,8 +66,8 @@ func baseline(workers int) contestant {
 	return contestant{program: baselineProgram, flags: []string{"-workers", strconv.Itoa(workers)}}
 }
 
-func floor(namespace string) contestant {
-	return contestant{program: floorProgram, flags: []string{"-namespace", namespace}}
+func floor(writes int) contestant {
+	return contestant{program: floorProgram, flags: []string{"-writes", strconv.Itoa(writes)}}
 }
 
 // running is the contestant that has the stage.
@@ -93,7 +93,7 @@ func (s *stage) start(ctx context.Context, c contestant) error {
 			return err
 		}
 		s.runs++
-		prefix = filepath.Join(s.profileDir, fmt.Sprintf("%s-%d", s.name, s.runs))
+		prefix = filepath.Join(s.profileDir, fmt.Sprintf("%s-%d-%d", s.trial, s.round, s.runs))
 	}
 	command.Env = append(command.Env, "PROFILE_PREFIX="+prefix)
 	process, err := s.cluster.StartOperatorWith(ctx, command)

@@ -44,17 +44,23 @@ func (s *stage) controlPlane() ([]int, error) {
 }
 
 // awaitQuiet waits until the processes have finished their work, also that in the background, such as events. It gives
-// the moment at which they fell quiet, and the CPU time that they had used by then and by the end of the wait.
-func awaitQuiet(ctx context.Context, pids ...int) (since time.Time, usedThen, usedNow float64, err error) {
-	usedNow, err = cpuSeconds(pids...)
-	for err == nil {
-		since, usedThen = time.Now(), usedNow
-		if err = pause(ctx, quietWindow); err == nil {
-			usedNow, err = cpuSeconds(pids...)
-		}
-		if usedNow-usedThen < quietShare*quietWindow.Seconds() {
-			break
+// the CPU time that they have used by then.
+func awaitQuiet(ctx context.Context, pids ...int) (float64, error) {
+	for {
+		before, beforeErr := cpuSeconds(pids...)
+		pauseErr := pause(ctx, quietWindow)
+		after, err := cpuSeconds(pids...)
+		err = errors.Join(beforeErr, pauseErr, err)
+		if err != nil || after-before < quietShare*quietWindow.Seconds() {
+			return after, err
 		}
 	}
-	return since, usedThen, usedNow, err
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

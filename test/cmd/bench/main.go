@@ -1,7 +1,7 @@
-// Command bench measures the operator beside a baseline and the floor, on a real API server and the stand-in, and
+// Command bench measures the operator beside the floor and a baseline, on a real API server and the stand-in, and
 // judges the figures against the project's targets. docs/performance.md describes the method.
 //
-// targets.go says what is judged, trials.go how each figure is taken, and stage.go what a trial runs on.
+// targets.go says what is judged, trials.go and growth.go how each figure is taken, and stage.go what a trial runs on.
 package main
 
 import (
@@ -12,13 +12,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
-
-	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 const (
@@ -29,130 +27,124 @@ const (
 	trialTimeout = 15 * time.Minute
 )
 
-// plan is what to measure, and at which size.
-type plan struct {
-	rows               string
+// settings say what to measure, and at which size.
+type settings struct {
+	only               string
 	rounds, longRounds int
-	small, large       int
-	arrivals           int
-	secretsMB          int
-	restInterval       time.Duration
-	profileDir         string
+	// size is the switches in the small burst. Every other size follows from it.
+	size       int
+	profileDir string
+	write      bool
 }
 
-var fullPlan = plan{rounds: 5, longRounds: 3, small: 1000, large: 10000, arrivals: 300, secretsMB: 200, restInterval: 10 * time.Second}
+var defaults = settings{rounds: 5, longRounds: 3, size: 1000}
 
 func main() {
 	log.SetFlags(log.Ltime)
-	p := fullPlan
-	flag.StringVar(&p.rows, "rows", p.rows, "measure only these `rows`, with commas between them: "+strings.Join(rowNames(), ", "))
-	flag.IntVar(&p.rounds, "rounds", p.rounds, "how often the small burst and the company are run")
-	flag.IntVar(&p.longRounds, "long-rounds", p.longRounds, "how often the other trials are run, at most")
-	flag.IntVar(&p.small, "small", p.small, "the switches in the small burst")
-	flag.IntVar(&p.large, "large", p.large, "the switches in the large burst")
-	flag.IntVar(&p.arrivals, "arrivals", p.arrivals, "the single switches that are timed in each round")
-	flag.IntVar(&p.secretsMB, "secrets", p.secretsMB, "the `MB` of other people's Secrets")
-	flag.DurationVar(&p.restInterval, "rest-interval", p.restInterval, "the operator's --resync-interval in the rows restart and rest")
-	flag.StringVar(&p.profileDir, "profile", "", "leave a CPU and a heap profile of each run of the operator in this `directory`")
-	write := flag.Bool("write", false, "put the figures in "+page+", as a run with no other flag does anyway")
+	s := defaults
+	flag.StringVar(&s.only, "trials", "", "run only the trials whose names match this `regexp`: "+s.trialNames())
+	flag.IntVar(&s.rounds, "rounds", s.rounds, "how often the trials floor and operator are run")
+	flag.IntVar(&s.longRounds, "long-rounds", s.longRounds, "how often the other trials are run, at most")
+	flag.IntVar(&s.size, "size", s.size, "the switches in the small burst, from which every other size follows")
+	flag.StringVar(&s.profileDir, "profile", "", "leave a CPU and a heap profile of each run of the operator in this `directory`")
+	flag.BoolVar(&s.write, "write", false, "put the table and the plot in "+page+" after each trial, as a run with no flag does anyway")
 	flag.Parse()
+	s.write = s.write || s == defaults
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, p, *write || p == fullPlan)
+	err := run(ctx, s)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (p plan) validate() error {
+func (s settings) validate() error {
 	switch {
 	case runtime.GOOS != "linux":
 		return errors.New("the benchmark reads memory from /proc, so it needs Linux")
 	case flag.NArg() > 0:
-		return fmt.Errorf("unexpected argument %q; choose rows with -rows", flag.Arg(0))
-	case min(p.rounds, p.longRounds, p.small, p.large, p.arrivals, p.secretsMB) < 1:
-		return errors.New("-rounds, -long-rounds, -small, -large, -arrivals and -secrets must be at least 1")
-	case p.restInterval < time.Second:
-		return errors.New("-rest-interval must be at least 1s")
+		return fmt.Errorf("unexpected argument %q; choose trials with -trials", flag.Arg(0))
+	case min(s.rounds, s.longRounds) < 1:
+		return errors.New("-rounds and -long-rounds must be at least 1")
+	case s.size < 100 || s.size%100 != 0:
+		return errors.New("-size must be a positive multiple of 100")
 	}
 	return nil
 }
 
-func run(ctx context.Context, p plan, write bool) error {
-	chosen, err := p.chosenTargets()
-	if err := errors.Join(p.validate(), err); err != nil {
+func (s settings) chosenTrials() ([]trial, error) {
+	pattern, err := regexp.Compile(s.only)
+	if err != nil {
+		return nil, fmt.Errorf("-trials: %w", err)
+	}
+	trials := slices.DeleteFunc(s.trials(), func(t trial) bool { return !pattern.MatchString(t.name) })
+	if len(trials) == 0 {
+		return nil, fmt.Errorf("no trial matches %q; choose from %s", s.only, s.trialNames())
+	}
+	return trials, nil
+}
+
+func run(ctx context.Context, s settings) error {
+	trials, err := s.chosenTrials()
+	if err := errors.Join(s.validate(), err); err != nil {
 		return err
 	}
-	b := &bench{plan: p, targets: chosen, samples: samples{}}
-	if b.programs, err = buildPrograms(ctx, p.profileDir != ""); err != nil {
+	b := &bench{settings: s, samples: samples{}}
+	if b.programs, err = buildPrograms(ctx, s.profileDir != ""); err != nil {
 		return err
 	}
 
 	// What was measured before a failure or Ctrl-C is still worth printing.
-	err = b.measure(ctx)
-	text := b.report()
-	fmt.Print("\n", text)
-	if err != nil || !write {
-		return err
-	}
-	return publish(text, b.chart())
+	err = b.measure(ctx, trials)
+	fmt.Print("\n", b.report())
+	return err
 }
 
 // bench is one run of the benchmark.
 type bench struct {
-	plan
-	targets  []target
+	settings
 	programs programs
 	samples  samples
-	outcomes outcomes
 	round    int
 	// kubernetes is the API server's version.
 	kubernetes string
 }
 
-// needs says whether a chosen target rests on any of these figures.
-func (b *bench) needs(figures ...figure) bool {
-	return slices.ContainsFunc(b.targets, func(t target) bool {
-		return slices.Contains(figures, t.figure) || slices.Contains(figures, t.per)
-	})
-}
-
-func (b *bench) measure(ctx context.Context) error {
-	trials := slices.DeleteFunc(b.allTrials(), func(t trial) bool { return !b.needs(t.gives...) })
+// measure goes on after a trial has failed, since the others do not depend on it.
+func (b *bench) measure(ctx context.Context, trials []trial) (failures error) {
 	for b.round = 1; b.round <= b.rounds; b.round++ {
 		for _, t := range trials {
-			if t.long && b.round > b.longRounds {
+			if !t.short && b.round > b.longRounds {
 				continue
 			}
-			log.Printf("Round %d of %d: %s", b.round, b.rounds, t.name)
+			log.Printf("Round %d: %s", b.round, t.name)
 			if err := b.try(ctx, t); err != nil {
-				return fmt.Errorf("%s: %w", t.name, err)
+				log.Printf("    failed: %v", err)
+				failures = errors.Join(failures, fmt.Errorf("the trial %s did not finish", t.name))
+			}
+			if b.write {
+				failures = errors.Join(failures, b.publish())
+			}
+			if ctx.Err() != nil {
+				return failures
 			}
 		}
 		slices.Reverse(trials) // So that a machine which slows down or warms up favours nobody.
 	}
-	return nil
+	return failures
 }
 
 func (b *bench) try(ctx context.Context, t trial) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	s, err := b.newStage(ctx, fmt.Sprintf("%s-%d", t.name, b.round), sandbox.Options{WithMonitoringCRDs: t.monitoring})
+	s, err := b.newStage(ctx, t)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		cancel() // First, or the watch would complain of the API server's end.
-		err = errors.Join(err, s.close())
-	}()
-	return t.run(s, ctx)
-}
-
-func (b *bench) record(f figure, value float64) {
-	if f == "" {
-		return
+	defer func() { err = errors.Join(err, s.close()) }()
+	if err := t.run(s, ctx); err != nil {
+		return err
 	}
-	b.samples[f] = append(b.samples[f], value)
-	log.Printf("    %s: %s", b.label(f), number(value))
+	return s.stop(ctx)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -26,28 +25,18 @@ func (b *bench) report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Measured on %s, with %s and kube-apiserver %s.\n", hardware(), runtime.Version(), b.kubernetes)
 	fmt.Fprintf(&text, "Each figure is the median of its rounds, with their range in brackets. The stand-in answers after %s.\n", standInLatency)
-	if b.needs(restartWrites, restWrites) {
-		fmt.Fprintf(&text, "The restarted operator has `--resync-interval %s`.\n", b.restInterval)
-	}
 	if b.profileDir != "" {
 		text.WriteString("The operator was being profiled, which costs it time and memory.\n")
 	}
 
 	text.WriteString("\n| Measure | Target | Measured | Rounds | Verdict |\n|---|---|---|---|---|\n")
-	for _, t := range b.targets {
-		seen, verdict := t.judge(b.samples)
-		measured := seen.String()
-		if verdict == notMeasured {
-			measured = ""
+	for _, t := range b.targets() {
+		values := t.values(b.samples)
+		measured := ""
+		if len(values) > 0 {
+			measured = spreadOf(values).String()
 		}
-		fmt.Fprintf(&text, "| %s | %s | %s | %d | %s |\n", b.spell(t.measure), t.goal(), measured, len(b.samples[t.figure]), verdict)
-	}
-
-	text.WriteString("\n| Figure | Measured |\n|---|---|\n")
-	for _, f := range allFigures {
-		if values := b.samples[f]; len(values) > 0 {
-			fmt.Fprintf(&text, "| %s | %s |\n", b.label(f), spreadOf(values))
-		}
+		fmt.Fprintf(&text, "| %s | %s | %s | %d | %s |\n", t.measure, t.goal(), measured, len(values), t.judge(values))
 	}
 	return text.String()
 }
@@ -60,7 +49,7 @@ func hardware() string {
 }
 
 // publish puts the report and the chart in the docs.
-func publish(report, chart string) error {
+func (b *bench) publish() error {
 	path, err := sandbox.Path(page)
 	if err != nil {
 		return err
@@ -69,12 +58,11 @@ func publish(report, chart string) error {
 	if err != nil {
 		return err
 	}
-	text, err := betweenMarkers(string(old), fmt.Sprintf("\n![Time to all Ready, and peak memory](%s)\n\n%s\n", chartFile, report))
+	text, err := betweenMarkers(string(old), fmt.Sprintf("\n![Time to all Ready, and peak memory](%s)\n\n%s\n", chartFile, b.report()))
 	if err != nil {
 		return err
 	}
-	log.Printf("Writing %s and its chart", page)
-	return errors.Join(os.WriteFile(path, []byte(text), 0o644), os.WriteFile(filepath.Join(filepath.Dir(path), chartFile), []byte(chart), 0o644))
+	return errors.Join(os.WriteFile(path, []byte(text), 0o644), os.WriteFile(filepath.Join(filepath.Dir(path), chartFile), []byte(b.chart()), 0o644))
 }
 
 func betweenMarkers(text, replacement string) (string, error) {

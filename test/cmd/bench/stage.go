@@ -5,8 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log"
+	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,30 +32,30 @@ const (
 	creators = 8
 )
 
+var serverRef = v1alpha1.ServerReference{Name: mainNamespace}
+
 // stage is a fresh cluster, on which one contestant runs at a time. Starting one is quicker than deleting a burst, and
 // leaves the next contestant no events and no history in etcd.
 type stage struct {
 	*bench
-	name      string
-	cluster   *sandbox.Cluster
-	core      kubernetes.Interface
-	api       typed.TerdutV1alpha1Interface
-	kube      client.WithWatch
-	listeners []*httptest.Server
+	trial    string
+	cluster  *sandbox.Cluster
+	core     kubernetes.Interface
+	api      typed.TerdutV1alpha1Interface
+	kube     client.WithWatch
+	listener *httptest.Server
 
 	running *running
 	// runs counts the profiles that were taken.
 	runs int
-	// ready has the moment at which the watch first showed each switch as Ready.
-	ready <-chan time.Time
 }
 
-func (b *bench) newStage(ctx context.Context, name string, options sandbox.Options) (*stage, error) {
-	cluster, err := sandbox.Start(ctx, options)
+func (b *bench) newStage(ctx context.Context, t trial) (*stage, error) {
+	cluster, err := sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: t.monitoring})
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{bench: b, name: name, cluster: cluster}
+	s := &stage{bench: b, trial: t.name, cluster: cluster}
 	if err := s.connect(); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
@@ -82,17 +85,39 @@ func (s *stage) connect() (err error) {
 
 func (s *stage) close() error {
 	err := s.cluster.Stop()
-	for _, listener := range s.listeners {
-		listener.Close()
+	if s.listener != nil {
+		s.listener.Close()
 	}
 	return err
 }
 
-// site is a stand-in, and the namespace whose teams are on it.
+// record keeps and prints one of the trial's figures.
+func (s *stage) record(q quantity, value float64) {
+	f := figure{s.trial, q}
+	s.samples[f] = append(s.samples[f], value)
+	log.Printf("    %s: %s", q, number(value))
+}
+
+// site is the stand-in, with so many teams in mainNamespace.
 type site struct {
-	namespace       string
-	terdut          *standin.Server
-	teams, switches int
+	terdut *standin.Server
+	teams  int
+	// sent counts the bytes in the bodies of its replies.
+	sent atomic.Int64
+}
+
+func (at *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	at.terdut.ServeHTTP(countingWriter{w, &at.sent}, r)
+}
+
+type countingWriter struct {
+	http.ResponseWriter
+	count *atomic.Int64
+}
+
+func (w countingWriter) Write(body []byte) (int, error) {
+	w.count.Add(int64(len(body)))
+	return w.ResponseWriter.Write(body)
 }
 
 // held counts the switches in the stand-in.
@@ -104,24 +129,24 @@ func (at *site) held() (n int) {
 }
 
 // addSite has the operator make the server and the teams Ready, and stops it again. Every contestant then starts from
-// the same point, and only switches are timed.
-func (s *stage) addSite(ctx context.Context, name string, teams int) (*site, error) {
+// the same point.
+func (s *stage) addSite(ctx context.Context, teams int) (*site, error) {
+	const name = mainNamespace
 	key := rand.Text()
-	at := &site{namespace: name, teams: teams, terdut: standin.New(standin.Options{APIKey: key, Latency: standInLatency})}
-	listener := httptest.NewServer(at.terdut)
-	s.listeners = append(s.listeners, listener)
+	at := &site{teams: teams, terdut: standin.New(standin.Options{APIKey: key, Latency: standInLatency})}
+	s.listener = httptest.NewServer(at)
 
-	named, ref := metav1.ObjectMeta{Name: name}, v1alpha1.ServerReference{Name: name}
+	named := metav1.ObjectMeta{Name: name}
 	err := errors.Join(
 		s.createNamespace(ctx, name),
 		create(ctx, s.core.CoreV1().Secrets(sandbox.Namespace), &corev1.Secret{ObjectMeta: named, StringData: map[string]string{"api-key": key}}),
 		create(ctx, s.api.TerdutServers(), &v1alpha1.TerdutServer{ObjectMeta: named, Spec: v1alpha1.TerdutServerSpec{
-			Endpoint: listener.URL, APIKeySecretRef: v1alpha1.APIKeyReference{Name: name},
+			Endpoint: s.listener.URL, APIKeySecretRef: v1alpha1.APIKeyReference{Name: name},
 		}}),
-		create(ctx, s.api.TerdutServerBindings(name), &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: ref}}),
+		create(ctx, s.api.TerdutServerBindings(name), &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef}}),
 		inParallel(teams, func(i int) error {
 			return create(ctx, s.api.TerdutTeams(name), &v1alpha1.TerdutTeam{
-				ObjectMeta: metav1.ObjectMeta{Name: teamName(i)}, Spec: v1alpha1.TerdutTeamSpec{ServerRef: ref},
+				ObjectMeta: metav1.ObjectMeta{Name: teamName(i)}, Spec: v1alpha1.TerdutTeamSpec{ServerRef: serverRef},
 			})
 		}),
 	)
@@ -149,15 +174,6 @@ func isReady(status v1alpha1.Status) bool {
 	return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady)
 }
 
-// createSwitches deals further switches out to the site's teams.
-func (s *stage) createSwitches(ctx context.Context, at *site, n int) error {
-	first := at.switches
-	at.switches += n
-	return inParallel(n, func(i int) error {
-		return create(ctx, s.api.TerdutDeadmanSwitches(at.namespace), newSwitch(at.namespace, teamName((first+i)%at.teams), first+i))
-	})
-}
-
 func switchName(i int) string { return fmt.Sprintf("switch-%05d", i) }
 
 func newSwitch(namespace, team string, i int) *v1alpha1.TerdutDeadmanSwitch {
@@ -176,21 +192,6 @@ func (at *site) feed(n int) {
 				Labels: map[string]string{"alertname": "Watchdog", "job": switchName(i), "severity": "none"},
 			})
 		}
-	})
-}
-
-// createSecrets fills a namespace that has nothing to do with the operator.
-func (s *stage) createSecrets(ctx context.Context, megabytes int) error {
-	const namespace = "others"
-	if err := s.createNamespace(ctx, namespace); err != nil {
-		return err
-	}
-	megabyte := make([]byte, 1e6)
-	_, _ = rand.Read(megabyte) // It never fails.
-	return inParallel(megabytes, func(i int) error {
-		return create(ctx, s.core.CoreV1().Secrets(namespace), &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("large-", i)}, Data: map[string][]byte{"data": megabyte},
-		})
 	})
 }
 

@@ -28,12 +28,6 @@ func (s spread) String() string {
 	return fmt.Sprintf("%s (%s to %s)", number(s.median), low, high)
 }
 
-// percentile goes by nearest rank, so it is always a value that was seen.
-func percentile(values []float64, percent int) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return sorted[(len(sorted)*percent+99)/100-1]
-}
-
 // ratios pairs the values of the same round, and leaves out a round that only one side finished.
 func ratios(values, references []float64) []float64 {
 	paired := make([]float64, min(len(values), len(references)))
@@ -53,4 +47,11 @@ func number(value float64) string {
 		decimals = 1
 	}
 	return strconv.FormatFloat(value, 'f', decimals, 64)
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }

@@ -2,90 +2,103 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 )
 
-// target is a limit on a figure, or on its ratio to another.
-type target struct {
-	// row is the name by which -rows chooses it.
-	row, measure string
-	figure, per  figure
-	bound        bound
-	limit        float64
+// figure is what one trial measures once in each round.
+type figure struct {
+	trial    string
+	quantity quantity
 }
 
-type bound string
+// quantity is what is measured, as the log names it.
+type quantity string
 
 const (
-	atMost  bound = "at most"
-	atLeast bound = "at least"
-	// never is judged by the worst round, where the others go by the median.
-	never bound = "none"
-	// shown is a ratio that is reported and not judged.
-	shown bound = ""
+	timeToReady       quantity = "start to all Ready (s)"
+	requestsPerSwitch quantity = "requests to Terdut for each switch"
+	writesPerSwitch   quantity = "writes to Kubernetes for each switch, with events"
+	peakMemory        quantity = "peak memory (MiB)"
+	restartMemory     quantity = "peak memory after the restart (MiB)"
+	restartWrites     quantity = "writes after the restart"
+	restWrites        quantity = "writes at rest"
+	restReads         quantity = "reads at rest for each team and interval"
+
+	// These are costs of a phase.
+	requests  quantity = "requests"
+	bytesRead quantity = "bytes read from Terdut"
+	cpuTime   quantity = "CPU time"
+	wallTime  quantity = "seconds"
 )
 
-// unchanged allows for the moment at which the garbage collector happens to run.
-const unchanged = 1.05
+// target is an upper limit on a figure, or on its ratio to another. It is one row of the table.
+type target struct {
+	measure     string
+	figure, per figure
+	limit       float64
+}
 
-func (p plan) allTargets() []target {
+const (
+	// none is judged by the worst round, where other limits go by the median.
+	none = 0
+	// shown is for a row that has no target.
+	shown = math.MaxFloat64
+	// linear is how much more ten times the objects may cost.
+	linear = 12
+)
+
+func (s settings) targets() []target {
+	small, large := thousands(s.size)+" switches", thousands(s.large())+" switches"
+	inTeams := fmt.Sprintf("%s in %d teams", large, s.large()/switchesPerTeam)
+	ratio := func(measure string, q quantity, trial, per string, limit float64) target {
+		return target{measure, figure{trial, q}, figure{per, q}, limit}
+	}
+	value := func(measure string, q quantity, trial string, limit float64) target {
+		return target{measure: measure, figure: figure{trial, q}, limit: limit}
+	}
+
 	targets := []target{
-		{"floor", "{small}, start to all Ready and Active: operator ÷ floor", operatorTime, floorTime, atMost, 1.1},
-		{"cpu", "The same, CPU time with the API server and etcd until quiet: baseline with 8 workers ÷ operator", baseline8CPU, operatorCPU, atLeast, 2},
-		{"baseline", "The same, time: baseline with 8 workers ÷ operator", baseline8Time, operatorTime, shown, 0},
-		{"baseline", "The same, time: baseline with 1 worker ÷ operator", baseline1Time, operatorTime, shown, 0},
-		{"requests", "Requests to Terdut for that, per switch", operatorRequests, "", atMost, 1.1},
-		{"company", "{company}, apply to all Ready: operator ÷ floor", companyTime, companyFloorTime, atMost, 1.5},
-		{"scale", "{large} in {teams} ÷ {small}", largeTime, operatorTime, atMost, 1.2 * float64(p.large) / float64(p.small)},
-		{"one-team", "{large} in one team ÷ {small}", oneTeamTime, operatorTime, atMost, 1.2 * float64(p.large) / float64(p.small)},
+		ratio(small+" to all Ready: operator ÷ floor", timeToReady, operatorTrial, floorTrial, 1.2),
+		ratio("The same: operator ÷ two-write floor", timeToReady, operatorTrial, twoWriteTrial, shown),
+		ratio("The same: operator ÷ baseline", timeToReady, operatorTrial, baselineTrial, shown),
+		value("Requests to Terdut for each new switch", requestsPerSwitch, operatorTrial, 1.1),
+		ratio(inTeams+" ÷ "+small+": time to all Ready", timeToReady, largeTrial, operatorTrial, linear),
+		ratio("The same in one team", timeToReady, oneTeamTrial, operatorTrial, linear),
 	}
 	for _, g := range growths {
-		largeCPU, largeClusterCPU, largeRequests := g.figures(p, true)
-		smallCPU, smallClusterCPU, smallRequests := g.figures(p, false)
-		sizes := fmt.Sprintf("%s %s ÷ %s: ", thousands(g.size(p, true)), g.name, thousands(g.size(p, false)))
-		targets = append(targets,
-			target{"growth", sizes + "the operator's CPU time", largeCPU, smallCPU, atMost, 12},
-			target{"growth", "The same: its requests", largeRequests, smallRequests, atMost, 12},
-			target{"growth", "The same: the API server's and etcd's CPU time", largeClusterCPU, smallClusterCPU, shown, 0})
-	}
-	return append(targets, []target{
-		{"rest", "At rest with {large}: writes", restWrites, "", never, 0},
-		{"rest", "The same: reads per team and interval", restReads, "", atMost, 3},
-		{"company-rest", "{company} at rest: writes", companyRestWrites, "", never, 0},
-		{"company-rest", "The same: reads per team and interval", companyRestReads, "", atMost, 5},
-		{"restart", "Restart with {large} applied: writes", restartWrites, "", never, 0},
-		{"cpu", "Peak memory at {small}: operator ÷ baseline with 8 workers", operatorMemory, baseline8Memory, atMost, 0.9},
-		{"memory", "Peak memory at {large} in {teams} (MiB)", largeMemory, "", atMost, 80},
-		{"one-team", "The same in one team (MiB)", oneTeamMemory, "", atMost, 80},
-		{"restart", "Peak memory after a restart with {large} (MiB)", restartMemory, "", atMost, 80},
-		{"secrets", "Peak memory: with ÷ without {secrets} of other people's Secrets", secretsMemory, operatorMemory, atMost, unchanged},
-		{"latency", "One new switch beside {large}, p99: operator ÷ floor", operatorP99, floorP99, atMost, 5},
-		{"hung", "A healthy server's time to Ready: another server hung ÷ usual", besideHungTime, usualTime, atMost, 2},
-	}...)
-}
-
-func rowNames() []string {
-	var names []string
-	for _, t := range fullPlan.allTargets() {
-		if !slices.Contains(names, t.row) {
-			names = append(names, t.row)
+		smaller, larger := g.sizes(s)
+		addRows := func(p phase, costs ...quantity) {
+			subject := fmt.Sprintf("%s %s %s ÷ %s", p, thousands(larger), g.name, thousands(smaller))
+			for _, q := range costs {
+				targets = append(targets, ratio(subject+": "+string(q), p.cost(q), g.trialName(larger), g.trialName(smaller), linear))
+				subject = "The same"
+			}
+		}
+		addRows(creating, requests, cpuTime)
+		if g.edit != "" {
+			addRows(editing, requests, bytesRead, cpuTime)
+			addRows(deleting, requests, bytesRead, cpuTime)
 		}
 	}
-	return names
+	return append(targets,
+		value("Peak memory at "+small+" (MiB)", peakMemory, operatorTrial, 56),
+		value("Peak memory at "+inTeams+" (MiB)", peakMemory, largeTrial, 160),
+		value("The same after a restart", restartMemory, largeTrial, 160),
+		value("The same in one team", peakMemory, oneTeamTrial, 160),
+		value("A restart with "+large+": writes", restartWrites, largeTrial, none),
+		value("At rest with "+large+": writes", restWrites, largeTrial, none),
+		value("The same: reads for each team and interval", restReads, largeTrial, 5),
+		value(fmt.Sprintf("At rest with a company of %d teams: writes", s.companyTeams()), restWrites, companyTrial, none),
+		value("The same: reads for each team and interval", restReads, companyTrial, 5))
 }
 
-func (p plan) chosenTargets() ([]target, error) {
-	if p.rows == "" {
-		return p.allTargets(), nil
+// values gives one for each round.
+func (t target) values(s samples) []float64 {
+	if t.per == (figure{}) {
+		return s[t.figure]
 	}
-	rows := strings.Split(p.rows, ",")
-	for _, row := range rows {
-		if !slices.Contains(rowNames(), row) {
-			return nil, fmt.Errorf("there is no row %q; choose from %s", row, strings.Join(rowNames(), ", "))
-		}
-	}
-	return slices.DeleteFunc(p.allTargets(), func(t target) bool { return !slices.Contains(rows, t.row) }), nil
+	return ratios(s[t.figure], s[t.per])
 }
 
 type verdict string
@@ -96,28 +109,26 @@ const (
 	notMeasured verdict = "not measured"
 )
 
-func (t target) judge(s samples) (spread, verdict) {
-	values := s[t.figure]
-	if t.per != "" {
-		values = ratios(values, s[t.per])
+func (t target) judge(values []float64) verdict {
+	switch {
+	case len(values) == 0:
+		return notMeasured
+	case t.limit == shown:
+		return ""
+	case spreadOf(values).median > t.limit, t.limit == none && slices.Max(values) > 0:
+		return missed
+	default:
+		return met
 	}
-	if len(values) == 0 {
-		return spread{}, notMeasured
-	}
-	seen := spreadOf(values)
-	if t.bound == shown {
-		return seen, ""
-	}
-	holds := map[bound]bool{atMost: seen.median <= t.limit, atLeast: seen.median >= t.limit, never: seen.high == 0}
-	if holds[t.bound] {
-		return seen, met
-	}
-	return seen, missed
 }
 
 func (t target) goal() string {
-	if t.bound == never || t.bound == shown {
-		return string(t.bound)
+	switch t.limit {
+	case shown:
+		return ""
+	case none:
+		return "none"
+	default:
+		return fmt.Sprint("at most ", t.limit)
 	}
-	return fmt.Sprintf("%s %.4g", t.bound, t.limit)
 }

@@ -7,139 +7,129 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
 const (
-	// arrivalPause spreads the single switches over many drift checks. Taking the teams in turn, it also means that
-	// each finds its team's list too old to create on.
-	arrivalPause = 40 * time.Millisecond
-	// restIntervals is how long the operator is watched at rest.
+	// restInterval is the restarted operator's --resync-interval, and it is watched at rest for restIntervals of them.
+	restInterval  = 10 * time.Second
 	restIntervals = 2
-	// hungBacklog is more switches than the operator has goroutines for a kind.
-	hungBacklog = 100
 )
 
-// trial takes some figures on a stage of its own.
+// The names of the trials. Those of growth.go are named after their kind and size.
+const (
+	floorTrial    = "floor"
+	operatorTrial = "operator"
+	twoWriteTrial = "two-writes"
+	baselineTrial = "baseline"
+	companyTrial  = "company"
+	largeTrial    = "large"
+	oneTeamTrial  = "one-team"
+)
+
+// trial takes some figures on a stage of its own, and leaves its contestant running.
 type trial struct {
-	name  string
-	gives []figure
-	// long trials are run for fewer rounds. Those with monitoring get prometheus-operator's CRDs.
-	long, monitoring bool
-	run              func(*stage, context.Context) error
+	name string
+	// short trials are run in every round. Those with monitoring get prometheus-operator's CRDs.
+	short, monitoring bool
+	run               func(*stage, context.Context) error
 }
 
-func (p plan) allTrials() []trial {
-	slowBaseline := smallBurst("baseline-1", baseline(1), outcome{time: baseline1Time, memory: baseline1Memory, requests: baseline1Requests})
-	slowBaseline.long = true
+// trials has the longest last, so that a run that is cut short loses the fewest rows.
+func (s settings) trials() []trial {
+	burstOf := func(c contestant, switches, teams int) func(*stage, context.Context) error {
+		return func(s *stage, ctx context.Context) error {
+			_, err := s.burst(ctx, c, switches, teams)
+			return err
+		}
+	}
+	teams := s.size / switchesPerTeam
 	trials := []trial{
-		smallBurst("floor", floor(mainNamespace), outcome{time: floorTime, memory: floorMemory, cpu: floorCPU}),
-		smallBurst("operator", operator(), outcome{operatorTime, operatorMemory, operatorRequests, operatorCPU, operatorQuiet, operatorEvents}),
-		smallBurst("baseline-8", baseline(8), outcome{baseline8Time, baseline8Memory, baseline8Requests, baseline8CPU, baseline8Quiet, baseline8Events}),
-		// In the first round the operator goes first, since the floor copies what it wrote.
-		{name: "company", gives: []figure{companyTime, companyRestWrites}, monitoring: true, run: (*stage).wholeCompany},
-		{name: "company-floor", gives: []figure{companyFloorTime}, monitoring: true, run: (*stage).companyFloor},
-		slowBaseline,
-		{name: "secrets", gives: []figure{secretsMemory}, long: true, run: (*stage).besideSecrets},
-		{name: "large", gives: []figure{largeTime, largeMemory, operatorP99, restartWrites, restWrites}, long: true, run: (*stage).largeCluster},
-		{name: "one-team", gives: []figure{oneTeamTime, oneTeamMemory}, long: true, run: (*stage).oneTeam},
-		{name: "hung", gives: []figure{besideHungTime}, long: true, run: (*stage).besideHungServer},
+		{name: floorTrial, short: true, run: burstOf(floor(3), s.size, teams)},
+		{name: operatorTrial, short: true, run: burstOf(operator(), s.size, teams)},
+		{name: twoWriteTrial, run: burstOf(floor(2), s.size, teams)},
+		{name: baselineTrial, run: burstOf(baseline(8), s.size, teams)},
 	}
 	for _, g := range growths {
-		trials = append(trials, g.trial(p, false), g.trial(p, true))
+		smaller, larger := g.sizes(s)
+		trials = append(trials, g.trial(smaller), g.trial(larger))
 	}
-	return trials
+	return append(trials,
+		trial{name: companyTrial, monitoring: true, run: (*stage).wholeCompany},
+		trial{name: largeTrial, run: (*stage).largeCluster},
+		trial{name: oneTeamTrial, run: burstOf(operator(), s.large(), 1)})
 }
 
-// outcome says under which figures a burst is recorded. It may leave any out.
-type outcome struct{ time, memory, requests, cpu, quiet, events figure }
-
-func smallBurst(name string, c contestant, o outcome) trial {
-	gives := slices.DeleteFunc([]figure{o.time, o.memory, o.requests, o.cpu}, func(f figure) bool { return f == "" })
-	return trial{name: name, gives: gives, run: func(s *stage, ctx context.Context) error {
-		return s.burstAndStop(ctx, c, s.small, teamsFor(s.small), o)
-	}}
-}
-
-func (s *stage) besideSecrets(ctx context.Context) error {
-	if err := s.createSecrets(ctx, s.secretsMB); err != nil {
-		return err
+func (s settings) trialNames() string {
+	var names []string
+	for _, t := range s.trials() {
+		names = append(names, t.name)
 	}
-	return s.burstAndStop(ctx, operator(), s.small, teamsFor(s.small), outcome{memory: secretsMemory})
+	return strings.Join(names, ", ")
 }
 
-func (s *stage) oneTeam(ctx context.Context) error {
-	return s.burstAndStop(ctx, operator(), s.large, 1, outcome{time: oneTeamTime, memory: oneTeamMemory})
-}
+// large is the switches in the large burst.
+func (s settings) large() int { return 10 * s.size }
 
-func (s *stage) burstAndStop(ctx context.Context, c contestant, switches, teams int, o outcome) error {
-	if _, err := s.burst(ctx, c, switches, teams, o); err != nil {
-		return err
-	}
-	return s.stop(ctx)
-}
+// companyTeams gives a company as many switches, and as many users, as the small burst has switches.
+func (s settings) companyTeams() int { return s.size / perTeam }
 
 // burst applies the switches, starts the contestant, and waits until all are Ready.
-func (s *stage) burst(ctx context.Context, c contestant, switches, teams int, o outcome) (*site, error) {
-	at, err := s.addSite(ctx, mainNamespace, teams)
+func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*site, error) {
+	applied, err := s.setUp(ctx, teams, func(c *company) { c.addSwitches(switches) })
 	if err != nil {
 		return nil, err
 	}
-	if err := s.createSwitches(ctx, at, switches); err != nil {
+	if err := s.createAll(ctx, applied); err != nil {
 		return nil, err
 	}
-	if err := s.watchSwitches(ctx); err != nil {
-		return nil, err
-	}
-	at.feed(switches)
+	at := applied.site
 	at.terdut.ClearRequests()
 	controlPlane, err := s.controlPlane()
 	if err != nil {
 		return nil, err
 	}
-	eventsBefore, countErr := s.countRequests(ctx, eventWrites)
-	_, _, cpuBefore, err := awaitQuiet(ctx, controlPlane...)
-	if err = errors.Join(countErr, err); err != nil {
-		return nil, err
-	}
-
-	started := time.Now()
-	if err := s.start(ctx, c); err != nil {
-		return nil, err
-	}
-	finished, err := s.awaitReady(ctx, switches)
+	writesBefore, err := s.countRequests(ctx, operatorWrites)
 	if err != nil {
 		return nil, err
 	}
-	if held := at.held(); c.program != floorProgram && held != switches {
-		return nil, fmt.Errorf("%d switches are Ready, but the stand-in holds %d", switches, held)
-	}
 
-	quiet, cpuAfter, _, quietErr := awaitQuiet(ctx, append(controlPlane, s.running.PID())...)
-	eventsAfter, countErr := s.countRequests(ctx, eventWrites)
-	requests := len(at.terdut.Requests())
-	memory, memoryErr := s.peakMemory()
-	if err := errors.Join(quietErr, countErr, memoryErr, s.checkActive(ctx, c, at)); err != nil {
+	var started time.Time
+	finished, err := s.watchUntil(ctx, switches, ready, func() error {
+		if _, err := awaitQuiet(ctx, controlPlane...); err != nil {
+			return err
+		}
+		started = time.Now()
+		return s.start(ctx, c)
+	})
+	if err != nil {
 		return nil, err
 	}
-	s.record(o.cpu, cpuAfter-cpuBefore)
-	s.record(o.quiet, quiet.Sub(started).Seconds())
-	s.record(o.events, eventsAfter-eventsBefore)
-	s.record(o.time, finished.Sub(started).Seconds())
-	s.record(o.memory, memory)
-	s.record(o.requests, float64(requests)/float64(switches))
-	return at, nil
+	if c.program != floorProgram && at.held() != switches {
+		return nil, fmt.Errorf("%d switches are Ready, but the stand-in holds %d", switches, at.held())
+	}
+
+	_, quietErr := awaitQuiet(ctx, s.running.PID())
+	writesAfter, countErr := s.countRequests(ctx, operatorWrites)
+	if err := errors.Join(quietErr, countErr, s.checkActive(ctx, c)); err != nil {
+		return nil, err
+	}
+	s.record(timeToReady, finished.Sub(started).Seconds())
+	s.record(writesPerSwitch, (writesAfter-writesBefore)/float64(switches))
+	s.record(requestsPerSwitch, float64(len(at.terdut.Requests()))/float64(switches))
+	at.logRoutes()
+	return at, s.recordMemory(peakMemory)
 }
 
 // checkActive makes sure, on a sample, that the operator has done the work of finding each heartbeat.
-func (s *stage) checkActive(ctx context.Context, c contestant, at *site) error {
-	sample, err := s.api.TerdutDeadmanSwitches(at.namespace).List(ctx, metav1.ListOptions{Limit: switchesPerTeam})
+func (s *stage) checkActive(ctx context.Context, c contestant) error {
+	sample, err := s.api.TerdutDeadmanSwitches(mainNamespace).List(ctx, metav1.ListOptions{Limit: switchesPerTeam})
 	if err == nil && c.program == operatorProgram && slices.ContainsFunc(sample.Items, func(sw v1alpha1.TerdutDeadmanSwitch) bool {
 		return !meta.IsStatusConditionTrue(sw.Status.Conditions, v1alpha1.ConditionActive)
 	}) {
@@ -148,181 +138,79 @@ func (s *stage) checkActive(ctx context.Context, c contestant, at *site) error {
 	return err
 }
 
-// largeCluster takes every figure that needs the large burst applied, since applying it is most of the cost.
 func (s *stage) largeCluster(ctx context.Context) error {
-	at, err := s.burst(ctx, operator(), s.large, teamsFor(s.large), outcome{time: largeTime, memory: largeMemory})
+	at, err := s.burst(ctx, operator(), s.large(), s.large()/switchesPerTeam)
 	if err != nil {
 		return err
 	}
-	if s.needs(operatorP99) {
-		if err := s.timeArrivals(ctx, at, operatorP50, operatorP99); err != nil {
-			return err
-		}
-	}
-	if err := s.stop(ctx); err != nil {
-		return err
-	}
-	if s.needs(restartWrites, restWrites) {
-		if err := s.restartAndRest(ctx, at); err != nil {
-			return err
-		}
-	}
-	if s.needs(floorP99) {
-		return s.floorArrivals(ctx)
-	}
-	return nil
+	return s.restartAndRest(ctx, at)
 }
 
-// timeArrivals applies one switch at a time.
-func (s *stage) timeArrivals(ctx context.Context, at *site, p50, p99 figure) error {
-	milliseconds := make([]float64, s.arrivals)
-	for i := range milliseconds {
-		took, err := s.timeSwitches(ctx, at, 1)
-		if err != nil {
-			return err
-		}
-		milliseconds[i] = took.Seconds() * 1000
-		time.Sleep(arrivalPause)
-	}
-	s.record(p50, percentile(milliseconds, 50))
-	s.record(p99, percentile(milliseconds, 99))
-	return nil
-}
-
-// floorArrivals gives the floor a namespace of its own, so that it is spared even a list of the switches at rest.
-func (s *stage) floorArrivals(ctx context.Context) error {
-	at := &site{namespace: "floor", teams: 1}
-	if err := s.createNamespace(ctx, at.namespace); err != nil {
-		return err
-	}
-	if err := s.start(ctx, floor(at.namespace)); err != nil {
-		return err
-	}
-	if err := s.awaitLog(ctx, "Watching"); err != nil {
-		return err
-	}
-	if err := s.timeArrivals(ctx, at, floorP50, floorP99); err != nil {
-		return err
-	}
-	return s.stop(ctx)
-}
-
-func (s *stage) timeSwitches(ctx context.Context, at *site, switches int) (time.Duration, error) {
-	started := time.Now()
-	if err := s.createSwitches(ctx, at, switches); err != nil {
-		return 0, err
-	}
-	finished, err := s.awaitReady(ctx, switches)
-	return finished.Sub(started), err
-}
-
-func (s *stage) restartAndRest(ctx context.Context, at *site) error {
-	stopped, err := s.countWrites(ctx, at)
+func (s *stage) wholeCompany(ctx context.Context) error {
+	c, err := s.setUp(ctx, 0, func(c *company) { c.addEverything(s.companyTeams()) })
 	if err != nil {
-		return err
-	}
-	started := time.Now()
-	if err := s.start(ctx, operator("--resync-interval", s.restInterval.String())); err != nil {
-		return err
-	}
-	if err := s.awaitReconciles(ctx, at.switches); err != nil {
-		return err
-	}
-	s.record(restartTime, time.Since(started).Seconds())
-	restarted, err := s.countWrites(ctx, at)
-	if err != nil {
-		return err
-	}
-
-	if err := s.rest(ctx, at, restWrites, restReads, restServerReads); err != nil {
-		return err
-	}
-	memory, err := s.peakMemory()
-	if err != nil {
-		return err
-	}
-	s.record(restartMemory, memory)
-	s.record(restartWrites, restarted-stopped)
-	return s.stop(ctx)
-}
-
-var teamInPath = regexp.MustCompile(`^/api/teams/\d+/`)
-
-// rest watches an operator that has nothing to do. Its reads are those of the median team, since a few teams have a
-// drift check on the edge of the window. The reads that are for no one team are counted apart.
-func (s *stage) rest(ctx context.Context, at *site, writes, reads, serverReads figure) error {
-	before, err := s.countWrites(ctx, at)
-	if err != nil {
-		return err
-	}
-	earlier := len(at.terdut.Requests())
-	if err := pause(ctx, restIntervals*s.restInterval); err != nil {
-		return err
-	}
-	perTeam := map[string]float64{}
-	for _, request := range at.terdut.Requests()[earlier:] {
-		perTeam[teamInPath.FindString(request.Path)]++
-	}
-	s.record(serverReads, perTeam[""]/restIntervals)
-	delete(perTeam, "")
-	if len(perTeam) == 0 {
-		return errors.New("the operator has made no drift check")
-	}
-	after, err := s.countWrites(ctx, at)
-	s.record(writes, after-before)
-	s.record(reads, spreadOf(slices.Collect(maps.Values(perTeam))).median/restIntervals)
-	return err
-}
-
-// besideHungServer times a batch while a backlog for another server holds every worker that it can get.
-func (s *stage) besideHungServer(ctx context.Context) error {
-	healthy, err := s.addSite(ctx, mainNamespace, teamsFor(s.small))
-	if err != nil {
-		return err
-	}
-	hung, err := s.addSite(ctx, "hung", teamsFor(s.small))
-	if err != nil {
-		return err
-	}
-	if err := s.watchSwitches(ctx); err != nil {
 		return err
 	}
 	if err := s.start(ctx, operator()); err != nil {
 		return err
 	}
-	// Without a warm-up, the usual time would include opening connections, and flatter the ratio.
-	for _, at := range []*site{hung, healthy} {
-		if _, err := s.timeSwitches(ctx, at, s.batch()); err != nil {
-			return err
-		}
-	}
-	usual, err := s.timeSwitches(ctx, healthy, s.batch())
-	if err != nil {
+	if _, err := s.watchUntil(ctx, len(c.objects)+c.generated, ready, func() error { return s.createAll(ctx, c) }); err != nil {
 		return err
 	}
-
-	hung.terdut.ClearRequests()
-	release := hung.terdut.Inject(standin.Fault{Hang: true})
-	defer release()
-	if err := s.createSwitches(ctx, hung, hungBacklog); err != nil {
+	_, err = awaitQuiet(ctx, s.running.PID())
+	if err := errors.Join(err, s.recordMemory(peakMemory)); err != nil {
 		return err
 	}
-	if err := s.await(ctx, func() (bool, error) { return len(hung.terdut.Requests()) > 0, nil }); err != nil {
-		return err
-	}
-	besideHung, err := s.timeSwitches(ctx, healthy, s.batch())
-	if err != nil {
-		return err
-	}
-	s.record(usualTime, usual.Seconds())
-	s.record(besideHungTime, besideHung.Seconds())
-	return s.stop(ctx)
+	return s.restartAndRest(ctx, c.site)
 }
 
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+// restartAndRest kills the operator and starts it again. The restart lasts until each switch has had its first drift check.
+func (s *stage) restartAndRest(ctx context.Context, at *site) error {
+	if err := s.stop(ctx); err != nil {
+		return err
 	}
-	return ctx.Err()
+	stopped, err := s.countWrites(ctx, at)
+	if err != nil {
+		return err
+	}
+	if err := s.start(ctx, operator("--resync-interval", restInterval.String())); err != nil {
+		return err
+	}
+	if err := s.awaitReconciles(ctx, 2*at.held()); err != nil {
+		return err
+	}
+	restarted, err := s.countWrites(ctx, at)
+	if err != nil {
+		return err
+	}
+	s.record(restartWrites, restarted-stopped)
+
+	reads, readsErr := at.readsAtRest(ctx)
+	rested, err := s.countWrites(ctx, at)
+	if err := errors.Join(readsErr, err); err != nil {
+		return err
+	}
+	s.record(restWrites, rested-restarted)
+	s.record(restReads, reads)
+	return s.recordMemory(restartMemory)
+}
+
+var teamInPath = regexp.MustCompile(`^/api/teams/\d+/`)
+
+// readsAtRest gives the reads of the median team in an interval, since a few teams have a drift check on the edge of
+// the window. It leaves out the reads that are for no one team.
+func (at *site) readsAtRest(ctx context.Context) (float64, error) {
+	earlier := len(at.terdut.Requests())
+	if err := pause(ctx, restIntervals*restInterval); err != nil {
+		return 0, err
+	}
+	byTeam := map[string]float64{}
+	for _, request := range at.terdut.Requests()[earlier:] {
+		byTeam[teamInPath.FindString(request.Path)]++
+	}
+	delete(byTeam, "")
+	if len(byTeam) == 0 {
+		return 0, errors.New("the operator has made no drift check")
+	}
+	return spreadOf(slices.Collect(maps.Values(byTeam))).median / restIntervals, nil
 }

@@ -1,10 +1,10 @@
-// Command floor is the least that any controller could do for a switch: it patches in the finalizer and stores a status
-// like the operator's. It has no cache and no retries, and never calls Terdut. It finds the cluster through KUBECONFIG.
+// Command floor makes the operator's writes to Kubernetes for each switch, and nothing else: the finalizer, the record
+// of the create, and the final status. It has no cache, watch or retries, and never calls Terdut. It finds the cluster
+// through KUBECONFIG.
 package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -23,12 +23,15 @@ import (
 const workers = 8
 
 func main() {
-	namespace := flag.String("namespace", "", "the namespace whose switches to handle")
+	writes := flag.Int("writes", 3, "the writes for each switch; 2 leaves out the record of the create")
 	flag.Parse()
-	log.Fatal(run(context.Background(), *namespace))
+	if err := run(context.Background(), *writes > 2); err != nil {
+		log.Fatal(err)
+	}
+	time.Sleep(time.Hour) // The benchmark reads its memory, and then ends it.
 }
 
-func run(ctx context.Context, namespace string) error {
+func run(ctx context.Context, recordFirst bool) error {
 	config, err := clientcmd.BuildConfigFromKubeconfigGetter("", clientcmd.NewDefaultClientConfigLoadingRules().Load)
 	if err != nil {
 		return err
@@ -38,45 +41,20 @@ func run(ctx context.Context, namespace string) error {
 	if err != nil {
 		return err
 	}
-	switches := api.TerdutDeadmanSwitches(namespace)
+	list, err := api.TerdutDeadmanSwitches(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
 
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(workers)
-	handle := func(obj *v1alpha1.TerdutDeadmanSwitch) {
-		if len(obj.Finalizers) == 0 {
-			group.Go(func() error { return write(ctx, switches, obj) })
-		}
+	for _, obj := range list.Items {
+		group.Go(func() error { return write(ctx, api.TerdutDeadmanSwitches(obj.Namespace), &obj, recordFirst) })
 	}
-
-	existing, err := switches.List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	for i := range existing.Items {
-		handle(&existing.Items[i])
-	}
-	if len(existing.Items) > 0 {
-		// A burst is all there is to do, and watching would only make it pay for the echo of its own writes.
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		time.Sleep(time.Hour) // The benchmark reads its memory, and then ends it.
-	}
-
-	arrivals, err := switches.Watch(ctx, metav1.ListOptions{ResourceVersion: existing.ResourceVersion})
-	if err != nil {
-		return err
-	}
-	log.Print("Watching")
-	for event := range arrivals.ResultChan() {
-		if obj, ok := event.Object.(*v1alpha1.TerdutDeadmanSwitch); ok {
-			handle(obj)
-		}
-	}
-	return errors.Join(errors.New("the watch ended"), group.Wait())
+	return group.Wait()
 }
 
-func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj *v1alpha1.TerdutDeadmanSwitch) error {
+func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj *v1alpha1.TerdutDeadmanSwitch, recordFirst bool) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":["terdut.ryuvia.com/terdutdeadmanswitch"]}}`, obj.ResourceVersion)
 	obj, err := switches.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if err != nil {
@@ -86,6 +64,18 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 	// The values are made up. Only their size matters.
 	now, name := metav1.Now(), obj.Namespace+"/"+obj.Name
 	createdAt := now.UTC().Format(time.RFC3339Nano)
+	obj.Status.Remote = &v1alpha1.Remote{
+		Server: "default", ControllerName: v1alpha1.DefaultControllerName,
+		Team:     v1alpha1.Identity{ID: 10, Name: obj.Spec.TeamRef.Name, CreatedAt: createdAt},
+		Identity: v1alpha1.Identity{Name: name},
+		MadeAt:   now.UTC().Format(time.RFC3339), Unconfirmed: true, Pending: "0123456789abcdef",
+	}
+	if recordFirst {
+		if obj, err = switches.UpdateStatus(ctx, obj, metav1.UpdateOptions{}); err != nil {
+			return err
+		}
+	}
+
 	status := &obj.Status
 	status.ObservedGeneration, status.SwitchID = obj.Generation, 1000
 	status.Conditions = []metav1.Condition{{
@@ -97,11 +87,8 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 		Message:            "The heartbeat arrives in Terdut",
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}}
-	status.Remote = &v1alpha1.Remote{
-		Server: "default", ControllerName: v1alpha1.DefaultControllerName,
-		Team:     v1alpha1.Identity{ID: 10, Name: obj.Spec.TeamRef.Name, CreatedAt: createdAt},
-		Identity: v1alpha1.Identity{ID: status.SwitchID, Name: name, CreatedAt: createdAt},
-	}
+	status.Remote.ID, status.Remote.CreatedAt = status.SwitchID, createdAt
+	status.Remote.Unconfirmed, status.Remote.Pending = false, ""
 	status.LastApplied = &v1alpha1.AppliedSwitch{Matcher: obj.Spec.Matcher, TimeoutSeconds: 900, Severity: obj.Spec.Severity}
 	_, err = switches.UpdateStatus(ctx, obj, metav1.UpdateOptions{})
 	return err
