@@ -183,7 +183,7 @@ func newSwitch(namespace, team string, i int) *v1alpha1.TerdutDeadmanSwitch {
 	}
 }
 
-// feed gives each of the site's first n switches a heartbeat that has just arrived.
+// feed gives each of the site's first n switches a heartbeat to find. One that is older than its switch does not make it Active.
 func (at *site) feed(n int) {
 	at.terdut.Edit(func(state *standin.State) {
 		for i := range n {

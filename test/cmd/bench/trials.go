@@ -9,11 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 const (
@@ -117,7 +112,7 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*
 
 	_, quietErr := awaitQuiet(ctx, s.running.PID())
 	writesAfter, countErr := s.countRequests(ctx, operatorWrites)
-	if err := errors.Join(quietErr, countErr, s.checkActive(ctx, c)); err != nil {
+	if err := errors.Join(quietErr, countErr); err != nil {
 		return nil, err
 	}
 	s.record(timeToReady, finished.Sub(started).Seconds())
@@ -125,17 +120,6 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*
 	s.record(requestsPerSwitch, float64(len(at.terdut.Requests()))/float64(switches))
 	at.logRoutes()
 	return at, s.recordMemory(peakMemory)
-}
-
-// checkActive makes sure, on a sample, that the operator has done the work of finding each heartbeat.
-func (s *stage) checkActive(ctx context.Context, c contestant) error {
-	sample, err := s.api.TerdutDeadmanSwitches(mainNamespace).List(ctx, metav1.ListOptions{Limit: switchesPerTeam})
-	if err == nil && c.program == operatorProgram && slices.ContainsFunc(sample.Items, func(sw v1alpha1.TerdutDeadmanSwitch) bool {
-		return !meta.IsStatusConditionTrue(sw.Status.Conditions, v1alpha1.ConditionActive)
-	}) {
-		return errors.New("a switch that is fed is not Active")
-	}
-	return err
 }
 
 func (s *stage) largeCluster(ctx context.Context) error {

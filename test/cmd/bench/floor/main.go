@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,9 @@ import (
 
 // workers is the operator's default.
 const workers = 8
+
+// inactiveMessageLength is that of what the operator says of a new switch until its next heartbeat.
+const inactiveMessageLength = 225
 
 func main() {
 	writes := flag.Int("writes", 3, "the writes for each switch; 2 leaves out the record of the create")
@@ -83,8 +87,8 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 		Message:            fmt.Sprintf("TerdutDeadmanSwitch %s: switch %q is in team 10", name, name),
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}, {
-		Type: v1alpha1.ConditionActive, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonActive,
-		Message:            "The heartbeat arrives in Terdut",
+		Type: v1alpha1.ConditionActive, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonInactive,
+		Message:            strings.Repeat("x", inactiveMessageLength),
 		ObservedGeneration: obj.Generation, LastTransitionTime: now,
 	}}
 	status.Remote.ID, status.Remote.CreatedAt = status.SwitchID, createdAt
