@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"slices"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
@@ -35,9 +37,15 @@ func describeAlertSource(obj *v1alpha1.TerdutAlertSource) refs.Object {
 	return o
 }
 
-// onAlertSourceChange enqueues a source that is being deleted, and waits for another to take over its Secret.
+// onAlertSourceChange enqueues the teams that gain or lose an integration, and a source that is being deleted and waits
+// for another to take over its Secret.
 func (w *wiring) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAlertSource]) {
 	source := change.After
+	was, is := describeAlertSource(change.Before), describeAlertSource(source)
+	if change.Gone || !slices.Equal(was.Places(), is.Places()) {
+		w.enqueueTeamsOf(was)
+		w.enqueueTeamsOf(is)
+	}
 	if source.DeletionTimestamp != nil {
 		return
 	}

@@ -15,7 +15,7 @@ func (w *wiring) addSwitches() error {
 		forget:  func(obj T) { obj.Status.LastApplied, obj.Status.SwitchID = nil, 0 },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](w.api.TerdutDeadmanSwitches),
-		Describe: describeSwitch,
+		Describe: describeSwitch, OnChange: w.onSwitchChange,
 	})
 }
 

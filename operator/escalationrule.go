@@ -6,7 +6,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/escalation"
 )
 
@@ -26,7 +25,7 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 	o := refs.Object{
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
 		Team: &obj.Spec.TeamRef, Claim: refs.OnePerTeam, HasActive: true,
-		IndexKeys: []refs.IndexKey{refs.ByOnCall(refs.TeamKey(obj, obj.Spec.TeamRef))},
+		IndexKeys: []refs.IndexKey{refs.ByOnCall(refs.TeamKey(obj, obj.Spec.TeamRef)), byServerWideOnCall},
 	}
 	for _, level := range obj.Spec.Levels {
 		for _, target := range level.Targets {
@@ -41,21 +40,10 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 	return o
 }
 
-// scheduleOf gives the TerdutSchedule of a team in Terdut, or nil. Of several, it is the one that has been applied.
-func (w *wiring) scheduleOf(target converge.Target) (found *v1alpha1.TerdutSchedule) {
-	for _, team := range w.graph.ByIndex(refs.KindTeam, refs.ByID(target.Team.ID)) {
-		for _, schedule := range w.graph.ByIndex("TerdutSchedule", refs.ByTeam(team.Key())) {
-			if w.graph.SameServer(team.Server, target.Server) && (found == nil || schedule.Remote() != nil) {
-				found = schedule.Object.(*v1alpha1.TerdutSchedule)
-			}
-		}
-	}
-	return found
-}
-
 // onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.
 func (w *wiring) onEscalationRuleChange(change controller.Change[*v1alpha1.TerdutEscalationRule]) {
 	if change.Gone || !reflect.DeepEqual(change.Before.Status, change.After.Status) {
-		w.graph.EnqueueAfter(refs.KindTeam, refs.TeamKey(change.After, change.After.Spec.TeamRef), 0)
+		w.enqueueTeamsOf(describeEscalationRule(change.Before))
+		w.enqueueTeamsOf(describeEscalationRule(change.After))
 	}
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -17,6 +18,7 @@ type lifecycle[T controller.Object[T]] interface {
 // handler is the reconciler of every kind.
 type handler[T controller.Object[T]] struct {
 	lifecycle lifecycle[T]
+	interval  time.Duration
 }
 
 func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (converge.Result, error) {
@@ -34,5 +36,7 @@ func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (
 			return converge.Result{}, err
 		}
 	}
-	return h.lifecycle.Ensure(ctx, req)
+	result, err := h.lifecycle.Ensure(ctx, req)
+	result.Activity = req.Memory().Verdict.Update(result.Activity, err, req.Object.GetGeneration(), req.Now, h.interval)
+	return result, err
 }

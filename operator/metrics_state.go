@@ -21,6 +21,8 @@ var (
 		"Days until a schedule's filled days run out, counting today.", []string{"namespace", "name"}, nil)
 	onCall = prometheus.NewDesc(metricPrefix+"on_call",
 		"1 for the person who holds today in a schedule.", []string{"namespace", "name", "username"}, nil)
+	pauseEnd = prometheus.NewDesc(metricPrefix+"pause_end_timestamp_seconds",
+		"When the pause ends, for each switch that is paused.", []string{"namespace", "name"}, nil)
 )
 
 // stateCollector reads the gauges off the caches at each scrape, so that they are right after a restart
@@ -45,10 +47,15 @@ func stateCollector(graph *refs.Graph, kinds []string, controllerName string) pr
 				if obj.Condition(v1alpha1.ConditionActive).Status == metav1.ConditionFalse {
 					gauge(notActive, 1, kind, obj.GetNamespace(), obj.GetName())
 				}
-				if schedule, ok := obj.Object.(*v1alpha1.TerdutSchedule); ok {
-					gauge(scheduleDaysLeft, daysLeft(schedule, time.Now()), obj.GetNamespace(), obj.GetName())
-					if schedule.Status.OnCall != "" {
-						gauge(onCall, 1, obj.GetNamespace(), obj.GetName(), schedule.Status.OnCall)
+				switch typed := obj.Object.(type) {
+				case *v1alpha1.TerdutSchedule:
+					gauge(scheduleDaysLeft, daysLeft(typed, time.Now()), obj.GetNamespace(), obj.GetName())
+					if typed.Status.OnCall != "" {
+						gauge(onCall, 1, obj.GetNamespace(), obj.GetName(), typed.Status.OnCall)
+					}
+				case *v1alpha1.TerdutDeadmanSwitch:
+					if end := pausedUntil(typed); !end.IsZero() {
+						gauge(pauseEnd, float64(end.Unix()), obj.GetNamespace(), obj.GetName())
 					}
 				}
 			}

@@ -166,7 +166,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 
 // register gives a kind a controller, which calls the lifecycle through the handler.
 func register[T controller.Object[T]](w *wiring, l lifecycle[T], kind controller.Kind[T]) error {
-	kind.Reconciler = handler[T]{l}
+	kind.Reconciler = handler[T]{l, w.manager.ResyncInterval}
 	c, err := controller.New(w.manager, kind)
 	w.kinds, w.caches = append(w.kinds, c.Name), append(w.caches, kind.Informer)
 	return err

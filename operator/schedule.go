@@ -68,9 +68,12 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 
 // onScheduleChange enqueues the team and its ladder, whose Active conditions depend on who is on call.
 func (w *wiring) onScheduleChange(change controller.Change[*v1alpha1.TerdutSchedule]) {
-	if ref := change.After.Spec.TeamRef; ref != nil && (change.Edited || !reflect.DeepEqual(change.Before.Status, change.After.Status)) {
-		teamKey := refs.TeamKey(change.After, *ref)
-		w.graph.Enqueue(refs.ByOnCall(teamKey))
-		w.graph.EnqueueAfter(refs.KindTeam, teamKey, 0)
+	switch ref := change.After.Spec.TeamRef; {
+	case ref == nil && change.Before.Status.OnCall != change.After.Status.OnCall:
+		w.graph.Enqueue(byServerWideOnCall)
+	case ref != nil && (change.Edited || !reflect.DeepEqual(change.Before.Status, change.After.Status)):
+		w.graph.Enqueue(refs.ByOnCall(refs.TeamKey(change.After, *ref)))
+		w.enqueueTeamsOf(describeSchedule(change.Before))
+		w.enqueueTeamsOf(describeSchedule(change.After))
 	}
 }

@@ -12,14 +12,14 @@ import (
 
 func (w *wiring) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
-	return register(w, managed[T]{
-		wiring: w, service: team.Service{},
+	return register(w, teamLifecycle{managed[T]{
+		wiring: w, service: team.Service{ScheduleOf: w.scheduleOf},
 		inherit: func(to, from T, orphaned bool) {
 			if !orphaned { // The record of the members is the right to remove them.
 				to.Status.LastApplied = from.Status.LastApplied
 			}
 		},
-	}, controller.Kind[T]{
+	}}, controller.Kind[T]{
 		Informer: w.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](w.api.TerdutTeams),
 		Describe: describeTeam, OnChange: w.onTeamChange,
 	})
@@ -29,10 +29,11 @@ func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {
 	o := refs.Object{
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
 		Server: obj.Spec.ServerRef.Name, OwnTeamID: obj.Status.TeamID, Grant: &refs.Grant{TeamID: obj.Spec.TeamID}, HasActive: true,
+		Mentions: []string{obj.Status.OnCall}, IndexKeys: []refs.IndexKey{byServerWideOnCall},
 	}
 	if obj.Spec.TeamID != 0 {
 		o.Policy = v1alpha1.DeletionPolicyOrphan // An object that only refers to a team never deletes it.
-		o.IndexKeys = []refs.IndexKey{refs.ByID(obj.Spec.TeamID)}
+		o.IndexKeys = append(o.IndexKeys, refs.ByID(obj.Spec.TeamID))
 		return o
 	}
 	o.Claim, o.Renames = func(string) string { return team.Name(obj) }, true

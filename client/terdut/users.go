@@ -3,6 +3,7 @@ package terdut
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"time"
 )
 
@@ -24,6 +25,11 @@ type User struct {
 }
 
 func (u User) missing() string { return missingID(u.ID) }
+
+var topicPattern = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
+
+// IsTopic says whether ntfy accepts the topic. Terdut may store one that it does not, and then no page arrives.
+func IsTopic(topic string) bool { return topicPattern.MatchString(topic) }
 
 // Users lists every user.
 func (c *Client) Users(ctx context.Context) ([]User, error) {

@@ -320,7 +320,7 @@ spec:
             - message: give either secretName or existingURLSecretRef, not both
               optionalOldSelf: true
               rule: '!(has(self.secretName) && has(self.existingURLSecretRef)) ||
-                (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))'
+                (oldSelf.hasValue() && has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))'
           status:
             default:
               observedGeneration: -1

@@ -1,4 +1,5 @@
 # A team in a namespace of its own. An administrator applies the first five objects.
+# The team is Active once it has an alert source, such as the next example's.
 
 apiVersion: v1
 kind: Namespace

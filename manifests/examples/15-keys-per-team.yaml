@@ -1,5 +1,5 @@
 # Where each team has an API key of its own, give each key a TerdutServer, all with one endpoint.
-# An administrator applies the first four objects.
+# An administrator applies the first five objects.
 
 apiVersion: v1
 kind: Namespace
@@ -26,6 +26,13 @@ spec:
   serverRef: {name: billing}
   teamNames: [billing]
 ---
+# Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: terdut-operator-alert-sources, namespace: billing}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
+subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
+---
 # If the key may not list teams, give `teamID` here and `teamIDs` in the binding instead.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
@@ -41,3 +48,9 @@ spec:
   teamRef: {name: billing}
   users: [ada, grace]
   startDate: "2025-01-06"
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: alertmanager, namespace: billing}
+spec:
+  teamRef: {name: billing}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -100,5 +101,13 @@ func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1
 	activity, _ := deadman.Heartbeat{
 		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Switch: status.Remote, Advice: advice,
 	}.Activity(ctx, scope)
+	switch {
+	case activity.Reason != v1alpha1.ReasonActive:
+		return activity
+	case meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionActive):
+		return converge.Inactive("The heartbeat arrives in Terdut, but TerdutDeadmanSwitch %s is not Active; see its conditions", child.Name)
+	case status.SwitchID == 0:
+		return converge.CannotTell("whether a switch waits for the heartbeat", converge.Errorf(v1alpha1.ReasonChildNotReady, "see the Ready condition"))
+	}
 	return activity
 }

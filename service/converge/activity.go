@@ -1,10 +1,20 @@
 package converge
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net/http"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
+
+// evidenceIntervals is for how many resync intervals Active goes by what was last read while Terdut does not answer. One
+// failed read says nothing about whether a page would arrive.
+const evidenceIntervals = 3
 
 // Activity is an object's Active condition: whether a page, or a heartbeat, would arrive.
 type Activity struct {
@@ -26,4 +36,57 @@ func Inactive(format string, args ...any) *Activity {
 // CannotTell makes an unknown condition, for a question such as "who is on call".
 func CannotTell(question string, cause error) *Activity {
 	return &Activity{Reason: Classify(cause).Reason, Message: "Cannot tell " + question + ": " + cause.Error()}
+}
+
+// Worst gives the first of the parts that is false, or else unknown, or else true. It skips those that are nil.
+func Worst(parts ...*Activity) (worst *Activity) {
+	for _, part := range parts {
+		switch {
+		case part == nil:
+		case part.Reason == v1alpha1.ReasonInactive:
+			return part
+		case worst == nil, worst.Reason == v1alpha1.ReasonActive && part.Reason != v1alpha1.ReasonActive:
+			worst = part
+		}
+	}
+	return worst
+}
+
+// Evidence reads a list, at most once for the drift check, to judge Active by. A recent list stands in for a read that
+// fails, so no write may be decided on it.
+func Evidence[V any](ctx context.Context, scope Scope, list *inventory.Shared[V], check time.Time) (V, error) {
+	value, err := list.Get(ctx, check)
+	if err == nil {
+		return value, nil
+	}
+	if last, ok := list.LastGood(check.Add(-evidenceIntervals * scope.Interval)); ok {
+		return last, nil
+	}
+	return value, err
+}
+
+// Verdict is the last Active that was worked out for an object. It is to a whole reconcile what Evidence is to one list.
+type Verdict struct {
+	activity   *Activity
+	generation int64
+	at         time.Time
+}
+
+// Update takes the outcome of a reconcile, and gives the Active to report. That is the earlier one if the spec is the
+// same, and a failed read ended the reconcile before it could tell.
+func (v *Verdict) Update(activity *Activity, err error, generation int64, now time.Time, interval time.Duration) *Activity {
+	switch {
+	case activity != nil:
+		*v = Verdict{activity, generation, now}
+	case errors.Is(err, ErrRetry):
+	case !failedToRead(err), generation != v.generation, now.Sub(v.at) > evidenceIntervals*interval:
+		*v = Verdict{}
+	}
+	return v.activity
+}
+
+// failedToRead includes a server that is not ready, since one failed read of its users makes it so.
+func failedToRead(err error) bool {
+	failure, isRequest := errors.AsType[*terdut.Error](err)
+	return isRequest && failure.Method == http.MethodGet || err != nil && Classify(err).Reason == v1alpha1.ReasonServerNotReady
 }

@@ -19,6 +19,8 @@ const (
 
 // Memory is what is kept about an object between reconciles without a status write. A restart loses it.
 type Memory struct {
+	Verdict Verdict
+
 	pendingUntil time.Time
 	pendingCause error
 	// wroteAt is when the object last wrote to Terdut, and lists is the inventory that it last planned on.

@@ -26,6 +26,8 @@ type Scope struct {
 	// DriftCheck is when the team's current drift check fell due, and ServerDriftCheck the server's.
 	// A list that was read since then is recent enough to show that nothing needs doing.
 	DriftCheck, ServerDriftCheck time.Time
+	// Interval is the time between two drift checks.
+	Interval time.Duration
 	// Generation is the object's metadata.generation.
 	Generation int64
 	// Suspended makes Converge report the steps instead of taking them.

@@ -32,17 +32,20 @@ type Heartbeat struct {
 }
 
 // Activity says whether Terdut has received the heartbeat within the timeout, and gives the alerts
-// that it came in, newest first. An alert counts whatever its status, since Terdut expires one that
-// is sent only once a day. While the answer stays the same, so does the message.
+// that it came in, newest first. While the answer stays the same, so does the message.
 func (h Heartbeat) Activity(ctx context.Context, scope converge.Scope) (activity *converge.Activity, recent []*terdut.Alert) {
 	const question = "whether the heartbeat arrives"
-	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.ServerDriftCheck)
+	alerts, err := converge.Evidence(ctx, scope, scope.Inventory.Alerts, scope.ServerDriftCheck)
 	if err != nil {
 		return converge.CannotTell(question, err), nil
 	}
-	var late *terdut.Alert
+	var late, ended *terdut.Alert
 	madeAt := h.switchMadeAt()
 	for alert := range alerts.Matching(scope.Team.ID, h.Labels) {
+		if resolved(alert) {
+			ended = cmp.Or(ended, alert)
+			continue
+		}
 		if alerts.ReadAt.Sub(alert.ReceivedAt) > h.Timeout || alert.ReceivedAt.Before(madeAt) || len(recent) == mostSenders {
 			late = alert
 			break
@@ -52,9 +55,14 @@ func (h Heartbeat) Activity(ctx context.Context, scope converge.Scope) (activity
 	silence := "Terdut has had no heartbeat within " + model.Duration(h.Timeout).String()
 	switch {
 	case len(recent) > 0:
+		if err := checkAttribution(ctx, scope, alerts, recent); err != nil {
+			return converge.CannotTell(question, err), nil
+		}
 		return converge.Active("The heartbeat arrives in Terdut"), recent
 	case alerts.Cut:
 		return converge.CannotTell(question, converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut has too many alerts to list them all")), nil
+	case ended != nil:
+		return converge.Inactive("The heartbeat has stopped: its alert was resolved at %s. %s", ended.ReceivedAt.UTC().Format(time.RFC3339), h.Advice), nil
 	case late == nil:
 		return converge.Inactive("%s, and has never seen one, so the switch may not be armed. %s", silence, h.Advice), nil
 	case late.ReceivedAt.IsZero():
@@ -117,7 +125,7 @@ func differingLabels(recent []*terdut.Alert) []string {
 		newest := recent[0]
 		// An alert that was last sent before the newest began has been replaced by it.
 		replaced := other.ReceivedAt.Before(newest.StartsAt) || newest.StartsAt.IsZero() && other.Status != "firing"
-		if replaced || resolved(other) || resolved(newest) {
+		if replaced {
 			continue
 		}
 		one, another := newest.Labels, other.Labels
@@ -130,5 +138,8 @@ func differingLabels(recent []*terdut.Alert) []string {
 	return sets.List(names)
 }
 
-// resolved says that Alertmanager has ended the alert, and not that Terdut let it expire.
-func resolved(alert *terdut.Alert) bool { return alert.ResolutionSource == "alertmanager" }
+// resolved says that what last came was the end of the alert, which is no heartbeat. One that Terdut let expire still is,
+// since that happens to an alert which is sent only once a day.
+func resolved(alert *terdut.Alert) bool {
+	return alert.Status == "resolved" && alert.ResolutionSource != "expiry"
+}

@@ -68,6 +68,8 @@ func TestActiveSaysWhetherTheHeartbeatArrives(t *testing.T) {
 	}{
 		"in time":             {beat, 0, []listed{{labels: beat + ",pod=a"}}, active, "arrives"},
 		"expired, in time":    {beat, 0, []listed{{labels: beat, resolvedBy: "expiry", received: 14 * time.Minute}}, active, "arrives"},
+		"resolved":            {beat, 0, []listed{{labels: beat, resolvedBy: "alertmanager"}}, inactive, "resolved at 20"},
+		"one of two resolved": {beat, 0, []listed{{labels: beat + ",pod=a", resolvedBy: "alertmanager"}, {labels: beat, received: time.Minute}}, active, "arrives"},
 		"late":                {beat, 0, []listed{{labels: beat, received: 16 * time.Minute}}, inactive, "within 15m; the last came at 20"},
 		"late, but paused":    {beat, time.Hour, []listed{{labels: beat, received: time.Hour}}, active, "arrives"},
 		"never":               {beat, 0, nil, inactive, "may not be armed"},
@@ -104,6 +106,55 @@ func TestAListThatTellsNothingLeavesActiveUnknownAndTheSwitchReady(t *testing.T)
 			f.Ensure(applied, post)
 			f.activityIs(reason, "Cannot tell")
 		}
+	}
+}
+
+func TestTheLastGoodListOfAlertsStandsForAFewIntervals(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Spec.Matcher, f.Interval = beat, time.Hour
+	undo := f.list(listed{labels: beat})
+	f.adopt()
+	undo()
+
+	f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusBadGateway})
+	f.Ensure(applied)
+	f.activityIs(v1alpha1.ReasonActive, "arrives")
+	f.Interval = time.Nanosecond
+	f.Ensure(applied)
+	f.activityIs(v1alpha1.ReasonServerError, "Cannot tell")
+}
+
+func TestAnAlertWithoutATeamCountsOnlyIfNoOtherTeamWaitsForIt(t *testing.T) {
+	const active, unknown = v1alpha1.ReasonActive, v1alpha1.ReasonUnsupported
+	a, b := listed{labels: beat + ",pod=a"}, listed{labels: beat + ",pod=b", received: time.Minute}
+	for name, c := range map[string]struct {
+		others         string
+		alerts         []listed
+		status         int
+		reason, phrase string
+	}{
+		"the same matcher":          {beat, []listed{a}, 0, unknown, "another team"},
+		"another that matches":      {"pod = a", []listed{a}, 0, unknown, "another team"},
+		"another that does not":     {"pod=b", []listed{a}, 0, active, "arrives"},
+		"one alert is only ours":    {"pod=a", []listed{a, b}, 0, active, "arrives"},
+		"Terdut names the team":     {beat, []listed{{labels: beat, team: 1}}, 0, active, "arrives"},
+		"neither is fed":            {beat, nil, 0, v1alpha1.ReasonInactive, "may not be armed"},
+		"the other cannot be read":  {beat, []listed{a}, http.StatusBadGateway, v1alpha1.ReasonServerError, "Cannot tell"},
+		"the other is out of sight": {beat, []listed{a}, http.StatusForbidden, active, "arrives"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Object.Spec.Matcher = beat
+			f.Terdut.Edit(func(s *standin.State) {
+				s.Teams = append(s.Teams, standin.Team{Name: "search", Switches: []standin.Switch{{Name: "theirs", Matcher: c.others, TimeoutSeconds: 60}}})
+			})
+			if c.status != 0 {
+				f.Terdut.Inject(standin.Fault{Route: "/api/teams/2/deadman/switches", Status: c.status, Body: `{"error":"no"}`})
+			}
+			f.list(c.alerts...)
+			f.adopt()
+			f.activityIs(c.reason, c.phrase)
+		})
 	}
 }
 

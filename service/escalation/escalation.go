@@ -48,7 +48,7 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		converge.Confirm(status.Remote, digest(observed))
 		status.GoneUsers = resolver.Gone()
 		plan.NotReady = resolver.Missing("the ladder in Terdut is left as it was")
-		plan.Activity = activity(ctx, scope, reader, desired, resolver)
+		plan.Activity = activity(ctx, scope, today, desired, resolver)
 		if plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
@@ -115,21 +115,29 @@ func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) c
 
 // activity says whether the named users and, if a level pages whoever is on call, today's user can be paged. A failure to
 // read the schedule is reported only here, so that the ladder is still applied.
-func activity(ctx context.Context, scope converge.Scope, reader *converge.Reader, desired desiredLadder, resolver *people.Resolver) *converge.Activity {
-	if !desired.pagesOnCall {
-		return resolver.Activity(desired.doubts...)
-	}
-	days, err := converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
-	if err != nil {
-		if known := resolver.Activity(desired.doubts...); known.Reason == v1alpha1.ReasonInactive {
-			return known
+func activity(ctx context.Context, scope converge.Scope, today roster, desired desiredLadder, resolver *people.Resolver) *converge.Activity {
+	gaps := desired.doubts
+	var unknown *converge.Activity
+	if desired.pagesOnCall {
+		days, err := converge.Evidence(ctx, scope, scope.Lists().Schedule(scope.Now), scope.DriftCheck)
+		switch holder := people.OnCall(days, scope.Now); {
+		case err != nil:
+			unknown = converge.CannotTell("who is on call", err)
+		case holder != 0:
+			resolver.Include(holder)
+			user, _ := today.users.ByID(holder)
+			if doubt := today.doubt(user.Username); doubt != "" {
+				gaps = append(gaps, people.OnCallBut(user.Username, doubt))
+			}
+		default:
+			unknown = people.ServerWideDoubt(ctx, scope)
+			if unknown == nil {
+				gaps = append(gaps, people.NobodyToday)
+			}
 		}
-		return converge.CannotTell("who is on call", err)
 	}
-	holder := people.OnCall(days, scope.Now)
-	if holder == 0 {
-		return resolver.Activity(append(desired.doubts, people.NobodyToday)...)
+	if desired.FallbackTopic != "" && !terdut.IsTopic(desired.FallbackTopic) {
+		gaps = append(gaps, "ntfy refuses the fallback topic")
 	}
-	resolver.Include(holder)
-	return resolver.Activity(desired.doubts...)
+	return converge.Worst(resolver.Activity(gaps...), unknown)
 }

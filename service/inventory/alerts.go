@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,11 +20,21 @@ type Alerts struct {
 	ReadAt time.Time
 	// Cut says that the server may hold more than it listed.
 	Cut bool
+	// HasTeams says that the server tells which team an alert is for.
+	HasTeams bool
+	// Awaited is for a server that does not. The first reader who needs it fills it in for all.
+	Awaited *Awaited
 
 	// withLabel has the alerts that carry each label, the most recently received first.
 	withLabel map[label][]*terdut.Alert
-	// hasTeams says that the server tells which team an alert is for.
-	hasTeams bool
+}
+
+// Awaited says which teams have a switch that matches an alert.
+type Awaited struct {
+	sync.Once
+	// Teams is by the id of the alert.
+	Teams map[int64][]int64
+	Err   error
 }
 
 // label is a label of some of one team's alerts.
@@ -37,7 +48,7 @@ func newAlerts(client *terdut.Client) *Shared[Alerts] {
 }
 
 func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
-	alerts := Alerts{ReadAt: time.Now(), withLabel: map[label][]*terdut.Alert{}}
+	alerts := Alerts{ReadAt: time.Now(), Awaited: &Awaited{}, withLabel: map[label][]*terdut.Alert{}}
 	listed, err := client.Alerts(ctx, alertLimit)
 	if err != nil {
 		return Alerts{}, err
@@ -45,7 +56,7 @@ func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
 	alerts.Cut = len(listed) >= alertLimit
 	slices.SortStableFunc(listed, func(a, b terdut.Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
 	for i, alert := range listed {
-		alerts.hasTeams = alerts.hasTeams || alert.TeamID != 0
+		alerts.HasTeams = alerts.HasTeams || alert.TeamID != 0
 		for name, value := range alert.Labels {
 			l := label{alert.TeamID, name, value}
 			alerts.withLabel[l] = append(alerts.withLabel[l], &listed[i])
@@ -57,7 +68,7 @@ func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
 // Matching gives a team's alerts that have all of the labels, the most recently received first. It
 // looks only at the alerts that have the rarest of those labels.
 func (a Alerts) Matching(team int64, wanted labels.Set) iter.Seq[*terdut.Alert] {
-	if !a.hasTeams {
+	if !a.HasTeams {
 		team = 0
 	}
 	return func(yield func(*terdut.Alert) bool) {

@@ -61,6 +61,15 @@ func (inv *Inventory) Team(id int64) *Team {
 	return team
 }
 
+// KnownTeams gives the lists of every team that has been asked for, by id. It keeps none of them from being swept.
+func (inv *Inventory) KnownTeams() map[int64]*Team {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	teams := maps.Clone(inv.teams)
+	delete(teams, terdut.ServerWide)
+	return teams
+}
+
 // Sweep frees the lists of teams that nobody has asked for since the given time.
 func (inv *Inventory) Sweep(unusedSince time.Time) {
 	inv.mu.Lock()

@@ -76,6 +76,16 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time, names ...strin
 	}
 }
 
+// LastGood gives the last read that succeeded, if it began no earlier than notBefore, nor before the last write to the list.
+func (s *Shared[V]) LastGood(notBefore time.Time) (value V, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if good := s.lastGood; good != nil && !good.started.Before(notBefore) && !good.started.Before(s.staleBefore) {
+		return good.value, true
+	}
+	return value, false
+}
+
 func (s *Shared[V]) lastWrite(names []string) time.Time {
 	last := s.staleBefore
 	for _, name := range names {

@@ -13,17 +13,22 @@ import (
 )
 
 // Service is the service of TerdutTeam.
-type Service struct{}
+type Service struct {
+	// ScheduleOf gives the TerdutSchedule of a team, or nil. Only it knows who is away or has left. The field is optional.
+	ScheduleOf func(converge.Target) *v1alpha1.TerdutSchedule
+}
 
 // Name gives the team's name in Terdut. It means nothing for a team that has a teamID.
 func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(), obj.Name) }
 
 // Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
-func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutTeam) (converge.Result, error) {
+func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutTeam) (converge.Result, error) {
 	result, err := scope.Converge(ctx, planner(scope, obj))
-	// The plan has judged the members, if it has found the team. A fault among them stands.
-	if result.Activity != nil && result.Activity.Reason == v1alpha1.ReasonActive {
-		result.Activity = activity(ctx, scope, obj.Status.TeamID)
+	if members := result.Activity; members != nil { // The plan has judged them, if it has found the team.
+		result.Activity = converge.Worst(onlyFault(members), s.whomItPages(ctx, scope, &obj.Status), noWayIn(ctx, scope, obj.Status.TeamID))
+	}
+	if obj.Status.TeamID == 0 {
+		obj.Status.OnCall = ""
 	}
 	return result, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // Service is the service of TerdutUser.
@@ -30,6 +31,11 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 	topic, source, err := s.topic(obj)
 	if err != nil {
 		return converge.Result{}, err
+	}
+	// A topic that ntfy refuses must not replace one that works, nor keep the user from being created.
+	var badTopic error
+	if topic != nil && *topic != "" && !terdut.IsTopic(*topic) {
+		topic, badTopic = nil, invalidTopic(obj.Spec)
 	}
 	resource := resourceOf(scope, Name(obj))
 
@@ -62,10 +68,10 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 
 		obj.Status.LastApplied = &source
 		summary := fmt.Sprintf("user %q has id %d", observed.Username, observed.ID)
-		if observed.NtfyTopic == "" {
-			summary += ", and no ntfy topic to be paged on"
+		if fault := people.TopicFault(observed); fault != "" {
+			summary += ", and " + fault + ", so cannot be paged"
 		}
-		return converge.Plan{Result: converge.Result{Summary: summary}}, nil
+		return converge.Plan{Result: converge.Result{Summary: summary}, NotReady: badTopic}, nil
 	})
 }
 
@@ -134,6 +140,14 @@ func (s Service) topic(obj *v1alpha1.TerdutUser) (*string, v1alpha1.AppliedUser,
 	default:
 		return nil, source, nil
 	}
+}
+
+func invalidTopic(spec v1alpha1.TerdutUserSpec) error {
+	field := "spec.ntfyTopic"
+	if spec.NtfyTopicSecretRef != nil {
+		field = "spec.ntfyTopicSecretRef"
+	}
+	return converge.Invalid(field, errors.New("ntfy refuses this topic, so the one in Terdut is left as it was; use up to 64 of A-Z, a-z, 0-9, - and _"))
 }
 
 func topicDetail(observed terdut.User, source v1alpha1.AppliedUser) string {

@@ -46,6 +46,31 @@ func TestATopicComesFromTheSpecOrASecretAndIsNeverShown(t *testing.T) {
 	expect("", setTopic)
 }
 
+func TestATopicThatNtfyRefusesIsNeitherWrittenNorShown(t *testing.T) {
+	for field, spec := range map[string]v1alpha1.TerdutUserSpec{
+		"spec.ntfyTopic:":          {NtfyTopic: new("night desk")},
+		"spec.ntfyTopicSecretRef:": {NtfyTopicSecretRef: &v1alpha1.SecretKeyReference{Key: "night.desk"}},
+	} {
+		f := newFixture(t, "ada")
+		f.Object.Spec = spec
+		f.Ensure(v1alpha1.ReasonInvalidSpec)
+		servicetest.Says(t, f.Message, field)
+		servicetest.Equal(t, "the topic is shown", strings.Contains(f.Message, "night"), false)
+
+		// The user is made all the same, so that what names them can be applied.
+		f = newFixture(t, "bob")
+		f.Object.Spec, f.Object.Spec.Email = spec, "bob@example.com"
+		f.Ensure(v1alpha1.ReasonInvalidSpec, "POST /api/users")
+	}
+}
+
+func TestATopicThatWasSetByHandAndThatNtfyRefusesIsReported(t *testing.T) {
+	f := newFixture(t, "ada")
+	f.Terdut.Edit(func(s *standin.State) { s.User("ada").NtfyTopic = "night desk" })
+	f.Ensure(applied)
+	servicetest.Says(t, f.Result.Summary, "a topic that ntfy refuses")
+}
+
 func TestAnotherLetterCaseServesOnlyForANameThatWasNeverResolved(t *testing.T) {
 	f := newFixture(t, "ADA")
 	f.Ensure(applied)

@@ -126,12 +126,18 @@ func (m *model) expectTeam(obj *v1alpha1.TerdutTeam) {
 		m.team(team)
 		m.expectShifts(team)
 	}
-	pages := m.hasTopic[m.rota(team)[0]] || m.ladderReaches[team]
+	holder := m.rota(team)[0]
+	sound := len(m.teamInTerdut(team).Integrations) > 0 && m.answersToday(team, holder)
 	for _, member := range obj.Spec.Members {
 		m.member(team, string(member.Username), strings.ToLower(cmp.Or(string(member.Role), "member")))
-		pages = pages && m.hasTopic[string(member.Username)]
+		sound = sound && m.hasTopic[string(member.Username)]
 	}
-	m.active(obj, verdict[pages])
+	pages := m.hasTopic[holder] || m.ladderReaches[team]
+	if sound && !pages && holder == "" && m.hasTopic[m.rota(serverWide)[0]] {
+		m.active(obj, metav1.ConditionUnknown)
+	} else {
+		m.active(obj, verdict[sound && pages])
+	}
 }
 
 var verdict = map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}
@@ -161,7 +167,7 @@ func (m *model) expectRule(team string, obj *v1alpha1.TerdutEscalationRule) {
 				kind = "oncall"
 			}
 			m.target(team, i, seconds[level.Timeout], kind, user)
-			m.ladderReaches[team] = m.ladderReaches[team] || m.hasTopic[user]
+			m.ladderReaches[team] = m.ladderReaches[team] || m.hasTopic[user] && m.answersToday(team, user)
 		}
 	}
 }

@@ -52,11 +52,12 @@ func TestHeartbeatsThatKeepArrivingCauseNoWrite(t *testing.T) {
 	w := newWorld(t, withoutOperator)
 	api := w.logKubeRequests()
 	w.startOperator()
-	w.readyTeam("payments")
+	team := w.readyTeam("payments")
 	feed, switches := w.heartbeats(), w.deadmanSwitches("payments", 2)
 	w.apply(switches...)
 	feed(switches...)
 	w.awaitActive(switches...)
+	w.awaitSwitches(team, "2/2")
 	api.awaitSilence(w.terdut)
 	w.terdut.takeWrites()
 
@@ -87,7 +88,7 @@ func TestABurstCostsTwoKubernetesWritesASwitchAndOneListOfAlerts(t *testing.T) {
 	}
 }
 
-func TestAnIntervalCostsOneListOfAlertsAServerAndThreeReadsATeam(t *testing.T) {
+func TestAnIntervalCostsOneListOfAlertsAServerAndFourReadsATeam(t *testing.T) {
 	const teams, interval = 3, 2 * time.Second
 	w := newWorld(t, withFlags("--resync-interval", interval.String()))
 	w.apply(w.teamsWithSwitches(teams, 5)...)
@@ -108,11 +109,12 @@ func TestAnIntervalCostsOneListOfAlertsAServerAndThreeReadsATeam(t *testing.T) {
 			t.Errorf("%s was read %d times in %d intervals", path, count, most)
 		}
 	}
-	equal(t, fmt.Sprint("the number of lists in ", reads), len(reads), 1+3*teams)
+	equal(t, fmt.Sprint("the number of lists in ", reads), len(reads), 1+4*teams)
 }
 
 func TestATeamFollowsItsScheduleAndItsLadderAtOnce(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks, withUsers("ada", "grace"))
+	w.judgeByPeopleAlone()
 	team := w.readyTeam("payments")
 	awaitNobody := func() { w.awaitCondition(team, v1alpha1.ConditionActive, v1alpha1.ReasonInactive, "would page nobody") }
 	awaitNobody()

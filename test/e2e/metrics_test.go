@@ -46,6 +46,7 @@ func (s samples) named(metrics ...string) samples {
 
 func TestTheGaugesFollowTheObjectsAndAreRightAfterARestart(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks, withUsers("ada"))
+	w.judgeByPeopleAlone()
 	gauges := func() samples {
 		all := w.scrape(w.operator).named("leader", "managed_resources", "not_ready", "not_active", "schedule_days_left")
 		maps.DeleteFunc(all, func(series string, value float64) bool { return strings.HasPrefix(series, "managed") && value == 0 })

@@ -71,6 +71,7 @@ func (w *world) awaitInactive(message string, objects ...client.Object) {
 
 func TestActiveSaysWhoCannotBePagedAndUsersWakeWhatNamesThem(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks, withUsers("ada"))
+	w.judgeByPeopleAlone()
 	eve, dan, bob := w.user("eve"), w.user("dan"), w.user("bob")
 	eve.Spec.NtfyTopic, bob.Spec.NtfyTopic = nil, nil
 	w.apply(eve)
@@ -99,6 +100,7 @@ func TestActiveSaysWhoCannotBePagedAndUsersWakeWhatNamesThem(t *testing.T) {
 
 func TestOneUserListServesAServerAndShowsUsersMadeByHand(t *testing.T) {
 	w := newWorld(t, withUsers("ada"))
+	w.judgeByPeopleAlone()
 	var objects []client.Object
 	for _, team := range []string{"payments", "search", "storage"} {
 		objects = append(objects, w.crew(team, "ada", "bob").objects()...)
@@ -173,6 +175,7 @@ func TestOnlyAUserWhoHasToBeCreatedNeedsAnEmailAddress(t *testing.T) {
 
 func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 	w := newWorld(t, withoutOperator, withUsers("ada", "grace", "linus", "ken"))
+	w.judgeByPeopleAlone()
 	w.terdut.Edit(func(s *standin.State) {
 		s.Teams = []standin.Team{{Name: "payments", Members: []standin.Member{
 			{UserID: s.User("ken").ID, Role: "owner"}, {UserID: s.User("grace").ID, Role: "member"},
@@ -217,6 +220,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 
 func TestAWholeTeamComesUpInAnyOrderAndGoesAllAtOnce(t *testing.T) {
 	w := newWorld(t, unconnected, withoutDriftChecks)
+	w.judgeByPeopleAlone()
 	people := []v1alpha1.Name{"ada", "grace", "linus", "ken", "barbara"}
 
 	for seed := range uint64(4) {
@@ -255,6 +259,7 @@ func TestAWholeTeamComesUpInAnyOrderAndGoesAllAtOnce(t *testing.T) {
 
 func TestAUserWhoIsToBeDeletedWaitsForWhatStillPagesThem(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks, withUsers("ada"))
+	w.judgeByPeopleAlone()
 	bob, kept := w.user("bob"), w.user("ada")
 	bob.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
 	w.apply(bob, kept)
@@ -304,6 +309,7 @@ func TestOneCommitDropsSomeoneFromEverythingInAnyOrder(t *testing.T) {
 	// Each order of team, rule and schedule, with the deletion of the user (3) at every place among them.
 	orders := [][]int{{3, 0, 1, 2}, {0, 3, 2, 1}, {1, 0, 3, 2}, {1, 2, 0, 3}, {3, 2, 0, 1}, {2, 3, 1, 0}}
 	w := newWorld(t, withoutDriftChecks, withUsers("ada"))
+	w.judgeByPeopleAlone()
 	people := []v1alpha1.Name{"ada"}
 	var leavers []client.Object
 	for i := range orders {

@@ -95,6 +95,9 @@ func TestTheSchemaRefusesWhatCanNeverWork(t *testing.T) {
 			{`email: ada`, "spec.email", "such as ada@example.com"},
 			{`username: " "`, "spec.username", "must not be blank"},
 			{`ntfyTopic: pages, ntfyTopicSecretRef: {name: topics, key: ada}`, "spec", "not both"},
+			{`ntfyTopic: night desk`, "spec.ntfyTopic", "ntfy accepts"},
+			{`ntfyTopic: "https://ntfy.sh/pages"`, "spec.ntfyTopic", "ntfy accepts"},
+			{`ntfyTopic: ` + strings.Repeat("n", 65), "spec.ntfyTopic", "ntfy accepts"},
 			{`ntfyTopicSecretRef: {name: topics}`, "spec.ntfyTopicSecretRef.key", "Required"},
 		},
 		"TerdutEscalationRule": {
@@ -103,6 +106,7 @@ func TestTheSchemaRefusesWhatCanNeverWork(t *testing.T) {
 			{`levels: [{timeout: "5", targets: [{type: OnCall}]}]`, "spec.levels[0].timeout", aDuration},
 			{`levels: [{timeout: 5m, targets: [{type: User}]}]`, "spec.levels[0].targets[0]", "username: ada"},
 			{`levels: [{timeout: 5m, targets: [{type: OnCall, username: ada}]}]`, "spec.levels[0].targets[0]", "{type: OnCall}"},
+			{`fallbackTopic: night.desk`, "spec.fallbackTopic", "ntfy accepts"},
 			{`repeatCount: -1`, "spec.repeatCount", "greater than or equal to 0"},
 		},
 		"TerdutSchedule": {
@@ -159,7 +163,7 @@ func TestTheSchemaAcceptsWhatPeopleType(t *testing.T) {
 			`severity: Critical`, `severity: page`, `matcher: "alertname=Watchdog\n"`, `name: Сторож`,
 			`pauseUntil: "2027-01-10T06:00:00+01:00"`, `pauseFrom: "2027-06-01T00:00:00Z", pauseUntil: "2027-07-01T00:00:00Z"`,
 		},
-		"TerdutUser":           {`username: Ada Lovelace, email: ada+pages@example.com`, `ntfyTopic: ""`},
+		"TerdutUser":           {`username: Ada Lovelace, email: ada+pages@example.com`, `ntfyTopic: ""`, `ntfyTopic: " Ada_pages-1\n"`},
 		"TerdutEscalationRule": {`levels: [{timeout: 1.5h, targets: [{type: OnCall}, {type: User, username: Ada}]}], repeatCount: 0`},
 		"TerdutSchedule": {
 			`startDate: "2028-02-29"`, `startDate: "2000-02-29"`, `startDate: "2027-01-04T00:00:00Z"`, `users: [ada, grace, ada]`,

@@ -40,7 +40,7 @@ type TerdutAlertSourceList struct {
 
 // TerdutAlertSourceSpec is where the webhook URL goes, and what is generated around it.
 //
-// +kubebuilder:validation:XValidation:rule="!(has(self.secretName) && has(self.existingURLSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))))",optionalOldSelf=true,message="give either secretName or existingURLSecretRef, not both"
+// +kubebuilder:validation:XValidation:rule="!(has(self.secretName) && has(self.existingURLSecretRef)) || (oldSelf.hasValue() && has(oldSelf.value().secretName) && has(oldSelf.value().existingURLSecretRef))",optionalOldSelf=true,message="give either secretName or existingURLSecretRef, not both"
 type TerdutAlertSourceSpec struct {
 	// The team that gets the alerts. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`

@@ -55,6 +55,7 @@ type TerdutEscalationRuleSpec struct {
 
 	// A shared ntfy topic for when nobody else can be paged.
 	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule="self.trim().matches('^[-_A-Za-z0-9]{0,64}$')",message="must be a topic that ntfy accepts: up to 64 of A-Z, a-z, 0-9, - and _, and not a URL"
 	// +optional
 	FallbackTopic string `json:"fallbackTopic,omitempty"`
 

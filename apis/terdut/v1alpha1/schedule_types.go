@@ -41,7 +41,7 @@ type TerdutScheduleList struct {
 
 // TerdutScheduleSpec is who takes turns, from when, and for how long.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue() && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))",optionalOldSelf=true,message="give either teamRef, such as {name: payments}, or serverRef for the server-wide schedule"
+// +kubebuilder:validation:XValidation:rule="has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue() && has(oldSelf.value().teamRef) == has(oldSelf.value().serverRef))",optionalOldSelf=true,message="give either teamRef, such as {name: payments}, or serverRef for the server-wide schedule"
 type TerdutScheduleSpec struct {
 	// The team of the schedule. It may be changed to another team of the same server.
 	// +optional

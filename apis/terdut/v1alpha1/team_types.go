@@ -13,6 +13,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.conditions[?(@.type=="Active")].status`
+// +kubebuilder:printcolumn:name="On-Call",type=string,JSONPath=`.status.onCall`
+// +kubebuilder:printcolumn:name="Switches",type=string,JSONPath=`.status.switches`
 // +kubebuilder:printcolumn:name="ID",type=integer,JSONPath=`.status.teamID`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -43,7 +45,7 @@ type TerdutTeamList struct {
 // TerdutTeamSpec is a team's name and members, and who may refer to it.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.teamID) == has(oldSelf.teamID) && (!has(self.teamID) || self.teamID == oldSelf.teamID)",fieldPath=".teamID",message="teamID is immutable, and can be neither added nor removed; create a new object instead"
-// +kubebuilder:validation:XValidation:rule="!has(self.teamID) || !(has(self.name) || has(self.members)) || (oldSelf.hasValue() && !(!has(oldSelf.value().teamID) || !(has(oldSelf.value().name) || has(oldSelf.value().members))))",optionalOldSelf=true,message="teamID only refers to a team: give either teamID, or name and members"
+// +kubebuilder:validation:XValidation:rule="!has(self.teamID) || !(has(self.name) || has(self.members)) || (oldSelf.hasValue() && (has(oldSelf.value().name) || has(oldSelf.value().members)) && has(oldSelf.value().teamID))",optionalOldSelf=true,message="teamID only refers to a team: give either teamID, or name and members"
 type TerdutTeamSpec struct {
 	// The server of the team. The namespace needs a TerdutServerBinding for it. Immutable once applied.
 	// +kubebuilder:default={name:default}
@@ -115,6 +117,17 @@ type TerdutTeamStatus struct {
 	// The team's id in Terdut. It is absent while spec.teamID leads to no team, or to another than at first.
 	// +optional
 	TeamID int64 `json:"teamID,omitempty"`
+
+	// Who holds today in the team's schedule in Terdut.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	OnCall string `json:"onCall,omitempty"`
+
+	// How many of the TerdutDeadmanSwitches that refer to this object are fed, and how many
+	// paused, as in "2/3, 1 paused".
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Switches string `json:"switches,omitempty"`
 
 	// What the operator last applied.
 	// +optional

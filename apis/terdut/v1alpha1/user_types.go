@@ -41,7 +41,7 @@ type TerdutUserList struct {
 // TerdutUserSpec is a person's name and where their pages go.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.username) == has(oldSelf.username) && (!has(self.username) || self.username == oldSelf.username)",fieldPath=".username",message="username is immutable, and can be neither added nor removed; create a new object instead"
-// +kubebuilder:validation:XValidation:rule="!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue() && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))",optionalOldSelf=true,message="give either ntfyTopic or ntfyTopicSecretRef, not both"
+// +kubebuilder:validation:XValidation:rule="!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue() && has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))",optionalOldSelf=true,message="give either ntfyTopic or ntfyTopicSecretRef, not both"
 type TerdutUserSpec struct {
 	// The server of the user. Immutable once applied.
 	// +kubebuilder:default={name:default}
@@ -60,6 +60,7 @@ type TerdutUserSpec struct {
 
 	// The ntfy topic on which the user is paged. Absent leaves the topic alone, and "" clears it.
 	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule="self.trim().matches('^[-_A-Za-z0-9]{0,64}$')",message="must be a topic that ntfy accepts: up to 64 of A-Z, a-z, 0-9, - and _, and not a URL"
 	// +optional
 	NtfyTopic *string `json:"ntfyTopic,omitempty"`
 

@@ -81,6 +81,10 @@ spec:
                 description: A shared ntfy topic for when nobody else can be paged.
                 maxLength: 512
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be a topic that ntfy accepts: up to 64 of A-Z, a-z,
+                    0-9, - and _, and not a URL'
+                  rule: self.trim().matches('^[-_A-Za-z0-9]{0,64}$')
               levels:
                 description: The levels, from first to last.
                 items:

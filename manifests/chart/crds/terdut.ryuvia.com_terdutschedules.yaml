@@ -341,7 +341,7 @@ spec:
                 for the server-wide schedule'
               optionalOldSelf: true
               rule: has(self.teamRef) != has(self.serverRef) || (oldSelf.hasValue()
-                && !(has(oldSelf.value().teamRef) != has(oldSelf.value().serverRef)))
+                && has(oldSelf.value().teamRef) == has(oldSelf.value().serverRef))
           status:
             default:
               observedGeneration: -1

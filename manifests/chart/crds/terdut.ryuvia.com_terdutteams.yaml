@@ -28,6 +28,12 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Active")].status
       name: Active
       type: string
+    - jsonPath: .status.onCall
+      name: On-Call
+      type: string
+    - jsonPath: .status.switches
+      name: Switches
+      type: string
     - jsonPath: .status.teamID
       name: ID
       type: integer
@@ -167,8 +173,8 @@ spec:
                 and members'
               optionalOldSelf: true
               rule: '!has(self.teamID) || !(has(self.name) || has(self.members)) ||
-                (oldSelf.hasValue() && !(!has(oldSelf.value().teamID) || !(has(oldSelf.value().name)
-                || has(oldSelf.value().members))))'
+                (oldSelf.hasValue() && (has(oldSelf.value().name) || has(oldSelf.value().members))
+                && has(oldSelf.value().teamID))'
           status:
             default:
               observedGeneration: -1
@@ -299,6 +305,10 @@ spec:
                   -1 until the operator has seen the object.
                 format: int64
                 type: integer
+              onCall:
+                description: Who holds today in the team's schedule in Terdut.
+                maxLength: 4096
+                type: string
               previous:
                 description: |-
                   What is left in a team that teamRef led to before, or was taken over from a deleted object. It
@@ -485,6 +495,12 @@ spec:
                 - controllerName
                 - server
                 type: object
+              switches:
+                description: |-
+                  How many of the TerdutDeadmanSwitches that refer to this object are fed, and how many
+                  paused, as in "2/3, 1 paused".
+                maxLength: 64
+                type: string
               teamID:
                 description: The team's id in Terdut. It is absent while spec.teamID
                   leads to no team, or to another than at first.

@@ -83,6 +83,10 @@ spec:
                   the topic alone, and "" clears it.
                 maxLength: 512
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be a topic that ntfy accepts: up to 64 of A-Z, a-z,
+                    0-9, - and _, and not a URL'
+                  rule: self.trim().matches('^[-_A-Za-z0-9]{0,64}$')
               ntfyTopicSecretRef:
                 description: A Secret in the operator's namespace that holds the topic,
                   instead of ntfyTopic.
@@ -136,7 +140,7 @@ spec:
             - message: give either ntfyTopic or ntfyTopicSecretRef, not both
               optionalOldSelf: true
               rule: '!(has(self.ntfyTopic) && has(self.ntfyTopicSecretRef)) || (oldSelf.hasValue()
-                && !(!(has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))))'
+                && has(oldSelf.value().ntfyTopic) && has(oldSelf.value().ntfyTopicSecretRef))'
           status:
             default:
               observedGeneration: -1

@@ -37,6 +37,8 @@ type Fixture[T Object[T]] struct {
 	Now     time.Time
 	Object  T
 	Service converge.Service[T]
+	// Interval is the resync interval. At zero, no list stands in for one that cannot be read.
+	Interval time.Duration
 	// ExtendRecord is the kind's, if it has one.
 	ExtendRecord func(T, *v1alpha1.Record)
 
@@ -136,7 +138,7 @@ func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Sco
 	}
 	f.Target.Inventory, f.saved = f.lists[client], f.Object.DeepCopy()
 	scope := converge.Scope{
-		Target: f.Target, Now: f.Now, DriftCheck: f.driftCheck, ServerDriftCheck: f.driftCheck, Generation: f.Object.GetGeneration(),
+		Target: f.Target, Now: f.Now, Interval: f.Interval, DriftCheck: f.driftCheck, ServerDriftCheck: f.driftCheck, Generation: f.Object.GetGeneration(),
 		Status: f.status, Memory: &f.memory, Events: &converge.EventRecorder{},
 		Yield: func() {}, OwnedByOther: func(v1alpha1.Identity) bool { return false },
 		Save: func(context.Context) error {

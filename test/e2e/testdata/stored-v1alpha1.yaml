@@ -44,6 +44,8 @@ status:
   - {type: Active, status: "False", reason: Inactive, message: "Inactive users: [ada]", observedGeneration: 1, lastTransitionTime: "2027-01-04T09:00:00Z"}
   remote: {server: stored, controllerName: example.com/nobody, id: 7, name: payments, createdAt: "2027-01-04T09:00:00.123456789Z"}
   teamID: 7
+  onCall: ada
+  switches: 2/3, 1 paused
   lastApplied:
     members: [{username: ada, role: Owner}, {username: grace}]
 ---

@@ -36,7 +36,7 @@ type use struct {
 	remembersID bool
 	// heartbeat is set if Active goes by the list of alerts.
 	heartbeat bool
-	// pagesSomeone is set if Active goes by the team's schedule and ladder.
+	// pagesSomeone is set if Active goes by the team's schedule, ladder and integrations.
 	pagesSomeone bool
 	// instead is the advice when it does not work, given only while the alternative does.
 	instead     string
@@ -105,6 +105,8 @@ func (p *probe) verdict(u use) (Verdict, string) {
 		return Partly, "with no list of teams, nothing notices if the id comes to mean another team"
 	case u.pagesSomeone && (!p.readable(featureTeamSchedule) || !p.readable(featureEscalation)):
 		return Partly, "a team's schedule or ladder cannot be read, so Active may not tell whether a page would reach someone"
+	case u.pagesSomeone && !p.readable(featureIntegrations):
+		return Partly, "a team's integrations cannot be listed, so Active cannot tell whether an alert could arrive"
 	case u.heartbeat && !p.usable(featureAlerts):
 		return Partly, "alerts cannot be listed, so Active cannot tell whether the heartbeat arrives"
 	case least == notTried:

@@ -206,6 +206,8 @@ func TestWhatActiveDependsOn(t *testing.T) {
 		"/api/alerts": {"TerdutDeadmanSwitch", "TerdutAlertSource heartbeat"},
 		schedule:      {"TerdutTeam name", "TerdutTeam teamID"},
 		escalation:    {"TerdutTeam name", "TerdutTeam teamID"},
+
+		"/api/teams/{team}/integrations": {"TerdutTeam name", "TerdutTeam teamID"},
 	} {
 		s := newServer(t, standin.Full)
 		s.Inject(standin.Fault{Route: route, Status: 404})

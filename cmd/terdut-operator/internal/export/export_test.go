@@ -209,6 +209,8 @@ func TestWhatCannotBeSaidExactlyIsLeftOutWithAWarning(t *testing.T) {
 		{func(_ *standin.State, t *standin.Team) { t.Escalation.RepeatCount = 101 }, "101 repeats", theRule},
 		{func(_ *standin.State, t *standin.Team) { t.Escalation = standin.Escalation{FallbackTopic: "all"} }, "0 levels", theRule},
 		{func(_ *standin.State, t *standin.Team) { t.Escalation.FallbackTopic = "all" }, "shows the fallback topic", ""},
+		{func(_ *standin.State, t *standin.Team) { t.Escalation.FallbackTopic = "night desk" }, "ntfy refuses its fallback topic", theRule},
+		{func(s *standin.State, _ *standin.Team) { s.Users[2].NtfyTopic = "night.desk" }, `user "linus" has a topic that ntfy refuses`, ""},
 		{func(_ *standin.State, t *standin.Team) { t.Members[0].Role = "admin" }, `the role "admin" is unknown`, ""},
 		{func(_ *standin.State, t *standin.Team) { t.Name = "Payments " }, "only referred to by its id", ""},
 		{func(_ *standin.State, t *standin.Team) { t.Schedule = today }, `team "Payments": its schedule is left out`, ""},

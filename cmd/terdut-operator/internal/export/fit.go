@@ -18,7 +18,6 @@ const (
 	maxMatcher     = 2048
 	maxSeverity    = 63
 	maxEmail       = 320
-	maxTopic       = 512
 	maxMembers     = 500
 	maxLevels      = 20
 	maxTargets     = 50
@@ -55,8 +54,8 @@ func fitSeverity(severity string) error {
 
 func fitLadder(ladder terdut.Escalation) error {
 	var badTopic error
-	if ladder.FallbackTopic != "" {
-		badTopic = fitText("fallback topic", ladder.FallbackTopic, maxTopic)
+	if ladder.FallbackTopic != "" && !terdut.IsTopic(ladder.FallbackTopic) {
+		badTopic = errors.New("ntfy refuses its fallback topic; correct that in Terdut")
 	}
 	return cmp.Or(
 		fitCount("levels", int64(len(ladder.Levels)), 1, maxLevels),

@@ -54,6 +54,9 @@ func (e *exporter) userManifests() string {
 		} else {
 			e.warn("user %s has no valid e-mail address, so its manifest could not create it again", quote(user.Username))
 		}
+		if user.NtfyTopic != "" && !terdut.IsTopic(user.NtfyTopic) {
+			e.warn("user %s has a topic that ntfy refuses, so cannot be paged", quote(user.Username))
+		}
 		manifests[name] = manifest("TerdutUser", "", prefix+name, spec)
 	}
 	return sortedText(manifests)

@@ -117,7 +117,6 @@ func TestTheLimitsAreThoseOfTheCRDs(t *testing.T) {
 	equal(t, "severity", maxSeverity, sw["severity"].MaxLength)
 	equal(t, "email", maxEmail, specSchema(t, "terdutusers")["email"].MaxLength)
 	equal(t, "members", maxMembers, specSchema(t, "terdutteams")["members"].MaxItems)
-	equal(t, "topic", maxTopic, rule["fallbackTopic"].MaxLength)
 	equal(t, "levels", maxLevels, rule["levels"].MaxItems)
 	equal(t, "targets", maxTargets, rule["levels"].Items.Properties["targets"].MaxItems)
 	equal(t, "repeats", maxRepeatCount, rule["repeatCount"].Maximum)

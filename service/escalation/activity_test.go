@@ -1,0 +1,48 @@
+package escalation
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+)
+
+func adaOn(now time.Time) []standin.Shift {
+	return []standin.Shift{{Date: now.UTC().Format(time.DateOnly), UserID: 1}}
+}
+
+func TestAStoredFallbackTopicThatNtfyRefusesIsReportedAndLeftAlone(t *testing.T) {
+	f := newFixture(t)
+	f.Ensure(applied, put)
+	f.Object.Spec.FallbackTopic = "night desk"
+	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Escalation.FallbackTopic = "night desk" })
+	f.Ensure(applied)
+	servicetest.Says(t, f.Result.Activity.Message, "ntfy refuses the fallback topic")
+}
+
+func TestAServerWideHolderMayOrMayNotBePaged(t *testing.T) {
+	f := newFixture(t)
+	f.Terdut.Edit(func(s *standin.State) { s.Schedule = adaOn(f.Now) })
+	f.Ensure(applied, put)
+	servicetest.Equal(t, "the reason", f.Result.Activity.Reason, v1alpha1.ReasonUnsupported)
+}
+
+func TestOneFailedReadOfTheScheduleChangesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.Interval = time.Hour
+	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Schedule = adaOn(f.Now) })
+	f.Ensure(applied, put)
+	f.Terdut.Inject(standin.Fault{Route: "/api/teams/1/schedule", Status: http.StatusBadGateway})
+	f.Ensure(applied)
+	servicetest.Equal(t, "the reason", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+}
+
+func TestALadderThatPagesWhoeverIsOnCallIsNotActiveWhileTheyAreAway(t *testing.T) {
+	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}))
+	f.schedule.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(0), To: f.date(0)}}
+	f.Ensure(applied, put)
+	servicetest.Equal(t, "Active", f.Result.Activity.Message, "ada is on call but is away")
+}
