@@ -20,6 +20,7 @@ spec:
       expr: absent(terdut_operator_leader{job="terdut-operator"} == 1)
       for: 10m
       labels:
+        namespace: terdut-system
         severity: critical
     - alert: TerdutResourceNotReady
       annotations:
@@ -31,17 +32,34 @@ spec:
         reason!="ServerNotReady"}) > 0
       for: 15m
       labels:
+        exported_namespace: '{{ $labels.namespace }}'
+        namespace: terdut-system
         severity: warning
+    - alert: TerdutTeamNotActive
+      annotations:
+        description: No alert can arrive, or someone cannot be paged. For the cause,
+          run kubectl describe TerdutTeam {{ $labels.name }} -n {{ $labels.namespace
+          }}
+        summary: TerdutTeam {{ $labels.name }} may page nobody
+      expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator",
+        kind="TerdutTeam"}) > 0
+      for: 30m
+      labels:
+        exported_namespace: '{{ $labels.namespace }}'
+        namespace: terdut-system
+        severity: critical
     - alert: TerdutResourceNotActive
       annotations:
         description: Someone cannot be paged, or a heartbeat does not arrive. For the
           cause, run kubectl describe {{ $labels.kind }} {{ $labels.name }} -n {{ $labels.namespace
           }}
         summary: '{{ $labels.kind }} {{ $labels.name }} is not Active'
-      expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator"})
-        > 0
+      expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator",
+        kind!="TerdutTeam"}) > 0
       for: 30m
       labels:
+        exported_namespace: '{{ $labels.namespace }}'
+        namespace: terdut-system
         severity: warning
     - alert: TerdutScheduleRunningOut
       annotations:
@@ -52,6 +70,8 @@ spec:
         < 7
       for: 1h
       labels:
+        exported_namespace: '{{ $labels.namespace }}'
+        namespace: terdut-system
         severity: warning
     - alert: TerdutRepeatedDrift
       annotations:
@@ -64,6 +84,7 @@ spec:
           (sum by (kind) (increase(terdut_operator_drift_repairs_total{job="terdut-operator"}[10m])) > 0)[2h:10m]
         ) >= 3
       labels:
+        namespace: terdut-system
         severity: warning
 ---
 apiVersion: monitoring.coreos.com/v1

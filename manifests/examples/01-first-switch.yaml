@@ -33,6 +33,9 @@ subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-syste
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: platform, namespace: default}
+spec:
+  # Only for 16-the-operators-own-alerts.yaml.
+  allowedNamespaces: [terdut-system]
 ---
 # Someone to page. Subscribe to the topic in the ntfy app; whoever knows it can read the pages.
 apiVersion: terdut.ryuvia.com/v1alpha1
@@ -42,8 +45,8 @@ spec:
   email: ada@example.com
   ntfyTopic: ada-pages
 ---
-# Puts her on call, which makes the team Active. More users would take weekly turns, counted from
-# the start date. That date never needs updating.
+# Puts her on call. More users would take weekly turns, counted from the start date. That date never
+# needs updating.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule
 metadata: {name: platform, namespace: default}
@@ -52,7 +55,8 @@ spec:
   users: [ada]
   startDate: "2025-01-06"
 ---
-# Gives the team a webhook. The URL lands in the Secret `alertmanager-webhook`, under the key `url`.
+# Gives the team a webhook, which makes it Active. The URL lands in the Secret `alertmanager-webhook`,
+# under the key `url`.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: alertmanager, namespace: default}

@@ -43,4 +43,6 @@ spec:
   route:
     # This also leaves out the stock Watchdog, which always fires and would open an incident.
     matchers: [{name: severity, value: critical|warning, matchType: "=~"}]
+    # The last label gives each namespace that the operator alerts about an incident of its own.
+    groupBy: [alertname, namespace, exported_namespace]
   heartbeat: {}

@@ -2,16 +2,20 @@ package install
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
@@ -89,6 +93,22 @@ func TestMonitoringFollowsTheClusterUnlessTheValuesDecide(t *testing.T) {
 	}
 }
 
+func TestTheAlertsHaveTheNamespaceOfTheRelease(t *testing.T) {
+	t.Parallel()
+	command := []string{"template", installName, repoPath(t, chart), "--namespace", "paging", "--set", "prometheusRule.enabled=true", "--show-only", "templates/monitoring.yaml"}
+	helm, err := sandbox.Tool(t.Context(), "helm")
+	require.NoError(t, err)
+	manifest, err := exec.CommandContext(t.Context(), helm, command...).Output()
+	require.NoError(t, err)
+	var rules monitoringv1.PrometheusRule
+	require.NoError(t, yaml.Unmarshal(manifest, &rules))
+
+	require.NotEmpty(t, rules.Spec.Groups[0].Rules)
+	for _, rule := range rules.Spec.Groups[0].Rules {
+		assert.Equal(t, "paging", rule.Labels["namespace"], rule.Alert)
+	}
+}
+
 const prometheus = `
 apiVersion: monitoring.coreos.com/v1
 kind: Prometheus
@@ -135,6 +155,8 @@ func TestTheOperatorExportsWhatRulesAndPanelsRead(t *testing.T) {
 
 	terdut := c.applyEveryCondition(t)
 	c.apply(t, sandbox.Namespace, schedule)
+	pause := fmt.Sprintf(`{"spec":{"pauseUntil":%q}}`, time.Now().Add(time.Hour).Format(time.RFC3339))
+	c.kubectl(t, "patch", "-n", sandbox.Namespace, "terdutdeadmanswitch/applied", "--type=merge", "-p", pause)
 	pod := c.deployment(t, installName).Spec.Template.Spec
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--resync-interval=2s")
 	operator := c.runPod(t, pod)

@@ -1,5 +1,8 @@
 # A plain Prometheus rule file. It expects the operator to be scraped as the job terdut-operator, with honor_labels.
 # Standbys export the gauges too, hence `max by`.
+#
+# Every alert has the operator's own namespace, since a route sees only the alerts of its namespace, and a broken team's
+# route leads to the broken team. An object's namespace is in exported_namespace.
 groups:
   - name: terdut-operator
     rules:
@@ -8,6 +11,7 @@ groups:
         for: 10m
         labels:
           severity: critical
+          namespace: terdut-system
         annotations:
           summary: No terdut-operator is leading
           description: >-
@@ -21,17 +25,34 @@ groups:
         for: 15m
         labels:
           severity: warning
+          namespace: terdut-system
+          exported_namespace: "{{ $labels.namespace }}"
         annotations:
           summary: "{{ $labels.kind }} {{ $labels.name }} is not Ready"
           description: >-
             Terdut may not hold what the manifest asks for. For the cause, run
             kubectl describe {{ $labels.kind }} {{ $labels.name }}{{ with $labels.namespace }} -n {{ . }}{{ end }}
 
+      - alert: TerdutTeamNotActive
+        expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator", kind="TerdutTeam"}) > 0
+        for: 30m
+        labels:
+          severity: critical
+          namespace: terdut-system
+          exported_namespace: "{{ $labels.namespace }}"
+        annotations:
+          summary: "TerdutTeam {{ $labels.name }} may page nobody"
+          description: >-
+            No alert can arrive, or someone cannot be paged. For the cause, run
+            kubectl describe TerdutTeam {{ $labels.name }} -n {{ $labels.namespace }}
+
       - alert: TerdutResourceNotActive
-        expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator"}) > 0
+        expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator", kind!="TerdutTeam"}) > 0
         for: 30m
         labels:
           severity: warning
+          namespace: terdut-system
+          exported_namespace: "{{ $labels.namespace }}"
         annotations:
           summary: "{{ $labels.kind }} {{ $labels.name }} is not Active"
           description: >-
@@ -43,6 +64,8 @@ groups:
         for: 1h
         labels:
           severity: warning
+          namespace: terdut-system
+          exported_namespace: "{{ $labels.namespace }}"
         annotations:
           summary: "TerdutSchedule {{ $labels.name }} has {{ $value }} days left"
           description: >-
@@ -57,6 +80,7 @@ groups:
           ) >= 3
         labels:
           severity: warning
+          namespace: terdut-system
         annotations:
           summary: "{{ $labels.kind }} objects keep drifting"
           description: >-

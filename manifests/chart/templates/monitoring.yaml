@@ -29,5 +29,6 @@ metadata:
 spec:
   {{- /* prometheus-operator names the job after the Service, so each release watches only itself. */}}
   {{- $job := printf "job=%q" (include "terdut.name" .) }}
-  {{- .Files.Get "files/alerts.yaml" | replace `job="terdut-operator"` $job | fromYaml | toYaml | nindent 2 }}
+  {{- $namespace := printf "namespace: %q" .Release.Namespace }}
+  {{- .Files.Get "files/alerts.yaml" | replace `job="terdut-operator"` $job | replace "namespace: terdut-system" $namespace | fromYaml | toYaml | nindent 2 }}
 {{- end }}

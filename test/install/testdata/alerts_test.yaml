@@ -15,7 +15,7 @@ tests:
       - eval_time: 42m
         alertname: TerdutOperatorAbsent
         exp_alerts: &absent
-          - exp_labels: {severity: critical}
+          - exp_labels: {severity: critical, namespace: terdut-system}
             exp_annotations:
               summary: No terdut-operator is leading
               description: >-
@@ -46,7 +46,7 @@ tests:
       - eval_time: 16m
         alertname: TerdutResourceNotReady
         exp_alerts:
-          - exp_labels: {severity: warning, kind: TerdutTeam, namespace: pay, name: payments}
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutTeam, exported_namespace: pay, name: payments}
             exp_annotations:
               summary: TerdutTeam payments is not Ready
               description: >-
@@ -64,7 +64,7 @@ tests:
       - eval_time: 16m
         alertname: TerdutResourceNotReady
         exp_alerts:
-          - exp_labels: {severity: warning, kind: TerdutServer, name: default}
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutServer, name: default}
             exp_annotations:
               summary: TerdutServer default is not Ready
               description: >-
@@ -83,13 +83,31 @@ tests:
       - eval_time: 31m
         alertname: TerdutResourceNotActive
         exp_alerts:
-          - exp_labels: {severity: warning, kind: TerdutAlertSource, namespace: pay, name: prometheus}
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutAlertSource, exported_namespace: pay, name: prometheus}
             exp_annotations:
               summary: TerdutAlertSource prometheus is not Active
               description: >-
                 Someone cannot be paged, or a heartbeat does not arrive. For the cause, run
                 kubectl describe TerdutAlertSource prometheus -n pay
       - {eval_time: 42m, alertname: TerdutResourceNotActive}
+
+  - name: a team that pages nobody has one alert, which is critical and not in the team's namespace
+    interval: 1m
+    input_series:
+      - series: terdut_operator_not_active{job="terdut-operator", kind="TerdutTeam", namespace="pay", name="payments"}
+        values: 1x40
+    alert_rule_test:
+      - {eval_time: 29m, alertname: TerdutTeamNotActive}
+      - {eval_time: 31m, alertname: TerdutResourceNotActive}
+      - eval_time: 31m
+        alertname: TerdutTeamNotActive
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: terdut-system, kind: TerdutTeam, exported_namespace: pay, name: payments}
+            exp_annotations:
+              summary: TerdutTeam payments may page nobody
+              description: >-
+                No alert can arrive, or someone cannot be paged. For the cause, run
+                kubectl describe TerdutTeam payments -n pay
 
   - name: seven days are enough and six are not
     interval: 1m
@@ -105,7 +123,7 @@ tests:
       - eval_time: 61m
         alertname: TerdutScheduleRunningOut
         exp_alerts:
-          - exp_labels: {severity: warning, namespace: pay, name: short}
+          - exp_labels: {severity: warning, namespace: terdut-system, exported_namespace: pay, name: short}
             exp_annotations:
               summary: TerdutSchedule short has 6 days left
               description: >-
@@ -124,7 +142,7 @@ tests:
       - eval_time: 61m
         alertname: TerdutRepeatedDrift
         exp_alerts:
-          - exp_labels: {severity: warning, kind: TerdutTeam}
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutTeam}
             exp_annotations:
               summary: TerdutTeam objects keep drifting
               description: >-
