@@ -87,6 +87,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	registry := prometheus.NewRegistry()
 	w, err := wire(processCtx, config, httpClient, clientset, core, registry)
+	defer w.manager.Close()
 	if err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func New[T Object[T]](m *Manager, kind Kind[T]) (*Controller[T], error) {
 		c.finalizer = v1alpha1.SchemeGroupVersion.Group + "/" + strings.ToLower(c.Name)
 	}
 	m.driftRepairs.WithLabelValues(c.Name) // The series starts at zero, or increase() would miss the first repair.
-	m.controllers = append(m.controllers, c.run)
+	m.controllers, m.queues = append(m.controllers, c.run), append(m.queues, c.queue)
 	_, err := kind.Informer.AddTypedEventHandler(c.eventHandler())
 	return c, errors.Join(err, refs.Register(m.Graph, c.Name, kind.Informer.GetIndexer(), c.describe, c))
 }

@@ -64,10 +64,10 @@ func (c *Controller[T]) abandoned(obj refs.Object, server string) bool {
 }
 
 func (c *Controller[T]) process(drain drainContexts, key string, cached T, leaveWorker func()) {
-	if !c.manager.draining.TryRLock() {
+	if !c.manager.draining.TryAcquire(1) {
 		return // The operator is stopping.
 	}
-	defer c.manager.draining.RUnlock()
+	defer c.manager.draining.Release(1)
 
 	req := c.newRequest(key, cached)
 	defer req.close()

@@ -5,7 +5,7 @@ package controller
 
 import (
 	"context"
-	"sync"
+	"math"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -13,7 +13,9 @@ import (
 	"github.com/sirupsen/logrus"
 	kooperprometheus "github.com/spotahome/kooper/v2/metrics/prometheus"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 )
@@ -41,10 +43,12 @@ type Options struct {
 type Manager struct {
 	Options
 	controllers []func(context.Context, drainContexts) error
+	queues      []workqueue.TypedDelayingInterface[string]
 	resync      resyncSchedule
 	events      eventSink
-	// draining is read-locked by each reconcile, so that a stop can wait for them all and start no more.
-	draining sync.RWMutex
+	// Each reconcile holds a part of draining, so that a stop can wait for them all and start no more. It is no mutex,
+	// since testing/synctest's clock stands still while anything waits for one.
+	draining *semaphore.Weighted
 
 	kooperMetrics            *kooperprometheus.Recorder
 	reconciles, driftRepairs *prometheus.CounterVec
@@ -57,6 +61,7 @@ func NewManager(options Options) *Manager {
 	return &Manager{
 		Options:       options,
 		resync:        resyncSchedule{epoch: time.Now(), interval: options.ResyncInterval},
+		draining:      semaphore.NewWeighted(math.MaxInt64),
 		events:        newEventSink(options.Recorder),
 		kooperMetrics: kooperprometheus.New(kooperprometheus.Config{Registerer: options.Metrics}),
 		reconciles: metrics.NewCounterVec(prometheus.CounterOpts{
@@ -66,6 +71,13 @@ func NewManager(options Options) *Manager {
 			Name: "terdut_operator_drift_repairs_total", Help: "Reconciles that undid a change made behind the operator's back.",
 		}, []string{"kind"}),
 		leader: metrics.NewGauge(prometheus.GaugeOpts{Name: "terdut_operator_leader", Help: "1 while this instance is the one that writes."}),
+	}
+}
+
+// Close ends the goroutines of a manager that has never run.
+func (m *Manager) Close() {
+	for _, queue := range m.queues {
+		queue.ShutDown()
 	}
 }
 
@@ -100,6 +112,6 @@ func (m *Manager) Run(ctx, leaderCtx context.Context) error {
 
 	defer time.AfterFunc(drainTime, endWork).Stop()
 	defer time.AfterFunc(drainTime+saveTime, endSaves).Stop()
-	m.draining.Lock() // It stays locked, since a manager runs only once.
+	_ = m.draining.Acquire(context.WithoutCancel(ctx), math.MaxInt64) // It is never released, since a manager runs only once.
 	return err
 }

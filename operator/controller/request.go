@@ -33,7 +33,12 @@ type Request[T Object[T]] struct {
 
 func (c *Controller[T]) newRequest(key string, cached T) *Request[T] {
 	s := c.stateOf(key, cached.GetUID())
-	s.open.Lock()
+	s.open <- struct{}{}
+	return c.requestFor(key, cached, s)
+}
+
+// requestFor is for a state whose open has just been filled.
+func (c *Controller[T]) requestFor(key string, cached T, s *state[T]) *Request[T] {
 	c.mu.Lock()
 	s.busy = true
 	stale := s.newerThan(cached.GetResourceVersion())
@@ -48,7 +53,7 @@ func (c *Controller[T]) newRequest(key string, cached T) *Request[T] {
 func (r *Request[T]) close() {
 	var none T
 	c := r.controller
-	defer r.state.open.Unlock()
+	defer func() { <-r.state.open }()
 	c.mu.Lock()
 	r.state.busy = r.state.unsaved != none
 	c.mu.Unlock()
@@ -78,14 +83,20 @@ func (r *Request[T]) JoinDriftCheck(server string, team int64) (teamCheck, serve
 }
 
 // EditOther lets a reconcile write to another object of its kind, between that object's own
-// reconciles, and enqueues it. It returns converge.ErrRetry if that object is gone or is being deleted.
+// reconciles, and enqueues it. It returns converge.ErrRetry if that object is gone, is being deleted or is being reconciled.
 func (r *Request[T]) EditOther(ctx context.Context, key string, edit func(*Request[T]) error) error {
 	cached, exists := r.controller.get(key)
 	if !exists || cached.GetDeletionTimestamp() != nil {
 		return converge.ErrRetry
 	}
+	s := r.controller.stateOf(key, cached.GetUID())
+	select {
+	case s.open <- struct{}{}:
+	default:
+		return converge.ErrRetry // Two objects that each waited to edit the other would wait for ever.
+	}
 	defer r.controller.enqueue(key)
-	other := r.controller.newRequest(key, cached)
+	other := r.controller.requestFor(key, cached, s)
 	defer other.close()
 	err := other.flushStatus(ctx)
 	if err == nil {

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,8 +23,8 @@ type state[T any] struct {
 	written   string // the resource version of our last write
 	writtenAt time.Time
 
-	// open is held by the object's one Request, which alone uses the fields below.
-	open    sync.Mutex
+	// open is filled by the object's one Request, which alone uses the fields below.
+	open    chan struct{}
 	unsaved T    // a copy whose status could not be stored
 	refused bool // the CRD has been too old for the status
 	memory  converge.Memory
@@ -36,7 +35,7 @@ func (c *Controller[T]) stateOf(key string, uid types.UID) *state[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if s := c.states[key]; s == nil || s.uid != uid {
-		c.states[key] = &state[T]{uid: uid}
+		c.states[key] = &state[T]{uid: uid, open: make(chan struct{}, 1)}
 		c.failures.Forget(key)
 		c.retries.Forget(key)
 	}
