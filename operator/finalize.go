@@ -19,7 +19,7 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	if m.migrate != nil {
 		m.migrate(req.Object)
 	}
-	obj, records := req.Refs(), m.records(req)
+	obj, records := req.Refs(), m.records(req.Refs())
 	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
 	orphan, inUse := obj.Orphans(), m.inUse(obj)
 	if inUse != nil || hasMade && !orphan {
@@ -57,14 +57,14 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 }
 
 // records gives all that the object has a record of, its present place first.
-func (m managed[T]) records(req *controller.Request[T]) []v1alpha1.Record {
-	status := req.Refs().Managed
+func (m managed[T]) records(obj refs.Object) []v1alpha1.Record {
+	status := obj.Managed
 	if status.Remote == nil {
 		return status.Previous
 	}
 	present := converge.RecordOf(status)
 	if m.extend != nil {
-		m.extend(req.Object, &present)
+		m.extend(obj.Object.(T), &present)
 	}
 	return append([]v1alpha1.Record{present}, status.Previous...)
 }

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
@@ -42,6 +44,24 @@ func (m managed[T]) handOver(ctx context.Context, req *controller.Request[T], re
 	}
 	req.Events.Event(converge.EventOrphaned, "Handed over to another object that wants the same")
 	return true, nil
+}
+
+// learnDays tells a schedule that is new to a team which days another has filled there. That one is moving to another
+// team and has yet to hand them over, so they would count as swaps.
+func (m managed[T]) learnDays(obj refs.Object, target converge.Target) {
+	if obj.Remote() != nil || obj.Kind != refs.KindSchedule {
+		return
+	}
+	for _, other := range m.graph.ByIndex(obj.Kind, refs.ByRemoteTeam(target.Team.ID)) {
+		for _, record := range m.records(other) {
+			known := v1alpha1.Record{Remote: record.Remote, Days: record.Days}
+			known.Unconfirmed, known.Pending = true, "" // It gives no right to delete.
+			isKnown := func(r v1alpha1.Record) bool { return reflect.DeepEqual(r, known) }
+			if other.GetUID() != obj.GetUID() && m.isIn(record.Remote, target.Server, target.Team) && !slices.ContainsFunc(obj.Previous(), isKnown) {
+				obj.Managed.Previous = append(obj.Managed.Previous, known)
+			}
+		}
+	}
 }
 
 // receive stores a record in a successor's status. The write fails if the successor has been deleted meanwhile.

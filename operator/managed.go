@@ -68,6 +68,7 @@ func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (con
 	}
 
 	m.follow(req, target)
+	m.learnDays(obj, target)
 	result, err := m.service.Ensure(ctx, m.scope(req, target), req.Object)
 	m.probeIfFailing(target.Server, err)
 	if err != nil {

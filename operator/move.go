@@ -41,7 +41,7 @@ func (m managed[T]) follow(req *controller.Request[T], target converge.Target) {
 
 	// A team's name is unique, so if the new team has the old one's, that is gone with all it held, as after a database reset.
 	teamGone := remote.Team.Name != "" && remote.Team.Name == target.Team.Name
-	if record := m.records(req)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
+	if record := m.records(obj)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
 		status.Previous = append(status.Previous, record)
 		if obj.Orphans() {
 			m.warnOfOrphan(req)

@@ -61,7 +61,7 @@ func (g *Graph) teamDependents(team Object) []Object {
 	inTeam := func(place v1alpha1.Remote) bool {
 		return converge.Same(place.Team, remote.Identity) && g.SameServer(place.Server, remote.Server)
 	}
-	for _, other := range g.allByIndex(byRemoteTeam(remote.ID)) {
+	for _, other := range g.allByIndex(ByRemoteTeam(remote.ID)) {
 		if slices.ContainsFunc(other.Places(), inTeam) {
 			dependents = append(dependents, other)
 		}

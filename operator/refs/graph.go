@@ -19,10 +19,11 @@ import (
 
 // The kinds that other objects refer to.
 const (
-	KindServer  = "TerdutServer"
-	KindBinding = "TerdutServerBinding"
-	KindTeam    = "TerdutTeam"
-	KindUser    = "TerdutUser"
+	KindServer   = "TerdutServer"
+	KindBinding  = "TerdutServerBinding"
+	KindTeam     = "TerdutTeam"
+	KindUser     = "TerdutUser"
+	KindSchedule = "TerdutSchedule"
 )
 
 // Queue is a kind's controller, as far as the graph needs it.

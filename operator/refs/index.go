@@ -36,10 +36,12 @@ func ByUser(username string) IndexKey { return IndexKey("user/" + strings.ToLowe
 // ByID finds, within one kind, the objects whose resource has this id in Terdut, and the TerdutTeams that give it as teamID.
 func ByID(id int64) IndexKey { return IndexKey("id/" + strconv.FormatInt(id, 10)) }
 
-// byServer finds objects by the server in their spec. byRemoteServer and byRemoteTeam find them by their records.
+// ByRemoteTeam finds the objects that have a record in the team of this id.
+func ByRemoteTeam(id int64) IndexKey { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }
+
+// byServer finds objects by the server in their spec, and byRemoteServer by their records.
 func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
-func byRemoteTeam(id int64) IndexKey      { return IndexKey("remote-team/" + strconv.FormatInt(id, 10)) }
 
 // byClaim finds a name among the objects of one TerdutTeam or, with no teamKey, among those that refer to a server. It
 // uses only the last two segments of the name. A default name starts with the server's clusterName, which an index
@@ -83,7 +85,7 @@ func (o Object) indexKeys() (keys []IndexKey) {
 		add(ByID(remote.ID))
 	}
 	for _, place := range o.Places() {
-		add(byRemoteServer(place.Server), byRemoteTeam(place.Team.ID))
+		add(byRemoteServer(place.Server), ByRemoteTeam(place.Team.ID))
 	}
 	return keys
 }
