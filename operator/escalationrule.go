@@ -1,18 +1,21 @@
 package operator
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/escalation"
+	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 func (w *wiring) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
 	return register(w, managed[T]{
-		wiring: w, service: escalation.Service{ScheduleOf: w.scheduleOf}, migrate: escalation.Migrate,
+		wiring: w, service: escalation.Service{Doubts: w.doubts}, migrate: escalation.Migrate,
 		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		forget:  func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
@@ -38,6 +41,11 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 		o.Users = append(o.Users, applied.Usernames...)
 	}
 	return o
+}
+
+// doubts asks the team's TerdutSchedule who may not answer today.
+func (w *wiring) doubts(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string {
+	return schedule.Doubts(cmp.Or(w.scheduleOf(scope.Target), &v1alpha1.TerdutSchedule{}).Spec, scope.Now, spell)
 }
 
 // onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.

@@ -17,8 +17,9 @@ const subject = "the escalation ladder"
 
 // Service is the service of TerdutEscalationRule.
 type Service struct {
-	// ScheduleOf gives the TerdutSchedule of a team, or nil. Only it knows who is away or has left. The field is optional.
-	ScheduleOf func(converge.Target) *v1alpha1.TerdutSchedule
+	// Doubts gives a function that says why someone may not answer today, or gives "". Only the team's
+	// TerdutSchedule knows who is away or has left. Spell gives a name of its spec as Terdut has it. The field is optional.
+	Doubts func(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string
 }
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
@@ -42,7 +43,7 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		desired, err := desire(obj.Spec, resolver, today)
 		if err != nil {
 			plan.NotReady = err
-			return plan, nil
+			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 		scope.IntendSingleton(subject, len(observed.Levels) > 0)
 		converge.Confirm(status.Remote, digest(observed))

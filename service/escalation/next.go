@@ -11,7 +11,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/people"
-	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 // roster is who can be paged today, and who is next on call. Terdut has no target for that person, so the ladder names them.
@@ -49,14 +48,10 @@ func (s Service) readRoster(ctx context.Context, scope converge.Scope, reader *c
 }
 
 func (s Service) doubts(scope converge.Scope, resolver *people.Resolver) func(username string) string {
-	var obj *v1alpha1.TerdutSchedule
-	if s.ScheduleOf != nil {
-		obj = s.ScheduleOf(scope.Target)
-	}
-	if obj == nil {
+	if s.Doubts == nil {
 		return func(string) string { return "" }
 	}
-	return schedule.Doubts(obj.Spec, scope.Now, func(username v1alpha1.Name) string {
+	return s.Doubts(scope, func(username v1alpha1.Name) string {
 		user, _ := resolver.Find(username)
 		return user.Username
 	})

@@ -15,7 +15,7 @@ import (
 // scheduled is a rule whose team gives one day each to ada, grace and linus, from today.
 type scheduled struct {
 	*servicetest.Fixture[*v1alpha1.TerdutEscalationRule]
-	schedule *v1alpha1.TerdutSchedule
+	away map[v1alpha1.Name]bool
 }
 
 var nextOnCallTarget = v1alpha1.Target{Type: v1alpha1.TargetNextOnCall}
@@ -31,10 +31,15 @@ func level(targets ...v1alpha1.Target) v1alpha1.Level {
 }
 
 func newScheduled(t *testing.T, levels ...v1alpha1.Level) scheduled {
-	f := scheduled{newFixture(t), &v1alpha1.TerdutSchedule{}}
+	f := scheduled{newFixture(t), map[v1alpha1.Name]bool{}}
 	f.Object.Spec.Levels = levels
-	f.schedule.Spec = v1alpha1.TerdutScheduleSpec{Users: []v1alpha1.Name{"ada", "grace", "linus"}, StartDate: f.date(-3), ShiftDays: 1}
-	f.Service = Service{ScheduleOf: func(converge.Target) *v1alpha1.TerdutSchedule { return f.schedule }}
+	f.Service = Service{Doubts: func(_ converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
+		doubts := map[string]string{}
+		for username := range f.away {
+			doubts[spell(username)] = "is away"
+		}
+		return func(username string) string { return doubts[username] }
+	}}
 	f.Terdut.Edit(func(s *standin.State) {
 		s.Users = append(s.Users, standin.User{Username: "bo", NtfyTopic: "bo-pages"})
 		for i := range 3 {
@@ -48,9 +53,7 @@ func (f scheduled) date(ahead int) v1alpha1.Date {
 	return v1alpha1.Date(f.Now.UTC().AddDate(0, 0, ahead).Format(time.DateOnly))
 }
 
-func (f scheduled) awayToday(username v1alpha1.Name) {
-	f.schedule.Spec.Away = append(f.schedule.Spec.Away, v1alpha1.Absence{Username: username, From: f.date(0), To: f.date(0)})
-}
+func (f scheduled) awayToday(username v1alpha1.Name) { f.away[username] = true }
 
 func (f scheduled) expectLevel(i int, targets ...standin.Target) {
 	f.Helper()
@@ -60,9 +63,6 @@ func (f scheduled) expectLevel(i int, targets ...standin.Target) {
 func TestNextOnCallPassesOverWhoeverCannotAnswerToday(t *testing.T) {
 	for name, befall := range map[string]func(scheduled){
 		"away": func(f scheduled) { f.awayToday("Grace") },
-		"left": func(f scheduled) {
-			f.schedule.Spec.Layers = []v1alpha1.Layer{{From: f.date(-1), Users: []v1alpha1.Name{"ada", "linus"}}}
-		},
 		"deleted": func(f scheduled) {
 			f.Terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":1,"username":"ada"},{"id":3,"username":"linus"}]`})
 		},
@@ -128,4 +128,11 @@ func TestALadderThatInsistsOnSomeoneWhoMayNotAnswerIsNotActive(t *testing.T) {
 	f.awayToday("grace")
 	f.Ensure(applied)
 	servicetest.Equal(t, "Active", f.Result.Activity.Message, "grace is in the ladder but is away")
+}
+
+func TestALadderIsNotActiveWhileADeletedUserHoldsToday(t *testing.T) {
+	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}))
+	f.Terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":2,"username":"grace"}]`})
+	f.Ensure(applied, put)
+	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Whoever is on call today is no longer a user")
 }

@@ -82,7 +82,7 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 		}
 		ours, away, outside := past.owns(d, holder), r.isAway(holder, d), !slices.Contains(r.users, holder)
 		dropped := outside && slices.Contains(past.users, holder)
-		left := r.hasLeft(holder, d) && (d > today || r.hasLeft(holder, d-1)) // Someone whose layer is replaced today finishes the day.
+		left := r.mustHandOver(holder, d, today)
 		desired := chosen.user
 		if inHorizon && desired == "" && (away || left || outside && (ours || dropped)) {
 			desired = r.standIn(d)
@@ -109,9 +109,18 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 			decided.plan[d] = desired
 		}
 	}
-	chosen := r.choose(today)
-	if chosen.substitute && decided.plan[today] == chosen.user || past.provisional && past.owns(today, observed[today]) && observed[today] != chosen.user {
+	if past.staysProvisional(r.choose(today), decided.plan[today], observed[today], today) {
 		decided.provisionalDay = today.String()
 	}
 	return decided
+}
+
+// mustHandOver is hasLeft, except that someone whose layer is replaced only today finishes the day.
+func (r rotation) mustHandOver(holder string, d, today day) bool {
+	return r.hasLeft(holder, d) && (d > today || r.hasLeft(holder, d-1))
+}
+
+// staysProvisional says whether today is planned for a substitute, or one has yet to give it back.
+func (h history) staysProvisional(chosen choice, planned, holder string, today day) bool {
+	return chosen.substitute && planned == chosen.user || h.provisional && h.owns(today, holder) && holder != chosen.user
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
@@ -109,4 +110,15 @@ func TestAnOverrideForSomeoneWhoIsAwayOrHasLeftIsNamed(t *testing.T) {
 		f.Ensure(applied, post, post)
 		servicetest.Equal(t, "Active", f.Result.Activity.Message, fmt.Sprintf("%s %s, but overrides[0] gives them %s", username, doubt, f.date(2)))
 	}
+}
+
+func TestDoubtsAreOfToday(t *testing.T) {
+	spec := v1alpha1.TerdutScheduleSpec{
+		Users: names("abc"), StartDate: "2027-01-04", Layers: []v1alpha1.Layer{{From: "2027-02-01", Users: names("ab")}},
+		Away: []v1alpha1.Absence{{Username: "a", From: "2027-02-02", To: "2027-02-02"}, {Username: "b", From: "2027-02-03", To: "2027-02-03"}},
+	}
+	now := time.Date(2027, 2, 2, 12, 0, 0, 0, time.UTC)
+	doubt := Doubts(spec, now, v1alpha1.Name.String)
+	servicetest.Equal(t, "the doubts", []string{doubt("a"), doubt("b"), doubt("c"), doubt("z")}, []string{"is away", "", "has left", ""})
+	servicetest.Equal(t, "with no schedule", Doubts(v1alpha1.TerdutScheduleSpec{}, now, v1alpha1.Name.String)("a"), "")
 }

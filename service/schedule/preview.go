@@ -58,7 +58,7 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 }
 
 // Doubts gives a function that says why someone may not answer today: "is away", "has left", or "" for no reason. Spell
-// gives a name of the spec as Terdut has it. A spec that is invalid gives no reasons.
+// gives a name of the spec as Terdut has it. A spec that is empty or invalid gives no reasons.
 func Doubts(spec v1alpha1.TerdutScheduleSpec, now time.Time, spell func(v1alpha1.Name) string) func(username string) string {
 	r, err := newRotation(spec, dayOf(now), func(username v1alpha1.Name, _ bool) string { return spell(username) })
 	if err != nil {
