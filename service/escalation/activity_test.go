@@ -42,7 +42,7 @@ func TestOneFailedReadOfTheScheduleChangesNothing(t *testing.T) {
 
 func TestALadderThatPagesWhoeverIsOnCallIsNotActiveWhileTheyAreAway(t *testing.T) {
 	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}))
-	f.schedule.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(0), To: f.date(0)}}
+	f.awayToday("ada")
 	f.Ensure(applied, put)
 	servicetest.Equal(t, "Active", f.Result.Activity.Message, "ada is on call but is away")
 }

@@ -126,7 +126,10 @@ func activity(ctx context.Context, scope converge.Scope, today roster, desired d
 			unknown = converge.CannotTell("who is on call", err)
 		case holder != 0:
 			resolver.Include(holder)
-			user, _ := today.users.ByID(holder)
+			user, exists := today.users.ByID(holder)
+			if !exists {
+				gaps = append(gaps, "Whoever is on call today is no longer a user")
+			}
 			if doubt := today.doubt(user.Username); doubt != "" {
 				gaps = append(gaps, people.OnCallBut(user.Username, doubt))
 			}
