@@ -7,7 +7,10 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/internal/memterdut"
 )
 
 const (
@@ -38,35 +41,35 @@ func (w webhook) validate() error {
 	return nil
 }
 
-func (s *Server) receiveWebhook(r *http.Request) reply {
-	team := find(s.state.Teams, func(t *Team) bool {
+func (s *Server) receiveWebhook(r *http.Request) memterdut.Reply {
+	team := memterdut.Find(s.db.Teams, func(t *Team) bool {
 		return slices.ContainsFunc(t.Integrations, func(i Integration) bool { return i.Key == r.PathValue("key") })
 	})
 	if team == nil {
-		return failure(http.StatusUnauthorized, "invalid integration key")
+		return memterdut.Failure(http.StatusUnauthorized, "invalid integration key")
 	}
 	var message webhook
 	if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
-		return invalid(fmt.Errorf("invalid request body: %w", err))
+		return memterdut.Invalid(fmt.Errorf("invalid request body: %w", err))
 	}
 	if err := message.validate(); err != nil {
-		return invalid(err)
+		return memterdut.Invalid(err)
 	}
 	for _, alert := range message.Alerts {
 		s.receive(team, message, alert.Labels, alert.Status, alert.StartsAt)
 	}
-	return reply{status: http.StatusOK}
+	return memterdut.OK(nil)
 }
 
 func (s *Server) receive(team *Team, message webhook, labels map[string]string, status string, startsAt time.Time) {
 	key := alertKey(team.ID, labels)
-	alert := byID(s.state.Alerts, s.index.alerts[key])
+	alert := memterdut.ByID(s.db.Alerts, s.index.alerts[key])
 	if alert == nil {
-		alert = insert(s, &s.state.Alerts, Alert{TeamID: team.ID, Labels: labels})
+		alert = memterdut.Insert(s.db, &s.db.Alerts, Alert{TeamID: team.ID, Labels: labels})
 		s.index.alerts[key] = alert.ID
 	}
 	s.expire(alert)
-	alert.Status, alert.StartsAt, alert.ReceivedAt, alert.ResolutionSource = status, startsAt, s.now().UTC(), ""
+	alert.Status, alert.StartsAt, alert.ReceivedAt, alert.ResolutionSource = status, startsAt, s.db.Now().UTC(), ""
 
 	heartbeat := s.feed(team, labels, status == statusFiring)
 	switch {
@@ -80,17 +83,17 @@ func (s *Server) receive(team *Team, message webhook, labels map[string]string, 
 
 // expire gives up on an alert that is no longer refreshed. Like evaluate, it runs before anything reads the alert.
 func (s *Server) expire(alert *Alert) {
-	after := s.quirks.ExpireAlertsAfter
-	if after > 0 && alert.Status == statusFiring && !s.now().Before(alert.ReceivedAt.Add(after)) {
+	after := s.db.Quirks.ExpireAlertsAfter
+	if after > 0 && alert.Status == statusFiring && !s.db.Now().Before(alert.ReceivedAt.Add(after)) {
 		alert.Status, alert.ResolutionSource = statusResolved, "expiry"
 		s.leave(alert)
 	}
 }
 
 func (s *Server) expireAll() {
-	if s.quirks.ExpireAlertsAfter > 0 {
-		for i := range s.state.Alerts {
-			s.expire(&s.state.Alerts[i])
+	if s.db.Quirks.ExpireAlertsAfter > 0 {
+		for i := range s.db.Alerts {
+			s.expire(&s.db.Alerts[i])
 		}
 	}
 }
@@ -108,20 +111,32 @@ type alertJSON struct {
 }
 
 // listAlerts gives the most recently received first, so that a limit cuts off the stale ones.
-func (s *Server) listAlerts(r *http.Request) reply {
+func (s *Server) listAlerts(r *http.Request) memterdut.Reply {
 	status := r.URL.Query().Get("status")
 	if status != "" && status != statusFiring && status != statusResolved {
-		return invalid(errors.New("status must be firing or resolved"))
+		return memterdut.Invalid(errors.New("status must be firing or resolved"))
 	}
 	s.expireAll()
-	alerts := slices.DeleteFunc(slices.Clone(s.state.Alerts), func(a Alert) bool { return status != "" && a.Status != status })
+	alerts := slices.DeleteFunc(slices.Clone(s.db.Alerts), func(a Alert) bool { return status != "" && a.Status != status })
 	slices.SortStableFunc(alerts, func(a, b Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
 	return limited(s, r, alerts, s.showAlert)
 }
 
 func (s *Server) showAlert(a Alert) alertJSON {
-	if s.quirks.AlertsWithoutTeam || s.profile == BeforeTeams {
+	if s.db.Quirks.AlertsWithoutTeam || s.db.Profile == BeforeTeams {
 		a.TeamID = 0
 	}
 	return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.StartsAt, a.ReceivedAt, a.ResolutionSource, a.TeamID, a.IncidentID}
+}
+
+// limited is listed for a route that takes a limit.
+func limited[T, Wire any](s *Server, r *http.Request, items []T, convert func(T) Wire) memterdut.Reply {
+	if query := r.URL.Query(); query.Has("limit") {
+		limit, err := strconv.Atoi(query.Get("limit"))
+		if err != nil || limit < 1 {
+			return memterdut.Invalid(errors.New("limit must be a positive number"))
+		}
+		items = items[:min(limit, len(items))]
+	}
+	return memterdut.Listed(s.db, r, items, convert)
 }

@@ -1,146 +1,61 @@
 package standin
 
 import (
-	"cmp"
-	"crypto/rand"
-	"slices"
-	"time"
+	"github.com/terdut-operator/terdut-operator/internal/memterdut"
+)
+
+// What the database holds, and how it behaves.
+type (
+	State       = memterdut.State
+	User        = memterdut.User
+	Team        = memterdut.Team
+	Member      = memterdut.Member
+	Switch      = memterdut.Switch
+	Escalation  = memterdut.Escalation
+	Level       = memterdut.Level
+	Target      = memterdut.Target
+	Shift       = memterdut.Shift
+	Integration = memterdut.Integration
+	Alert       = memterdut.Alert
+	Incident    = memterdut.Incident
+	Event       = memterdut.Event
+	Page        = memterdut.Page
+	Quirks      = memterdut.Quirks
+	Profile     = memterdut.Profile
+)
+
+// The profiles.
+const (
+	Full         = memterdut.Full
+	SwitchesOnly = memterdut.SwitchesOnly
+	BeforeTeams  = memterdut.BeforeTeams
+	NoCreatedAt  = memterdut.NoCreatedAt
 )
 
 // Snapshot returns a deep copy of the database, with every switch that is overdue fired.
 func (s *Server) Snapshot() State {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	s.evaluateAll()
-	return s.state.clone()
+	return s.db.Clone()
 }
 
 // Edit changes the database as a person would by hand: with no request, no fault and no validation. Whatever has id 0
 // afterwards gets the next id, and a creation time and an integration key if it lacks them. Memberships and
 // shifts of users who do not exist are dropped. The function must not call the Server's methods.
 func (s *Server) Edit(change func(*State)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	s.evaluateAll()
-	change(&s.state)
-	s.state = s.state.clone() // The caller may still hold what it put in.
-
-	number(s, s.state.Users)
-	number(s, s.state.Teams)
-	number(s, s.state.Alerts)
-	number(s, s.state.Incidents)
-	s.numberShifts(s.state.Schedule)
-	for _, team := range s.state.Teams {
-		number(s, team.Switches)
-		number(s, team.Integrations)
-		s.numberShifts(team.Schedule)
-		for i := range team.Integrations {
-			team.Integrations[i].Key = cmp.Or(team.Integrations[i].Key, rand.Text())
-		}
-	}
-	s.forgetDeletedUsers()
+	change(&s.db.State)
+	s.db.Tidy()
 	s.reindex()
 }
 
 // Reset empties the database, so that ids start again at 1. The key, faults, quirks and request log stay.
 func (s *Server) Reset() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.state = State{}
-	clear(s.lastID)
+	s.db.Lock()
+	defer s.db.Unlock()
+	s.db.Reset()
 	s.reindex()
-}
-
-// table names a sequence of ids.
-type table string
-
-// row is a pointer to something stored under an id.
-type row[T any] interface {
-	*T
-	identity() (in table, id *int64, born *time.Time)
-}
-
-func (u *User) identity() (table, *int64, *time.Time)     { return "users", &u.ID, &u.CreatedAt }
-func (t *Team) identity() (table, *int64, *time.Time)     { return "teams", &t.ID, &t.CreatedAt }
-func (sw *Switch) identity() (table, *int64, *time.Time)  { return "switches", &sw.ID, &sw.CreatedAt }
-func (sh *Shift) identity() (table, *int64, *time.Time)   { return "shifts", &sh.ID, &sh.CreatedAt }
-func (a *Alert) identity() (table, *int64, *time.Time)    { return "alerts", &a.ID, &a.ReceivedAt }
-func (i *Incident) identity() (table, *int64, *time.Time) { return "incidents", &i.ID, &i.OpenedAt }
-func (i *Integration) identity() (table, *int64, *time.Time) {
-	return "integrations", &i.ID, &i.CreatedAt
-}
-
-func idOf[T any, P row[T]](item P) int64 {
-	_, id, _ := item.identity()
-	return *id
-}
-
-// stamp gives an item the id and the time that it lacks.
-func stamp[T any, P row[T]](s *Server, item P) {
-	in, id, born := item.identity()
-	if *id == 0 {
-		s.lastID[in]++
-		*id = s.lastID[in]
-	}
-	if born.IsZero() {
-		*born = s.now().UTC()
-	}
-}
-
-// insert keeps the rows sorted, since a new id is the highest.
-func insert[T any, P row[T]](s *Server, rows *[]T, item T) P {
-	stamp(s, P(&item))
-	*rows = append(*rows, item)
-	return &(*rows)[len(*rows)-1]
-}
-
-// number stamps rows that were edited by hand, around any ids that were chosen for them, and sorts them.
-func number[T any, P row[T]](s *Server, rows []T) {
-	for i := range rows {
-		in, id, _ := P(&rows[i]).identity()
-		s.lastID[in] = max(s.lastID[in], *id)
-	}
-	for i := range rows {
-		stamp(s, P(&rows[i]))
-	}
-	slices.SortFunc(rows, func(a, b T) int { return cmp.Compare(idOf(P(&a)), idOf(P(&b))) })
-}
-
-func (s *Server) numberShifts(shifts []Shift) {
-	number(s, shifts)
-	sortByDate(shifts)
-}
-
-func indexOf[T any, P row[T]](rows []T, id int64) (int, bool) {
-	return slices.BinarySearchFunc(rows, id, func(item T, id int64) int { return cmp.Compare(idOf(P(&item)), id) })
-}
-
-func byID[T any, P row[T]](rows []T, id int64) P {
-	if i, ok := indexOf[T, P](rows, id); ok {
-		return &rows[i]
-	}
-	return nil
-}
-
-func removeID[T any, P row[T]](rows *[]T, id int64) bool {
-	i, ok := indexOf[T, P](*rows, id)
-	if ok {
-		*rows = slices.Delete(*rows, i, i+1)
-	}
-	return ok
-}
-
-func find[T any](items []T, match func(*T) bool) *T {
-	for i := range items {
-		if match(&items[i]) {
-			return &items[i]
-		}
-	}
-	return nil
-}
-
-func removeWhere[T any](items *[]T, match func(T) bool) bool {
-	before := len(*items)
-	*items = slices.DeleteFunc(*items, match)
-	return len(*items) < before
 }

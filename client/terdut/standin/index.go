@@ -3,6 +3,8 @@ package standin
 import (
 	"fmt"
 	"slices"
+
+	"github.com/terdut-operator/terdut-operator/internal/memterdut"
 )
 
 // index keeps the cost of a webhook from growing with the number of alerts, incidents and switches. What it holds of
@@ -29,20 +31,20 @@ func alertKey(team int64, labels map[string]string) teamKey {
 	return teamKey{team, fmt.Sprintf("%q", labels)}
 }
 
-func matcherKey(team *Team, terms matcher) teamKey {
-	return teamKey{team.ID, fmt.Sprintf("%q", []term(terms))}
+func matcherKey(team *Team, terms memterdut.Matcher) teamKey {
+	return teamKey{team.ID, fmt.Sprintf("%q", []memterdut.Term(terms))}
 }
 
 func (s *Server) reindex() {
 	s.index = index{map[teamKey]int64{}, map[teamKey]int64{}, map[int64]int{}, map[teamKey][]int64{}, map[int64][][]string{}}
-	for _, alert := range s.state.Alerts {
+	for _, alert := range s.db.Alerts {
 		s.index.alerts[alertKey(alert.TeamID, alert.Labels)] = alert.ID
 		s.index.firing[alert.IncidentID]++
 	}
-	for _, incident := range s.state.Incidents {
+	for _, incident := range s.db.Incidents {
 		s.index.groups[teamKey{incident.TeamID, incident.GroupKey}] = incident.ID
 	}
-	for _, team := range s.state.Teams {
+	for _, team := range s.db.Teams {
 		for _, sw := range team.Switches {
 			s.index.addSwitch(&team, &sw)
 		}
@@ -50,7 +52,7 @@ func (s *Server) reindex() {
 }
 
 func (x index) addSwitch(team *Team, sw *Switch) {
-	terms, err := parseMatcher(sw.Matcher)
+	terms, err := memterdut.ParseMatcher(sw.Matcher)
 	if err != nil {
 		return // Only Edit can store such a matcher, and it matches nothing.
 	}
@@ -59,7 +61,7 @@ func (x index) addSwitch(team *Team, sw *Switch) {
 
 	names := make([]string, len(terms))
 	for i, t := range terms {
-		names[i] = t.label
+		names[i] = t.Label
 	}
 	if !slices.ContainsFunc(x.labelSets[team.ID], func(known []string) bool { return slices.Equal(known, names) }) {
 		x.labelSets[team.ID] = append(x.labelSets[team.ID], names)
@@ -67,7 +69,7 @@ func (x index) addSwitch(team *Team, sw *Switch) {
 }
 
 func (x index) removeSwitch(team *Team, sw *Switch) {
-	if terms, err := parseMatcher(sw.Matcher); err == nil {
+	if terms, err := memterdut.ParseMatcher(sw.Matcher); err == nil {
 		key := matcherKey(team, terms)
 		x.switches[key] = slices.DeleteFunc(x.switches[key], func(id int64) bool { return id == sw.ID })
 	}
@@ -76,9 +78,9 @@ func (x index) removeSwitch(team *Team, sw *Switch) {
 // switchesFor gives the switches that the labels match. For each list of names, just one matcher can.
 func (x index) switchesFor(team *Team, labels map[string]string) (ids []int64) {
 	for _, names := range x.labelSets[team.ID] {
-		terms := make(matcher, len(names))
+		terms := make(memterdut.Matcher, len(names))
 		for i, name := range names {
-			terms[i] = term{name, labels[name]}
+			terms[i] = memterdut.Term{Label: name, Value: labels[name]}
 		}
 		ids = append(ids, x.switches[matcherKey(team, terms)]...)
 	}

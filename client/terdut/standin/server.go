@@ -14,26 +14,12 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/internal/memterdut"
 )
 
 const maxRequestBytes = 4 << 20
-
-// Profile selects which kind of server the stand-in plays. All of them serve users, alerts, incidents and the
-// server-wide schedule.
-type Profile int
-
-const (
-	// Full serves every route.
-	Full Profile = iota
-	// SwitchesOnly has teams, but serves only their switches and webhooks. Add teams and integrations with Edit.
-	SwitchesOnly
-	// BeforeTeams has no teams, and so no switches and no webhooks.
-	BeforeTeams
-	// NoCreatedAt serves every route, but leaves created_at out of every reply.
-	NoCreatedAt
-)
 
 // Options configure a Server.
 type Options struct {
@@ -63,17 +49,11 @@ type Request struct {
 
 // Server is the stand-in. It is safe for concurrent use.
 type Server struct {
-	mux     *http.ServeMux
-	profile Profile
 	latency time.Duration
-	now     func() time.Time
 
-	mu          sync.Mutex
-	apiKey      string
-	state       State
-	lastID      map[table]int64
+	// The lock of db guards the rest too.
+	db          *memterdut.Store
 	index       index
-	quirks      Quirks
 	faults      []*injected
 	log         []*Request
 	inFlight    int
@@ -82,33 +62,36 @@ type Server struct {
 
 // New returns a stand-in with an empty database.
 func New(opts Options) *Server {
-	s := &Server{
-		mux:     http.NewServeMux(),
-		profile: opts.Profile,
-		latency: opts.Latency,
-		now:     opts.Now,
-		apiKey:  opts.APIKey,
-		lastID:  map[table]int64{},
+	s := &Server{db: memterdut.New(opts.Profile, opts.APIKey), latency: opts.Latency}
+	if opts.Now != nil {
+		s.db.Now = opts.Now
 	}
-	if s.now == nil {
-		s.now = time.Now
-	}
+	s.db.Watcher = memterdut.Watcher{Changing: s.switchChanging, Stored: func(team *Team, sw *Switch) { s.index.addSwitch(team, sw) }}
 	s.reindex()
-	s.addRoutes()
+
+	s.db.Private("GET /api/alerts", s.listAlerts)
+	s.db.Private("GET /api/incidents", s.listIncidents)
+	s.db.Private("GET /api/incidents/{id}", s.onIncident(s.getIncident))
+	s.db.Private("GET /api/incidents/{id}/timeline", s.onIncident(s.listTimeline))
+	s.db.Private("POST /api/incidents/{id}/acknowledge", s.onIncident(s.acknowledgeIncident))
+	s.db.Private("POST /api/incidents/{id}/resolve", s.onIncident(s.resolveIncident))
+	if opts.Profile != BeforeTeams {
+		s.db.Public("POST /api/integrations/{key}/alertmanager", s.receiveWebhook)
+	}
 	return s
 }
 
 // SetAPIKey revokes the current key in favour of another.
 func (s *Server) SetAPIKey(key string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.apiKey = key
+	s.db.Lock()
+	defer s.db.Unlock()
+	s.db.APIKey = key
 }
 
 // Requests returns the request log, in order of arrival.
 func (s *Server) Requests() []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	log := make([]Request, len(s.log))
 	for i, entry := range s.log {
 		log[i] = *entry
@@ -118,15 +101,15 @@ func (s *Server) Requests() []Request {
 
 // MaxInFlight returns the most requests that were being served at once.
 func (s *Server) MaxInFlight() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	return s.maxInFlight
 }
 
 // ClearRequests empties the request log and starts MaxInFlight afresh.
 func (s *Server) ClearRequests() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	s.log, s.maxInFlight = nil, s.inFlight
 }
 
@@ -135,7 +118,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Reading the body first lets net/http notice a client that gives up on a hung request.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
-		failure(http.StatusBadRequest, "unreadable body: %v", err).write(w)
+		memterdut.Failure(http.StatusBadRequest, "unreadable body: %v", err).Write(w)
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
@@ -164,10 +147,10 @@ func (s *Server) answer(r *http.Request, fault *injected) *httptest.ResponseReco
 
 	recorded := httptest.NewRecorder()
 	if fault.Status == 0 || fault.Apply {
-		s.mux.ServeHTTP(recorded, r)
+		s.db.Mux.ServeHTTP(recorded, r)
 	} else if fault.Late > 0 {
 		late := r.Clone(context.WithoutCancel(r.Context()))
-		time.AfterFunc(fault.Late, func() { s.mux.ServeHTTP(httptest.NewRecorder(), late) })
+		time.AfterFunc(fault.Late, func() { s.db.Mux.ServeHTTP(httptest.NewRecorder(), late) })
 	}
 	if fault.Hook != nil {
 		fault.Hook()
@@ -177,12 +160,12 @@ func (s *Server) answer(r *http.Request, fault *injected) *httptest.ResponseReco
 }
 
 func (s *Server) begin(r *http.Request, body []byte) (*Request, *injected) {
-	_, pattern := s.mux.Handler(r)
+	_, pattern := s.db.Mux.Handler(r)
 	_, route, _ := strings.Cut(pattern, " ")
-	entry := &Request{Time: s.now(), Method: r.Method, Path: r.URL.Path, Route: route, Body: string(body)}
+	entry := &Request{Time: s.db.Now(), Method: r.Method, Path: r.URL.Path, Route: route, Body: string(body)}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	s.log = append(s.log, entry)
 	s.inFlight++
 	s.maxInFlight = max(s.maxInFlight, s.inFlight)
@@ -196,8 +179,8 @@ func (s *Server) begin(r *http.Request, body []byte) (*Request, *injected) {
 }
 
 func (s *Server) finish(entry *Request, recorded *httptest.ResponseRecorder) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.db.Lock()
+	defer s.db.Unlock()
 	s.inFlight--
 	if recorded != nil {
 		entry.Status = recorded.Code

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/internal/memterdut"
 )
 
 type eventJSON struct {
@@ -19,7 +21,7 @@ type eventJSON struct {
 
 // listTimeline works the entries out from the incident and the clock. Each one that can ever happen has its place in
 // one list, which keeps its id the same from one reply to the next.
-func (s *Server) listTimeline(r *http.Request, incident *Incident) reply {
+func (s *Server) listTimeline(r *http.Request, incident *Incident) memterdut.Reply {
 	events := []Event{{At: incident.OpenedAt, Type: statusTriggered}}
 	for _, page := range incident.Pages {
 		events = append(events, s.pageEvent(incident, page))
@@ -30,26 +32,26 @@ func (s *Server) listTimeline(r *http.Request, incident *Incident) reply {
 
 	var shown []eventJSON
 	for i, event := range append(events, incident.Events...) {
-		if !event.At.IsZero() && !event.At.After(s.now()) {
-			user := cmp.Or(s.state.User(event.Username), &User{})
+		if !event.At.IsZero() && !event.At.After(s.db.Now()) {
+			user := cmp.Or(s.db.User(event.Username), &User{})
 			shown = append(shown, eventJSON{int64(i + 1), incident.ID, event.Type, user.ID, event.Username, event.Detail, event.At})
 		}
 	}
 	slices.SortStableFunc(shown, func(a, b eventJSON) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return listed(s, r, shown, func(event eventJSON) eventJSON { return event })
+	return memterdut.Listed(s.db, r, shown, func(event eventJSON) eventJSON { return event })
 }
 
 // pageEvent gives the zero Event for a page that is never sent.
 func (s *Server) pageEvent(incident *Incident, page Page) Event {
 	event := Event{At: incident.OpenedAt.Add(page.After), Type: "notified", Detail: statusTriggered}
 	stopped := cmp.Or(incident.AcknowledgedAt, incident.ResolvedAt)
-	if !stopped.IsZero() && event.At.After(stopped) || page.Topic == "" && !s.quirks.SharedFallback {
+	if !stopped.IsZero() && event.At.After(stopped) || page.Topic == "" && !s.db.Quirks.SharedFallback {
 		return Event{}
 	}
-	if user := s.state.User(page.Username); user != nil && page.Topic != "" && user.NtfyTopic == page.Topic {
+	if user := s.db.User(page.Username); user != nil && page.Topic != "" && user.NtfyTopic == page.Topic {
 		event.Username = user.Username
 	}
-	if reason := s.quirks.NotifyFailure; reason != "" {
+	if reason := s.db.Quirks.NotifyFailure; reason != "" {
 		event.Type, event.Detail = "notify_failed", event.Detail+": "+reason
 	}
 	return event

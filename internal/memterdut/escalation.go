@@ -1,4 +1,4 @@
-package standin
+package memterdut
 
 import (
 	"errors"
@@ -59,41 +59,41 @@ func (l levelJSON) validate() error {
 	return validateTimeout(l.TimeoutSeconds)
 }
 
-func (s *Server) getEscalation(_ *http.Request, team *Team) reply {
+func (s *Store) getEscalation(_ *http.Request, team *Team) Reply {
 	ladder := team.Escalation
 	shown := escalationJSON{ladder.RepeatCount, ladder.FallbackTopic, []levelJSON{}}
 	for _, level := range ladder.Levels {
 		targets := show(s, level.Targets, func(t Target) targetJSON { return targetJSON(t) })
 		shown.Levels = append(shown.Levels, levelJSON{level.TimeoutSeconds, targets})
 	}
-	return ok(shown)
+	return OK(shown)
 }
 
-func (s *Server) setEscalation(r *http.Request, team *Team) reply {
+func (s *Store) setEscalation(r *http.Request, team *Team) Reply {
 	request, err := decode[escalationJSON](r)
 	if err != nil {
-		return invalid(err)
+		return Invalid(err)
 	}
 	var levels []Level
 	for _, requested := range request.Levels {
-		level := Level{TimeoutSeconds: s.quirks.clamp(requested.TimeoutSeconds)}
+		level := Level{TimeoutSeconds: s.Quirks.clamp(requested.TimeoutSeconds)}
 		for _, target := range requested.Targets {
 			if target.Kind == targetUser && !s.hasUser(target.UserID) {
-				return notFound("user")
+				return NotFound("user")
 			}
 			level.Targets = append(level.Targets, Target(target))
 		}
 		levels = append(levels, level)
 	}
 	team.Escalation.Levels = levels
-	store(s.quirks, "repeat_count", &team.Escalation.RepeatCount, request.RepeatCount)
-	store(s.quirks, "fallback_topic", &team.Escalation.FallbackTopic, request.FallbackTopic)
+	store(s.Quirks, "repeat_count", &team.Escalation.RepeatCount, request.RepeatCount)
+	store(s.Quirks, "fallback_topic", &team.Escalation.FallbackTopic, request.FallbackTopic)
 	return s.getEscalation(r, team)
 }
 
-// pages climbs the team's ladder for an incident that nobody acknowledges. With no ladder, only the person on call is
+// Pages climbs the team's ladder for an incident that nobody acknowledges. With no ladder, only the person on call is
 // paged.
-func (s *Server) pages(team *Team, opened time.Time) []Page {
+func (s State) Pages(team *Team, opened time.Time) []Page {
 	ladder := team.Escalation
 	if len(ladder.Levels) == 0 {
 		ladder.Levels, ladder.RepeatCount = []Level{{Targets: []Target{{Kind: targetOnCall}}}}, 0
@@ -106,7 +106,7 @@ func (s *Server) pages(team *Team, opened time.Time) []Page {
 			if target.Kind == targetOnCall {
 				target.UserID = s.onCall(team, opened.Add(after))
 			}
-			user := s.user(target.UserID)
+			user := s.UserByID(target.UserID)
 			page := Page{Step: step, After: after, Username: user.Username, Topic: user.NtfyTopic}
 			if page.Topic == "" {
 				page.Topic = ladder.FallbackTopic

@@ -1,4 +1,4 @@
-package standin
+package memterdut
 
 import (
 	"cmp"
@@ -48,77 +48,77 @@ func (t topicRequest) validate() error {
 	return nil
 }
 
-func (s *Server) showUser(u User) userJSON {
+func (s *Store) showUser(u User) userJSON {
 	return userJSON{s.showIdentity(u.ID, u.CreatedAt), u.Username, u.Email, u.NtfyTopic}
 }
 
-func (s *Server) listUsers(r *http.Request) reply {
-	return listed(s, r, s.state.Users, s.showUser)
+func (s *Store) listUsers(r *http.Request) Reply {
+	return Listed(s, r, s.Users, s.showUser)
 }
 
-// keyOwner gives an administrator who is not among the users, unless one of them owns the key.
-func (s *Server) keyOwner() *User {
-	return cmp.Or(find(s.state.Users, func(u *User) bool { return u.OwnsKey }), &User{ID: math.MaxInt32, Username: "admin"})
+// KeyOwner gives an administrator who is not among the users, unless one of them owns the key.
+func (s *Store) KeyOwner() *User {
+	return cmp.Or(Find(s.Users, func(u *User) bool { return u.OwnsKey }), &User{ID: math.MaxInt32, Username: "admin"})
 }
 
-func (s *Server) showMe(*http.Request) reply {
-	return ok(struct {
+func (s *Store) showMe(*http.Request) Reply {
+	return OK(struct {
 		User        userJSON `json:"user"`
 		HasPassword bool     `json:"has_password"`
-	}{User: s.showUser(*s.keyOwner())})
+	}{User: s.showUser(*s.KeyOwner())})
 }
 
-func (s *Server) createUser(r *http.Request) reply {
+func (s *Store) createUser(r *http.Request) Reply {
 	request, err := decode[userRequest](r)
 	if err != nil {
-		return invalid(err)
+		return Invalid(err)
 	}
-	if s.state.User(request.Username) != nil {
-		return failure(http.StatusConflict, "username is taken")
+	if s.User(request.Username) != nil {
+		return Failure(http.StatusConflict, "username is taken")
 	}
-	return created(s.showUser(*insert(s, &s.state.Users, User{Username: request.Username, Email: request.Email})))
+	return created(s.showUser(*Insert(s, &s.Users, User{Username: request.Username, Email: request.Email})))
 }
 
-func (s *Server) setTopic(r *http.Request) reply {
-	user := byID(s.state.Users, pathID(r, "id"))
+func (s *Store) setTopic(r *http.Request) Reply {
+	user := ByID(s.Users, PathID(r, "id"))
 	if user == nil {
-		return notFound("user")
+		return NotFound("user")
 	}
 	request, err := decode[topicRequest](r)
 	if err != nil {
-		return invalid(err)
+		return Invalid(err)
 	}
-	store(s.quirks, "ntfy_topic", &user.NtfyTopic, *request.NtfyTopic)
-	return ok(s.showUser(*user))
+	store(s.Quirks, "ntfy_topic", &user.NtfyTopic, *request.NtfyTopic)
+	return OK(s.showUser(*user))
 }
 
-func (s *Server) deleteUser(r *http.Request) reply {
-	if s.user(pathID(r, "id")).OwnsKey {
-		s.apiKey = ""
+func (s *Store) deleteUser(r *http.Request) Reply {
+	if s.UserByID(PathID(r, "id")).OwnsKey {
+		s.APIKey = ""
 	}
-	found := removeID(&s.state.Users, pathID(r, "id"))
+	found := removeID(&s.Users, PathID(r, "id"))
 	s.forgetDeletedUsers()
 	return deleted(found, "user")
 }
 
 // forgetDeletedUsers leaves ladders alone: a target that is nobody is something a client should notice.
-func (s *Server) forgetDeletedUsers() {
+func (s *Store) forgetDeletedUsers() {
 	vacant := func(shift Shift) bool { return !s.hasUser(shift.UserID) }
-	removeWhere(&s.state.Schedule, vacant)
-	for i := range s.state.Teams {
-		team := &s.state.Teams[i]
+	removeWhere(&s.Schedule, vacant)
+	for i := range s.Teams {
+		team := &s.Teams[i]
 		removeWhere(&team.Schedule, vacant)
 		removeWhere(&team.Members, func(m Member) bool { return !s.hasUser(m.UserID) })
 	}
 }
 
-func (s *Server) hasUser(id int64) bool {
-	return byID(s.state.Users, id) != nil
+func (s *Store) hasUser(id int64) bool {
+	return ByID(s.Users, id) != nil
 }
 
-// user gives the zero User for nobody.
-func (s *Server) user(id int64) User {
-	if user := byID(s.state.Users, id); user != nil {
+// UserByID gives the zero User for nobody.
+func (s State) UserByID(id int64) User {
+	if user := ByID(s.Users, id); user != nil {
 		return *user
 	}
 	return User{}

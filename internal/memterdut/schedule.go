@@ -1,4 +1,4 @@
-package standin
+package memterdut
 
 import (
 	"errors"
@@ -44,48 +44,48 @@ func validateDate(date string) error {
 	return nil
 }
 
-func (s *Server) showShift(sh Shift) shiftJSON {
-	return shiftJSON{s.showIdentity(sh.ID, sh.CreatedAt), sh.UserID, s.user(sh.UserID).Username, sh.Date}
+func (s *Store) showShift(sh Shift) shiftJSON {
+	return shiftJSON{s.showIdentity(sh.ID, sh.CreatedAt), sh.UserID, s.UserByID(sh.UserID).Username, sh.Date}
 }
 
-func (s *Server) listShifts(r *http.Request, schedule *[]Shift) reply {
+func (s *Store) listShifts(r *http.Request, schedule *[]Shift) Reply {
 	query := r.URL.Query()
 	from, to := query.Get("from"), query.Get("to")
 	for _, date := range []string{from, to} {
 		if err := validateDate(date); date != "" && err != nil {
-			return invalid(err)
+			return Invalid(err)
 		}
 	}
 	within := slices.DeleteFunc(slices.Clone(*schedule), func(sh Shift) bool {
 		return sh.Date < from || to != "" && sh.Date > to
 	})
-	return listed(s, r, within, s.showShift)
+	return Listed(s, r, within, s.showShift)
 }
 
-func (s *Server) assignShifts(r *http.Request, schedule *[]Shift) reply {
+func (s *Store) assignShifts(r *http.Request, schedule *[]Shift) Reply {
 	request, err := decode[shiftsRequest](r)
 	if err != nil {
-		return invalid(err)
+		return Invalid(err)
 	}
 	if !s.hasUser(request.UserID) {
-		return notFound("user")
+		return NotFound("user")
 	}
 	requested := func(sh Shift) bool { return slices.Contains(request.Dates, sh.Date) }
 	if i := slices.IndexFunc(*schedule, requested); i >= 0 && !request.Replace {
-		return failure(http.StatusConflict, "date %s is taken", (*schedule)[i].Date)
+		return Failure(http.StatusConflict, "date %s is taken", (*schedule)[i].Date)
 	}
 	removeWhere(schedule, requested)
 
 	added := make([]Shift, len(request.Dates))
 	for i, date := range request.Dates {
-		added[i] = *insert(s, schedule, Shift{Date: date, UserID: request.UserID})
+		added[i] = *Insert(s, schedule, Shift{Date: date, UserID: request.UserID})
 	}
 	sortByDate(*schedule)
 	return created(show(s, added, s.showShift))
 }
 
-func deleteShift(r *http.Request, schedule *[]Shift) reply {
-	id := pathID(r, "id")
+func deleteShift(r *http.Request, schedule *[]Shift) Reply {
+	id := PathID(r, "id")
 	return deleted(removeWhere(schedule, func(sh Shift) bool { return sh.ID == id }), "schedule entry")
 }
 
@@ -94,13 +94,13 @@ func sortByDate(shifts []Shift) {
 }
 
 // onCall gives the user who holds that moment's day, or 0. Only a team with no schedule at all uses the server's.
-func (s *Server) onCall(team *Team, at time.Time) int64 {
+func (s State) onCall(team *Team, at time.Time) int64 {
 	schedule := team.Schedule
 	if len(schedule) == 0 {
-		schedule = s.state.Schedule
+		schedule = s.Schedule
 	}
 	date := at.UTC().Format(time.DateOnly)
-	if shift := find(schedule, func(sh *Shift) bool { return sh.Date == date }); shift != nil {
+	if shift := Find(schedule, func(sh *Shift) bool { return sh.Date == date }); shift != nil {
 		return shift.UserID
 	}
 	return 0

@@ -1,4 +1,4 @@
-package standin
+package memterdut
 
 import (
 	"maps"
@@ -160,12 +160,12 @@ type Page struct {
 
 // User returns the user of that name, or nil. The pointer is into the State.
 func (s State) User(username string) *User {
-	return find(s.Users, func(u *User) bool { return u.Username == username })
+	return Find(s.Users, func(u *User) bool { return u.Username == username })
 }
 
 // Team returns the team of that name, or nil. The pointer is into the State.
 func (s State) Team(name string) *Team {
-	return find(s.Teams, func(t *Team) bool { return t.Name == name })
+	return Find(s.Teams, func(t *Team) bool { return t.Name == name })
 }
 
 // Switch returns the team's oldest switch of that name, or nil, as it does for a nil team.
@@ -173,10 +173,11 @@ func (t *Team) Switch(name string) *Switch {
 	if t == nil {
 		return nil
 	}
-	return find(t.Switches, func(sw *Switch) bool { return sw.Name == name })
+	return Find(t.Switches, func(sw *Switch) bool { return sw.Name == name })
 }
 
-func (s State) clone() State {
+// Clone returns a deep copy.
+func (s State) Clone() State {
 	s.Users = slices.Clone(s.Users)
 	s.Schedule = slices.Clone(s.Schedule)
 	s.Teams = slices.Clone(s.Teams)
