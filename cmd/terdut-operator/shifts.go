@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/shifts"
 )
 
@@ -121,13 +122,27 @@ func (c *shiftsCommand) report(cmd *cobra.Command) (report shifts.Report, err er
 		}
 		return report, c.server.explain(err)
 	}
-	manifests, err := shifts.Read(c.files, cmd.InOrStdin())
+	manifests, err := readSchedules(cmd, c.files)
 	var old shifts.Manifests
 	if err == nil && c.against != nil {
-		old, err = shifts.Read(c.against, cmd.InOrStdin())
+		old, err = readSchedules(cmd, c.against)
 	}
 	if err != nil {
 		return report, err
 	}
 	return shifts.FromManifests(manifests, old, c.options)
+}
+
+func readSchedules(cmd *cobra.Command, paths []string) (shifts.Manifests, error) {
+	files, err := manifest.Read(paths, cmd.InOrStdin(), "")
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range files.Skipped {
+		cmd.PrintErrln("Skipped", note)
+	}
+	for _, note := range files.Unrendered {
+		cmd.PrintErrln("These may not be the days that are applied:", note)
+	}
+	return shifts.Schedules(files)
 }

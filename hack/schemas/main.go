@@ -76,11 +76,23 @@ func convert(file, directory string) error {
 	return nil
 }
 
+// plainRules has the CEL rules that a JSON schema can state too.
+var plainRules = map[string]schema{
+	"size(self) > 0":                                  {"minItems": 1},
+	"self.matches('[^[:space:]]')":                    {"pattern": `\S`},
+	"self == '' || self.matches('[^[:space:]]')":      {"pattern": `^$|\S`},
+	"size(self) == 0 || self.matches('[^[:space:]]')": {"pattern": `^$|\S`},
+}
+
 // tighten states what the API server implies: an unknown field is an error, and a field with a default may be left out.
 // It drops the keywords that only Kubernetes knows.
 func tighten(node schema) {
 	if node == nil {
 		return
+	}
+	rules, _ := node["x-kubernetes-validations"].([]any)
+	for _, rule := range rules {
+		maps.Copy(node, plainRules[fmt.Sprint(rule.(schema)["rule"])])
 	}
 	maps.DeleteFunc(node, func(keyword string, _ any) bool {
 		return strings.HasPrefix(keyword, "x-kubernetes-") || keyword == "format" && node["type"] == "integer"

@@ -1,8 +1,6 @@
 package shifts
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http/httptest"
@@ -21,7 +19,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/service/schedule"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
 )
 
 const payments = `apiVersion: terdut.ryuvia.com/v1alpha1
@@ -41,9 +39,17 @@ func fortnight() Options {
 
 func read(t *testing.T, text string) Manifests {
 	t.Helper()
-	manifests, err := Read([]string{"-"}, strings.NewReader(text))
+	manifests, err := load("-", text)
 	equal(t, "the error", err, nil)
 	return manifests
+}
+
+func load(path, stdin string) (Manifests, error) {
+	files, err := manifest.Read([]string{path}, strings.NewReader(stdin), "")
+	if err != nil {
+		return nil, err
+	}
+	return Schedules(files)
 }
 
 func report(t *testing.T, manifests, old Manifests, options Options) Report {
@@ -94,8 +100,8 @@ func TestAnEditListsTheDaysThatChangeHandsAndTodayStays(t *testing.T) {
 	options.Days = 3
 	old := read(t, payments)
 	equal(t, "a new order", report(t, read(t, strings.Replace(payments, "ada, grace", "grace, ada", 1)), old, options).ChangesText(),
-		"pay/payments: 2 of 3 day(s) change hands, the first on 2027-02-02\n\nDATE        WAS  NOW\n2027-02-02  ada  grace\n2027-02-03  ada  grace\n")
-	equal(t, "no edit", report(t, old, old, options).ChangesText(), "pay/payments: none of 3 day(s) changes hands\n")
+		"pay/payments: 2 of 3 day(s) change hands, the first on 2027-02-02\n\nFROM        TO          WAS  NOW\n2027-02-02  2027-02-03  ada  grace\n")
+	equal(t, "no edit", report(t, old, old, options).ChangesText(), "No day changes hands\n")
 	equal(t, "a new schedule", report(t, old, Manifests{}, options).Schedules[0].Changes[0], Change{Date: "2027-02-01", Now: "ada"})
 	equal(t, "a removed schedule", len(report(t, Manifests{}, old, options).Schedules[0].Uncovered), 3)
 }
@@ -119,8 +125,8 @@ func TestFilesWorkAsPeopleSaveThem(t *testing.T) {
 
 func TestBadInputNamesTheFileAndTheField(t *testing.T) {
 	for text, want := range map[string]string{
-		payments + "  layer: []\n":                                        `unknown field "spec.layer"`,
-		payments + "  layers: [{from: 2027-01-01, users: [a], Days: []}]": `unknown field "spec.layers[0].Days"`,
+		payments + "  layer: []\n":                                        `:8: TerdutSchedule pay/payments: spec.layer: unknown field; did you mean "layers"?`,
+		payments + "  layers: [{from: 2027-01-01, users: [a], Days: []}]": "spec.layers[0].Days: unknown field",
 		payments + "  layers: [{from: 2027-01-01, users: [a], days: []}]": "spec.layers[0].days",
 		payments + "  layers: [{from: 2027-02-30, users: [a]}]":           "spec.layers[0].from",
 		payments + "  layers: [{from: 2027-01-01, users: [' ']}]":         "spec.layers[0].users[0]",
@@ -129,42 +135,16 @@ func TestBadInputNamesTheFileAndTheField(t *testing.T) {
 		payments + "  horizonDays: many":                                  "spec.horizonDays",
 		payments + "  swapPolicy: keep":                                   "spec.swapPolicy",
 		payments + "---\n" + payments:                                     "also in",
-		payments + "\tusers: []":                                          "line 8",
+		payments + "\tusers: []":                                          "tab",
+		payments + "  away: []\n  away: []":                               `:9: mapping key "away" already defined at line 8`,
 		strings.Replace(payments, "v1alpha1", "v1", 1):                    "apiVersion",
 	} {
 		dir := t.TempDir()
 		equal(t, "the error", os.WriteFile(filepath.Join(dir, "bad.yml"), []byte(text), 0o600), nil)
-		if _, err := Read([]string{dir}, nil); err == nil || !strings.Contains(err.Error(), "bad.yml: ") || !strings.Contains(err.Error(), want) {
+		if _, err := load(dir, ""); err == nil || !strings.Contains(err.Error(), "bad.yml:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with the file and %q", err, want)
 		}
 	}
-}
-
-func TestTheLimitsAndDefaultsAreThoseOfTheCRD(t *testing.T) {
-	type property struct {
-		MaxItems int
-		Default  json.RawMessage
-		Items    struct{ MaxLength int }
-	}
-	var crd struct {
-		Spec struct {
-			Versions []struct {
-				Schema struct {
-					OpenAPIV3Schema struct {
-						Properties struct {
-							Spec struct{ Properties map[string]property }
-						}
-					}
-				}
-			}
-		}
-	}
-	text, err := os.ReadFile("../../../../manifests/crds/terdut.ryuvia.com_terdutschedules.yaml")
-	equal(t, "the error", cmp.Or(err, yaml.Unmarshal(text, &crd)), nil)
-	spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties.Spec.Properties
-	equal(t, "the limits", []int{spec["users"].Items.MaxLength, spec["users"].MaxItems, spec["layers"].MaxItems, spec["away"].MaxItems, spec["overrides"].MaxItems},
-		[]int{maxName, maxUsers, maxLayers, maxSpans, maxSpans})
-	equal(t, "the defaults", fmt.Sprintf("%s %s", spec["shiftDays"].Default, spec["horizonDays"].Default), fmt.Sprint(schedule.DefaultShiftDays, schedule.DefaultHorizonDays))
 }
 
 func TestAnotherParserReadsTheCalendarAndItsUIDsLast(t *testing.T) {
@@ -230,5 +210,7 @@ func TestWhatTheDaysDoNotShowIsNoted(t *testing.T) {
 
 func TestARenamedScheduleMovesNoDay(t *testing.T) {
 	renamed := read(t, strings.Replace(payments, "{name: payments, namespace", "{name: rota, namespace", 1))
-	equal(t, "the text", report(t, renamed, read(t, payments), fortnight()).ChangesText(), "pay/rota: none of 14 day(s) changes hands\n")
+	equal(t, "the text", report(t, renamed, read(t, payments), fortnight()).ChangesText(), "No day changes hands\n")
+	moved := read(t, strings.Replace(payments, "namespace: pay", "namespace: billing", 1))
+	equal(t, "in another namespace", report(t, moved, read(t, payments), fortnight()).ChangesText(), "No day changes hands\n")
 }

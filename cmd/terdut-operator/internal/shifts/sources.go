@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/utils/ptr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -26,7 +25,7 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 	maps.Copy(all, old)
 	maps.Copy(all, manifests)
 	var report Report
-	for _, name := range slices.SortedFunc(maps.Keys(all), func(a, b cache.ObjectName) int { return cmp.Compare(a.String(), b.String()) }) {
+	for _, name := range all.names() {
 		var is, was rota = nobody, nobody
 		var earlier *v1alpha1.TerdutScheduleSpec
 		var oldErr, newErr error
@@ -57,20 +56,33 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 	return report, nil
 }
 
-// renamedAs gives a schedule that is gone the name of a new one for the same team, which takes its days over.
+// renamedAs gives a schedule that is gone the name of a new one for the same team, which takes its days over. One in the
+// same namespace is preferred.
 func (m Manifests) renamedAs(now Manifests) Manifests {
 	renamed := maps.Clone(m)
-	for oldName, old := range m {
-		for name, successor := range now {
-			sameTeam := old.spec.TeamRef != nil && ptr.Equal(old.spec.TeamRef, successor.spec.TeamRef) &&
-				(oldName.Namespace == name.Namespace || oldName.Namespace == "" || name.Namespace == "")
-			if sameTeam && now[oldName].file == "" && renamed[name].file == "" {
+	gone := slices.DeleteFunc(m.names(), now.has)
+	added := slices.DeleteFunc(now.names(), m.has)
+	for _, anywhere := range []bool{false, true} {
+		for _, oldName := range gone {
+			i := slices.IndexFunc(added, func(name cache.ObjectName) bool {
+				return now[name].team == m[oldName].team && !renamed.has(name) && (anywhere || name.Namespace == oldName.Namespace)
+			})
+			if i >= 0 && renamed.has(oldName) {
 				delete(renamed, oldName)
-				renamed[name] = old
+				renamed[added[i]] = m[oldName]
 			}
 		}
 	}
 	return renamed
+}
+
+func (m Manifests) has(name cache.ObjectName) bool {
+	_, exists := m[name]
+	return exists
+}
+
+func (m Manifests) names() []cache.ObjectName {
+	return slices.SortedFunc(maps.Keys(m), func(a, b cache.ObjectName) int { return cmp.Compare(a.String(), b.String()) })
 }
 
 func notesOn(spec v1alpha1.TerdutScheduleSpec) (notes []string) {

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 )
 
 // Text gives each schedule's shifts and each person's total, with the local hand-overs if asked.
@@ -32,18 +35,35 @@ func (r Report) Text(local bool) string {
 	})
 }
 
-// ChangesText gives only the days that change hands, under a summary for each schedule.
+// ChangesText gives only the days that change hands, as ranges, under a summary for each schedule that has any.
 func (r Report) ChangesText() string {
-	return r.tables(func(w io.Writer, s Schedule) {
-		if len(s.Changes) == 0 {
-			fmt.Fprintf(w, "%s: none of %d day(s) changes hands\n", s, s.days)
-			return
-		}
-		fmt.Fprintf(w, "%s: %d of %d day(s) change hands, the first on %s\n\nDATE\tWAS\tNOW\n", s, len(s.Changes), s.days, s.Changes[0].Date)
-		for _, change := range s.Changes {
-			fmt.Fprintf(w, "%s\t%s\t%s\n", change.Date, printable(cmp.Or(change.Was, "(nobody)")), printable(cmp.Or(change.Now, "(nobody)")))
+	changed := Report{slices.DeleteFunc(slices.Clone(r.Schedules), func(s Schedule) bool { return len(s.Changes) == 0 })}
+	if len(changed.Schedules) == 0 {
+		return "No day changes hands\n"
+	}
+	return changed.tables(func(w io.Writer, s Schedule) {
+		fmt.Fprintf(w, "%s: %d of %d day(s) change hands, the first on %s\n\nFROM\tTO\tWAS\tNOW\n", s, len(s.Changes), s.days, s.Changes[0].Date)
+		for first, last := range Ranges(s.Changes) {
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", first.Date, last.Date, printable(cmp.Or(first.Was, "(nobody)")), printable(cmp.Or(first.Now, "(nobody)")))
 		}
 	})
+}
+
+// Ranges gives the first and the last of each run of days that go from one person to one other.
+func Ranges(changes []Change) iter.Seq2[Change, Change] {
+	return func(yield func(first, last Change) bool) {
+		first := 0
+		for i, change := range changes {
+			day, _ := time.Parse(time.DateOnly, change.Date) // We wrote it.
+			if i+1 < len(changes) && changes[i+1] == (Change{Date: date(day.AddDate(0, 0, 1)), Was: change.Was, Now: change.Now}) {
+				continue
+			}
+			if !yield(changes[first], change) {
+				return
+			}
+			first = i + 1
+		}
+	}
 }
 
 func (r Report) tables(write func(io.Writer, Schedule)) string {

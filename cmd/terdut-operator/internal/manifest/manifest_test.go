@@ -1,0 +1,150 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/manifests"
+)
+
+const rota = `apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: rota}
+spec:
+  teamRef: {name: search}
+  startDate: 2027-02-01
+  users:
+    - ada
+    - grace
+`
+
+func named(name string) string { return strings.Replace(rota, "rota", name, 1) }
+
+// readTree reads a directory of these files, by their names.
+func readTree(t *testing.T, files map[string]string) (*Set, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	tree := fstest.MapFS{}
+	for name, content := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	if err := os.CopyFS(".", tree); err != nil {
+		t.Fatal(err)
+	}
+	return Read([]string{"."}, nil, "on-call")
+}
+
+func TestAnObjectHasItsDefaultsAndItsLines(t *testing.T) {
+	set, err := readTree(t, map[string]string{"a.yaml": "kind: Secret\n---\n" + rota + "  shiftDays:\n  away: [&one {username: ada, from: 2027-02-01, to: 2027-02-01}, {<<: *one, username: 'no'}]\n"})
+	if err != nil || set.Objects[0].Fault != nil {
+		t.Fatal(err, set)
+	}
+	obj := set.Objects[0]
+	spec := obj.Typed.(*v1alpha1.TerdutSchedule).Spec
+	got := fmt.Sprintln(obj.Key, spec.ShiftDays, spec.HorizonDays, spec.Away[1], obj.At(""), obj.At("spec.users[1]: is wrong"), obj.At("spec.layers[0]"))
+	if want := "TerdutSchedule on-call/rota 7 60 {no 2027-02-01 2027-02-01} a.yaml:3 a.yaml:11 a.yaml:6\n"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestWhatTheAPIServerWouldRefuseIsAFault(t *testing.T) {
+	for text, want := range map[string]string{
+		rota + "    - no":                                   "a.yaml:10: TerdutSchedule on-call/rota: spec.users[2]: must be text",
+		rota + strings.Repeat("    - a\n", 99):              "a.yaml:7: TerdutSchedule on-call/rota: spec.users: must have at most 100 items",
+		rota + "  shiftDays: 1.5":                           "spec.shiftDays: must be a whole number",
+		rota + "  horizonDays: 367":                         "spec.horizonDays: must be at most 366",
+		rota + "  layers: [{users: [a]}]":                   "spec.layers[0].from: must be given",
+		rota + "---\n" + rota:                               "a.yaml:11: TerdutSchedule on-call/rota: it is also in a.yaml:1",
+		named("Rota"):                                       "a.yaml:3: TerdutSchedule on-call/Rota: metadata.name: Invalid value",
+		named("rota, namspace: x"):                          `unknown field "metadata.namspace"`,
+		strings.Replace(rota, "Schedule", "Shedule", 1):     "none of the operator's kinds",
+		strings.Replace(rota, "kind", "Kind", 1):            "none of the operator's kinds",
+		strings.Replace(rota, "ryuvia.com", "ryuvia.io", 1): "apiVersion: must be terdut.ryuvia.com/v1alpha1",
+	} {
+		set, err := readTree(t, map[string]string{"a.yaml": text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if last := set.Objects[len(set.Objects)-1]; last.Fault == nil || !strings.Contains(last.Explain(last.Fault).Error(), want) {
+			t.Errorf("got %v, want %s", last.Fault, want)
+		}
+	}
+}
+
+func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
+	for name, c := range map[string]struct {
+		files      map[string]string
+		read, note string
+	}{
+		"a chart": {map[string]string{"a.yaml": rota, "c/Chart.yaml": "name: c", "c/templates/b.yaml": "{{ if .x }}"}, "rota", "c/templates, the templates of a Helm chart"},
+		"a kustomization that lists resources": {
+			map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": rota}, "rota", "",
+		},
+		"a file that it does not list": {
+			map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": rota, "b.yaml": named("b")}, "rota", "b.yaml, which no kustomization lists",
+		},
+		"an overlay": {map[string]string{
+			"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": rota,
+			"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]", "prod/patch.yaml": rota,
+		}, "rota", "prod/kustomization.yaml has patches, which only kustomize can apply; pipe `kubectl kustomize prod`"},
+		"another ending":         {map[string]string{"a.yaml.txt": rota}, "", "a.yaml.txt, whose name does not end in"},
+		"a chart's values":       {map[string]string{"v.yaml": "extra:\n- " + strings.ReplaceAll(rota, "\n", "\n  ")}, "", "v.yaml:2, an object inside another document"},
+		"what editors leave":     {map[string]string{"a.yaml": rota, "._a.yaml": "\x00", ".git/b.yaml": "{"}, "rota", ""},
+		"old Macintosh newlines": {map[string]string{"a.yaml": strings.ReplaceAll(rota+"---\n"+named("b"), "\n", "\r")}, "rota b", ""},
+	} {
+		set, err := readTree(t, c.files)
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		var names []string
+		for _, obj := range set.Objects {
+			names = append(names, obj.Name)
+		}
+		notes := strings.Join(slices.Concat(set.Skipped, set.Unrendered), "\n")
+		if strings.Join(names, " ") != c.read || !strings.HasPrefix(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s: read %v, and noted %q", name, names, notes)
+		}
+	}
+}
+
+func TestEveryKeywordOfTheSchemasIsApplied(t *testing.T) {
+	var check func(node map[string]any)
+	check = func(node map[string]any) {
+		for keyword, value := range node {
+			_, known := reflect.TypeFor[schema]().FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, keyword) })
+			if !known && keyword != "description" && keyword != "$schema" || keyword == "pattern" && !strings.HasSuffix(value.(string), `\S`) {
+				t.Errorf("%s: %v is not understood", keyword, value)
+			}
+			inner, _ := value.(map[string]any)
+			switch keyword {
+			case "items", "additionalProperties":
+				check(inner)
+			case "properties":
+				for _, property := range inner {
+					check(property.(map[string]any))
+				}
+			}
+		}
+	}
+	files, _ := fs.Glob(manifests.Schemas, "schemas/*")
+	for _, file := range files {
+		var root map[string]any
+		content, _ := manifests.Schemas.ReadFile(file)
+		if err := cmp.Or(json.Unmarshal(content, &root), json.Unmarshal(content, &schema{})); err != nil {
+			t.Fatal(err)
+		}
+		check(root)
+	}
+	if len(files) == 0 || len(schemas()) != len(files) {
+		t.Errorf("%d files gave %d schemas", len(files), len(schemas()))
+	}
+}
