@@ -40,10 +40,10 @@ linters:
       # Imports run one way: cmd, operator, its packages, service, then client and apis.
       rules:
         below-operator:
-          files: ["${base-path}/service/**", "${base-path}/client/**", "${base-path}/apis/**", "${base-path}/cmd/terdut-operator/internal/**"]
+          files: ["${base-path}/service/**", "${base-path}/client/**", "${base-path}/apis/**", "${base-path}/cmd/terdut-operator/internal/**", "!${base-path}/cmd/terdut-operator/internal/plan/**"]
           deny:
             - pkg: github.com/terdut-operator/terdut-operator/operator
-              desc: only the commands import operator/
+              desc: only the commands, and plan, import operator/
             - pkg: github.com/spotahome/kooper
               desc: kooper stays in operator/controller
         controller:

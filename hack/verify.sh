@@ -32,4 +32,9 @@ if go build -ldflags=-dumpdep -o /dev/null ./cmd/terdut-operator 2>&1 | grep '<R
   complain "the operator looks methods up by name, as above, which adds about 10 MB to it"
 fi
 
+go build -ldflags '-s -w' -o "$copy/binary" ./cmd/terdut-operator
+if (($(wc -c <"$copy/binary") >= 38 << 20)); then
+  complain "the binary has reached 38 MiB"
+fi
+
 exit "$status"

@@ -32,6 +32,7 @@ import (
 	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/k8s/informers"
 	terdutinformers "github.com/terdut-operator/terdut-operator/client/k8s/informers/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/memcluster"
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/election"
@@ -50,6 +51,7 @@ type wiring struct {
 	secrets   secretCache
 	requests  requestMetrics
 	children  child.Cluster
+	feed      *memcluster.Feed // nil, except in a Rehearsal
 
 	collateral    collateral
 	successorWait time.Duration
@@ -138,10 +140,10 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 	w := &wiring{
 		api:       clientset.TerdutV1alpha1(),
 		informers: informers.NewSharedInformerFactoryWithOptions(clientset, 0, informers.WithTweakListOptions(listInPages)).Terdut().V1alpha1(),
-		graph:     graph, secrets: secrets, requests: requests, caches: []cache.SharedInformer{secrets.informer},
+		graph:     graph, secrets: secrets, requests: requests, feed: config.feed, caches: []cache.SharedInformer{secrets.informer},
 		manager: controller.NewManager(controller.Options{
 			ControllerName: config.ControllerName, ResyncInterval: config.ResyncInterval, Workers: config.Workers, Log: config.Log,
-			Graph: graph, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
+			Graph: graph, Stepper: config.stepper, Metrics: registry, Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
 		}),
 		pool: connection.NewPool(connection.Config{
 			Namespace: config.Namespace, Secret: secrets.value, SecretValues: secrets.values, Observe: requests.observe, Transport: config.Transport,
@@ -156,7 +158,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 			return metadataClient.Resource(resource).Get(ctx, name, metav1.GetOptions{})
 		},
 		children: child.Cluster{
-			Config: config.Cluster, HTTP: httpClient, Role: config.AlertSourcesRole,
+			Config: config.Cluster, HTTP: httpClient, Role: config.AlertSourcesRole, Wrap: config.feed.Take,
 			NewWatchContext: func() (context.Context, context.CancelFunc) { return context.WithCancel(processCtx) },
 			Changed:         func(key string) { graph.Enqueue(refs.ByChild(key)) },
 		},
@@ -167,6 +169,8 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 
 // register gives a kind a controller, which calls the lifecycle through the handler.
 func register[T controller.Object[T]](w *wiring, l lifecycle[T], kind controller.Kind[T]) error {
+	var example T
+	kind.Informer = cache.NewTypedSharedIndexInformer[T](w.feed.Take(example, kind.Informer))
 	kind.Reconciler = handler[T]{l, w.manager.ResyncInterval}
 	c, err := controller.New(w.manager, kind)
 	w.kinds, w.caches = append(w.kinds, c.Name), append(w.caches, kind.Informer)

@@ -1,4 +1,4 @@
-// Command terdut-operator keeps a Terdut server in line with custom resources, checks what a
+// Command terdut-operator keeps a Terdut server in line with custom resources, plans their edits, checks what a
 // server supports, exports what it holds, and sends test pages.
 package main
 
@@ -70,7 +70,7 @@ func newRootCommand() *cobra.Command {
 	for _, cmd := range []*cobra.Command{newRunCommand(), newCheckCommand(), newExportCommand(), newTestPageCommand()} {
 		root.AddCommand(stopsInOrder(cmd))
 	}
-	root.AddCommand(newShiftsCommand(), &cobra.Command{
+	root.AddCommand(newPlanCommand(), newShiftsCommand(), &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version",
 		Example:           "  terdut-operator version",

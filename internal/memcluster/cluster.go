@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,6 +35,9 @@ func (k Key) compare(other Key) int {
 
 // Cluster is an http.RoundTripper that answers as an API server does. It is safe for concurrent use.
 type Cluster struct {
+	// Now is the clock. It may be replaced before the first request.
+	Now func() time.Time
+
 	setDefaults func(*Object)
 
 	mu sync.Mutex
@@ -43,12 +47,13 @@ type Cluster struct {
 	dependents map[types.UID]sets.Set[Key]
 	version    int64
 	watches    sets.Set[*watcher]
+	feed       *Feed
 }
 
 // New makes a cluster that has the CRDs and nothing else. If setDefaults is not nil, it is given each object of a custom
 // kind before that is stored.
 func New(setDefaults func(*Object)) *Cluster {
-	c := &Cluster{setDefaults: setDefaults, objects: map[string]map[Key]*Object{}, dependents: map[types.UID]sets.Set[Key]{}, watches: sets.New[*watcher]()}
+	c := &Cluster{Now: time.Now, setDefaults: setDefaults, objects: map[string]map[Key]*Object{}, dependents: map[types.UID]sets.Set[Key]{}, watches: sets.New[*watcher]()}
 	for _, k := range kinds {
 		c.objects[k.name] = map[Key]*Object{}
 	}

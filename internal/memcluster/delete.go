@@ -15,7 +15,7 @@ func (c *Cluster) delete(key Key, propagation metav1.DeletionPropagation) {
 		return
 	}
 	obj := old.DeepCopy()
-	obj.SetDeletionTimestamp(new(metav1.Now()))
+	obj.SetDeletionTimestamp(new(metav1.NewTime(c.Now())))
 	obj.SetGeneration(obj.GetGeneration() + 1)
 	if c.mayGo(obj) {
 		c.remove(old)

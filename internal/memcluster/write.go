@@ -41,7 +41,7 @@ func (c *Cluster) create(obj *Object, dryRun bool) (*Object, error) {
 func (c *Cluster) insert(obj *Object) {
 	obj.SetUID(cmp.Or(obj.GetUID(), types.UID(fmt.Sprintf("00000000-0000-0000-0000-%012d", c.version))))
 	obj.SetGeneration(max(obj.GetGeneration(), 1))
-	obj.SetCreationTimestamp(cmp.Or(obj.GetCreationTimestamp(), metav1.Now()))
+	obj.SetCreationTimestamp(cmp.Or(obj.GetCreationTimestamp(), metav1.NewTime(c.Now())))
 	c.complete(obj)
 	c.store(obj)
 }

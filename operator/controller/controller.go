@@ -92,6 +92,9 @@ func New[T Object[T]](m *Manager, kind Kind[T]) (*Controller[T], error) {
 	}
 	m.driftRepairs.WithLabelValues(c.Name) // The series starts at zero, or increase() would miss the first repair.
 	m.controllers, m.queues = append(m.controllers, c.run), append(m.queues, c.queue)
+	if m.Stepper != nil {
+		addToStepper(m.Stepper, c)
+	}
 	_, err := kind.Informer.AddTypedEventHandler(c.eventHandler())
 	return c, errors.Join(err, refs.Register(m.Graph, c.Name, kind.Informer.GetIndexer(), c.describe, c))
 }
@@ -129,7 +132,9 @@ func (c *Controller[T]) run(ctx context.Context, drain drainContexts) error {
 
 // EnqueueAfter has an object reconciled once the delay has passed.
 func (c *Controller[T]) EnqueueAfter(key string, delay time.Duration) {
-	if c.leading.Load() {
+	if stepper := c.manager.Stepper; stepper != nil {
+		stepper.enqueueAfter(c.Name, key, delay)
+	} else if c.leading.Load() {
 		c.queue.AddAfter(key, delay)
 	}
 }

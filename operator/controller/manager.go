@@ -37,6 +37,8 @@ type Options struct {
 	Graph    *refs.Graph
 	Recorder record.EventRecorder
 	Metrics  prometheus.Registerer
+	// Stepper, if set, runs the controllers in place of Run.
+	Stepper *Stepper
 }
 
 // Manager runs the controllers, and owns what they have to share.

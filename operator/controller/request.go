@@ -43,10 +43,10 @@ func (c *Controller[T]) requestFor(key string, cached T, s *state[T]) *Request[T
 	s.busy = true
 	stale := s.newerThan(cached.GetResourceVersion())
 	c.mu.Unlock()
-	now := time.Now()
+	now := c.manager.now()
 	return &Request[T]{
 		Object: cached.DeepCopy(), Now: now,
-		controller: c, key: key, state: s, stored: cached, stale: stale, driftCheck: c.manager.resync.lastDue(now, "", 0),
+		controller: c, key: key, state: s, stored: cached, stale: stale, driftCheck: c.manager.lastDue(now, "", 0),
 	}
 }
 
@@ -77,9 +77,9 @@ func (r *Request[T]) Yield() {
 // JoinDriftCheck has the object resynced together with the others of a team, or of a server if the
 // team is 0. It gives when the team's current drift check fell due, and when the server's did.
 func (r *Request[T]) JoinDriftCheck(server string, team int64) (teamCheck, serverCheck time.Time) {
-	resync := r.controller.manager.resync
-	r.driftCheck = resync.lastDue(r.Now, server, team)
-	return r.driftCheck, resync.lastDue(r.Now, server, 0)
+	m := r.controller.manager
+	r.driftCheck = m.lastDue(r.Now, server, team)
+	return r.driftCheck, m.lastDue(r.Now, server, 0)
 }
 
 // EditOther lets a reconcile write to another object of its kind, between that object's own

@@ -43,6 +43,8 @@ type Cluster struct {
 	// Changed is called with the Key of the parent whose child has changed. When a child is deleted, it is also called
 	// with the child's namespace/name, since another parent may be waiting for that name.
 	Changed func(key string)
+	// Wrap, if set, may replace an informer before it is started.
+	Wrap func(example runtime.Object, informer cache.SharedIndexInformer) cache.SharedIndexInformer
 }
 
 // Type describes a kind of child.

@@ -134,3 +134,6 @@ func (p Parent) disown(child metav1.Object) {
 
 // IsGenerated says whether an object carries the label of a child.
 func IsGenerated(obj metav1.Object) bool { return obj.GetLabels()[labelParentName] != "" }
+
+// ParentName gives the name of a child's parent, as far as a label can hold it.
+func ParentName(obj metav1.Object) string { return obj.GetLabels()[labelParentName] }

@@ -64,7 +64,11 @@ func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], er
 			options.TimeoutSeconds = new(int64(namespacedWatch / time.Second))
 		}
 	})
-	informer := cache.NewTypedSharedIndexInformer[T](cache.NewSharedIndexInformer(labelled, k.Empty, 0, cache.Indexers{}))
+	untyped := cache.NewSharedIndexInformer(labelled, k.Empty, 0, cache.Indexers{})
+	if k.cluster.Wrap != nil {
+		untyped = k.cluster.Wrap(k.Empty, untyped)
+	}
+	informer := cache.NewTypedSharedIndexInformer[T](untyped)
 	changed := func(obj T) { k.cluster.Changed(parentKeyOf(obj)) }
 	_, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
 		AddFunc:    changed,

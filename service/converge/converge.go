@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -112,7 +113,7 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 		var refusal error
 		var taken []Step
 		for _, step := range plan.Steps {
-			key := string(step.Verb) + " " + step.Key
+			key := step.id()
 			past := tried[key]
 			if past.count >= maxAttempts {
 				refusal = cmp.Or(refusal, past.refusal)
@@ -130,6 +131,9 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 			return plan, cmp.Or(refusal, mismatch(plan.Steps))
 		}
 
+		if s.Stepped && !slices.ContainsFunc(taken, func(step Step) bool { return !step.sharesReadBack() || tried[step.id()].refusal != nil }) {
+			return plan, ErrRetry
+		}
 		s.awaitReadBack(ctx, taken)
 		next, err := s.plan(ctx, planner, true)
 		if err != nil {
@@ -144,7 +148,7 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 // and then all share one request.
 func (s Scope) awaitReadBack(ctx context.Context, taken []Step) {
 	for _, step := range taken {
-		if step.inKubernetes() {
+		if step.inKubernetes() || s.Stepped {
 			continue
 		}
 		if wait := time.Until(step.Changes.NextRead()); wait > 0 {

@@ -42,6 +42,9 @@ type Scope struct {
 	Save func(context.Context) error
 	// Yield lets another object have this one's worker, since the reconcile is about to wait.
 	Yield func()
+	// Stepped says that reconciles run one at a time, so that waiting for a read-back would let no other object share it.
+	// The reconcile ends with ErrRetry instead, and the next one reads back.
+	Stepped bool
 	// OwnedByOther says whether another object manages this resource in Terdut.
 	OwnedByOther func(v1alpha1.Identity) bool
 }

@@ -140,6 +140,10 @@ func (a *attempts) note(step Step, err error) error {
 
 func (s Step) inKubernetes() bool { return s.Changes == nil }
 
+func (s Step) sharesReadBack() bool { return !s.inKubernetes() && !s.Changes.NextRead().IsZero() }
+
+func (s Step) id() string { return string(s.Verb) + " " + s.Key }
+
 func (s Step) what() string {
 	if s.Detail == "" {
 		return s.Subject

@@ -53,3 +53,6 @@ func bareTerms(matcher string) []string {
 	}, matcher)
 	return slices.Sorted(strings.FieldsFuncSeq(bare, func(r rune) bool { return r == ',' }))
 }
+
+// Labels is parseMatcher for other packages.
+func Labels(matcher string) (labels.Set, bool) { return parseMatcher(matcher) }
