@@ -2,6 +2,7 @@ package terdut
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,9 +49,21 @@ func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
 	return c.write(ctx, c.newRequest(http.MethodDelete, routeIntegration, team, id))
 }
 
+// RefusesWebhookKey posts a message without alerts, which changes nothing, and says whether Terdut itself answered that it
+// knows no such key. Any other outcome, a failure too, gives false.
+func (c *Client) RefusesWebhookKey(ctx context.Context, key string) bool {
+	r := c.newRequest(http.MethodPost, routeWebhook)
+	r.webhook, r.body = c.endpoint+webhookPath(key), []byte(`{"version":"4","alerts":[]}`)
+	_, err := c.send(ctx, r)
+	failure, _ := errors.AsType[*Error](err)
+	return KindOf(err) == NotFound || KindOf(err) == Unauthorized && !failure.FromProxy
+}
+
 // WebhookURL is where Alertmanager posts the alerts of an integration. It is a credential.
-func (c *Client) WebhookURL(key string) string {
-	return c.webhookEndpoint + strings.Replace(routeWebhook, "{key}", url.PathEscape(key), 1)
+func (c *Client) WebhookURL(key string) string { return c.webhookEndpoint + webhookPath(key) }
+
+func webhookPath(key string) string {
+	return strings.Replace(routeWebhook, "{key}", url.PathEscape(key), 1)
 }
 
 // WebhookKey gives the key in a webhook URL of any server, or "" if it is not such a URL.

@@ -21,6 +21,9 @@ type Resource[T any] struct {
 	Name string
 	// Shows words a resource as the Expect of the steps that could have left it so.
 	Shows func(T) []string
+	// IsGone asks Terdut, without harm, whether a resource that the list leaves out has been deleted. It is nil where
+	// Terdut refuses a second resource of one name, since the create itself then asks.
+	IsGone func(context.Context, v1alpha1.Identity) bool
 }
 
 // Subject names the resource in messages.
@@ -127,8 +130,8 @@ func (r Resource[T]) Creation(expect string, create func(context.Context) (T, er
 	var created T
 	return Step{
 		Verb: Create, Key: r.Noun, Subject: r.Subject(), Repair: owned, Expect: expect, Changes: r.List.Named(r.Name),
-		Check: func(context.Context) error {
-			if slices.Contains(scope.Status.Unlisted, replaced) {
+		Check: func(ctx context.Context) error {
+			if slices.Contains(scope.Status.Unlisted, replaced) && !r.mayReplaceUnlisted(ctx, replaced) {
 				return r.notListed(replaced)
 			}
 			return scope.Memory.pendingError(scope.Now)
@@ -153,16 +156,21 @@ func (r Resource[T]) Creation(expect string, create func(context.Context) (T, er
 			scope.Status.Remote.Identity = identity
 			scope.Memory.settle()
 			if owned {
-				return r.checkReplacement(ctx, identity, replaced)
+				return r.checkReplacement(ctx, identity)
 			}
 			return nil
 		},
 	}
 }
 
+// mayReplaceUnlisted has a limit, in case Terdut denies what it only hides from the key.
+func (r Resource[T]) mayReplaceUnlisted(ctx context.Context, identity v1alpha1.Identity) bool {
+	return len(r.Scope.Status.Unlisted) < maxUnlisted && (r.IsGone == nil || r.IsGone(ctx, identity))
+}
+
 // checkReplacement looks for a resource that was made because the list lacked an earlier one. If the list lacks this one
-// too, the list is incomplete. The object is then NotListed, and makes no third.
-func (r Resource[T]) checkReplacement(ctx context.Context, identity, replaced v1alpha1.Identity) error {
+// too, the list is incomplete. The object is then NotListed, and makes no other while this one exists.
+func (r Resource[T]) checkReplacement(ctx context.Context, identity v1alpha1.Identity) error {
 	r.noteUnlisted(identity)
 	r.Scope.awaitReadBack(ctx, []Step{{Changes: r.List.Named(r.Name)}})
 	index, err := r.Read(ctx, r.Scope.Reader())
@@ -172,8 +180,7 @@ func (r Resource[T]) checkReplacement(ctx context.Context, identity, replaced v1
 	if _, listed := index.ByID(identity.ID); !listed {
 		return r.notListed(identity)
 	}
-	r.ForgetUnlisted(identity)
-	r.ForgetUnlisted(replaced) // The list shows the replacement, so the old resource is really gone.
+	r.Scope.Status.Unlisted = nil // The list shows the replacement, so the older ones are really gone.
 	return nil
 }
 
@@ -181,6 +188,7 @@ func (r Resource[T]) checkReplacement(ctx context.Context, identity, replaced v1
 const maxUnlisted = 10
 
 func (r Resource[T]) noteUnlisted(identity v1alpha1.Identity) {
+	r.ForgetUnlisted(identity)
 	unlisted := slices.Concat(r.Scope.Status.Unlisted, []v1alpha1.Identity{identity})
 	r.Scope.Status.Unlisted = unlisted[max(0, len(unlisted)-maxUnlisted):]
 }
@@ -191,8 +199,8 @@ func (r Resource[T]) ForgetUnlisted(identity v1alpha1.Identity) {
 }
 
 func (r Resource[T]) notListed(identity v1alpha1.Identity) error {
-	return Errorf(v1alpha1.ReasonNotListed, "Terdut made %s with id %d and leaves it out of its list, so it can be neither checked nor changed. %s. "+
-		"Make room in the list or widen the key's rights. If it has been deleted meanwhile, delete this object and apply it again", r.Subject(), identity.ID, incompleteList)
+	return Errorf(v1alpha1.ReasonNotListed, "Terdut made %s with id %d and leaves it out of its list, so it cannot be checked. %s. "+
+		"Make room in the list or widen the key's rights", r.Subject(), identity.ID, incompleteList)
 }
 
 // Remaining gives the resources of a record that may still exist, and that the object has the right to delete.
@@ -200,13 +208,14 @@ func (r Resource[T]) notListed(identity v1alpha1.Identity) error {
 func (r Resource[T]) Remaining(index *inventory.Index[T], record v1alpha1.Record) (remaining []v1alpha1.Identity) {
 	made := func(item T) bool { return Confirm(new(record.Remote), r.Shows(item)...) }
 	identities := record.Others
+	recorded, listed := index.ByID(record.ID)
 	if record.ID == 0 {
 		for _, item := range r.unowned(index.Named(record.Name)) {
 			if record.Name != "" && made(item) {
 				remaining = append(remaining, index.Identity(item))
 			}
 		}
-	} else if item, listed := index.ByID(record.ID); !record.Unconfirmed || listed && made(item) {
+	} else if !record.Unconfirmed || listed && made(recorded) {
 		identities = slices.Concat([]v1alpha1.Identity{record.Identity}, identities)
 	}
 

@@ -28,6 +28,10 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		return converge.Result{}, err
 	}
 	resource, status := resourceOf(scope, desired.Name), &obj.Status
+	// There is no way to read one switch, so this writes what the switch should hold anyway.
+	resource.IsGone = func(ctx context.Context, unlisted v1alpha1.Identity) bool {
+		return terdut.KindOf(scope.Client.UpdateSwitch(ctx, scope.Team.ID, unlisted.ID, desired.SwitchSettings)) == terdut.NotFound
+	}
 	sent := false
 	var seen *terdut.Switch
 
@@ -40,7 +44,9 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		adoptByID(resource, switches, obj)
 		observed, found := resource.Find(switches)
 		status.SwitchID, seen = observed.ID, &observed
-		desired := desired.keepingPause(observed.TimeoutSeconds)
+		desired := desired.keepingPause(observed.TimeoutSeconds, func(end time.Time) bool {
+			return sent || staysQuiet(ctx, scope, observed, end, status)
+		})
 
 		if !found {
 			plan.Steps = []converge.Step{resource.Creation(spell(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
@@ -75,6 +81,16 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 	return result, err
 }
 
+// staysQuiet says whether a long timeout that the status does not explain keeps the switch from firing before the end.
+func staysQuiet(ctx context.Context, scope converge.Scope, observed terdut.Switch, end time.Time, status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
+	latest, exact := lastHeartbeat(ctx, scope, observed)
+	if exact {
+		return latest.Unix()+observed.TimeoutSeconds >= end.Unix()
+	}
+	// No heartbeat is older than its switch. And an object that has a status finds its own write, whose reply was lost.
+	return observed.CreatedAt.Unix()+observed.TimeoutSeconds >= end.Unix() || status.LastApplied != nil
+}
+
 // Delete removes the recorded switch.
 func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, record v1alpha1.Record) error {
 	resource := resourceOf(scope, record.Name)
@@ -83,7 +99,8 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		if err != nil {
 			return converge.Plan{}, err
 		}
-		if observed, listed := switches.ByID(record.ID); listed && outlivesItsHeartbeat(obj) {
+		observed, listed := switches.ByID(record.ID)
+		if listed && outlivesItsHeartbeat(obj) {
 			if err := awaitSilence(ctx, scope, observed, record.DeleteAt.Time); err != nil {
 				return converge.Plan{}, err
 			}

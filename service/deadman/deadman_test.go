@@ -1,6 +1,7 @@
 package deadman
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ const (
 	applied = v1alpha1.ReasonApplied
 	post    = "POST /api/teams/1/deadman/switches"
 	put     = "PUT /api/teams/1/deadman/switches/1"
+	probe   = "PUT /api/teams/1/deadman/switches/3"
 	remove  = "DELETE /api/teams/1/deadman/switches/"
 )
 
@@ -50,12 +52,25 @@ func TestARunningPauseIsQuietUntilItsEndWhateverHappensToTheObject(t *testing.T)
 			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
 			f.pauseFor(5 * time.Hour)
 		}, []string{put}, 5 * time.Hour},
+		"a restore with a short extension": {func(f fixture) {
+			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
+			f.pauseFor(3 * time.Hour)
+		}, []string{put}, 3 * time.Hour},
+		"the same, where alerts cannot be read": {func(f fixture) {
+			f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusForbidden})
+			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
+			f.pauseFor(3 * time.Hour)
+		}, []string{put}, 3 * time.Hour},
+		"an extension of a backup from before the pause": {func(f fixture) {
+			f.Object.Status.LastApplied.TimeoutSeconds, f.Object.Status.LastApplied.Pause = 900, v1alpha1.AppliedPause{}
+			f.pauseFor(3 * time.Hour)
+		}, []string{put}, 3 * time.Hour},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			f.pauseFor(4 * time.Hour)
 			f.Ensure(applied, post)
-			f.edit(func(team *standin.Team) { team.Switches[0].LastHeartbeat = f.Now.Add(-10 * time.Minute) })
+			f.lastBeat(f.Now.Add(-10 * time.Minute))
 
 			f.Wait(3 * time.Hour)
 			c.happen(f)
@@ -94,9 +109,38 @@ func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 	f.Restart()
 	f.Wait(time.Hour)
-	f.Ensure(v1alpha1.ReasonNotListed)
+	f.Ensure(v1alpha1.ReasonNotListed, probe)
 	servicetest.Says(t, f.Message, "cut its lists short")
 	f.Delete(applied, remove+"3", remove+"2")
+}
+
+func TestASwitchThatIsNotListedIsMadeAgainOnceTerdutSaysThatItIsGone(t *testing.T) {
+	f := newFixture(t)
+	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Ensure(applied, post)
+	f.Ensure(v1alpha1.ReasonNotListed, post)
+
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusNotFound, Body: "a proxy's"})
+	f.Ensure(v1alpha1.ReasonNotListed, probe)
+
+	f.Terdut.SetQuirks(standin.Quirks{})
+	f.edit(func(team *standin.Team) { team.Switches = team.Switches[:1] })
+	f.Ensure(applied, probe, post)
+	servicetest.Equal(t, "status.unlisted", len(f.Object.Status.Unlisted), 0)
+}
+
+func TestAServerThatDeniesWhatItHasMadeGetsNoEndlessCopies(t *testing.T) {
+	f := newFixture(t)
+	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Status: http.StatusNotFound, Body: `{"error":"no such switch"}`})
+	f.Ensure(applied, post)
+	f.Ensure(v1alpha1.ReasonNotListed, post)
+	for id := 3; id <= 10; id++ {
+		f.Ensure(v1alpha1.ReasonNotListed, fmt.Sprint("PUT /api/teams/1/deadman/switches/", id), post)
+	}
+	f.Ensure(v1alpha1.ReasonNotListed)
 }
 
 func TestASwitchThatIsNotListedIsDeletedByItsID(t *testing.T) {
@@ -220,7 +264,7 @@ func TestAFailedReadAfterAReplacementMakesNoThirdCopy(t *testing.T) {
 	}})
 	f.Ensure(v1alpha1.ReasonServerError, post)
 	f.Wait(time.Minute)
-	f.Ensure(v1alpha1.ReasonNotListed)
+	f.Ensure(v1alpha1.ReasonNotListed, probe)
 	f.Delete(applied, remove+"3", remove+"2")
 }
 

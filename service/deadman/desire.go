@@ -50,7 +50,8 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	if last.Matcher == desired.Matcher {
 		desired.storedMatcher = cmp.Or(last.StoredMatcher, desired.Matcher)
 	}
-	switch start, end, err := pauseOf(spec, now); {
+	start, end, err := pauseOf(spec, now)
+	switch {
 	case err != nil:
 		return desiredSwitch{}, err
 	case now.Before(start):
@@ -104,13 +105,13 @@ func (d *desiredSwitch) addPause(end time.Time, last *v1alpha1.AppliedSwitch, no
 }
 
 // keepingPause preserves a running pause that the status does not show, as after a restore. Its only trace is a longer
-// timeout in Terdut. That timeout is kept if it is long enough to be this pause, and is otherwise added to.
-func (d desiredSwitch) keepingPause(observedTimeout int64) desiredSwitch {
+// timeout in Terdut. That timeout is kept if it lasts until the end, and otherwise the time that is left is added to it.
+func (d desiredSwitch) keepingPause(observedTimeout int64, lastsUntil func(end time.Time) bool) desiredSwitch {
 	excess := observedTimeout - (d.TimeoutSeconds - d.pause.Seconds)
 	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {
 		return d
 	}
-	if excess >= d.pause.Seconds {
+	if excess >= d.pause.Seconds && lastsUntil(d.changesAt) {
 		excess -= d.pause.Seconds
 	}
 	d.TimeoutSeconds, d.pause.Seconds = d.TimeoutSeconds+excess, d.pause.Seconds+excess

@@ -17,8 +17,9 @@ import (
 const (
 	// ReloadTime is the longest that Prometheus and Alertmanager are given to pick up a change.
 	ReloadTime = 10 * time.Minute
-	// silence shows that a heartbeat which is sent once a minute has stopped. It is half of the shortest timeout.
-	silence = 90 * time.Second
+	// silence shows that a heartbeat has stopped. It is sent once a minute, but a reload of Alertmanager restarts that
+	// minute, which can leave 110 s between two. The shortest timeout is 3m.
+	silence = 2 * time.Minute
 
 	// AnnotationKeyRevoked marks a generated switch that its heartbeat can no longer reach, so there is no need to wait.
 	AnnotationKeyRevoked = "terdut.ryuvia.com/key-revoked"
@@ -28,23 +29,36 @@ func outlivesItsHeartbeat(obj *v1alpha1.TerdutDeadmanSwitch) bool {
 	return child.IsGenerated(obj) && obj.Annotations[AnnotationKeyRevoked] == ""
 }
 
-// awaitSilence returns a wait while the switch's heartbeat still arrives. The wait always ends before the switch can fire.
+// awaitSilence returns a wait while the switch's heartbeat may still arrive. The wait ends before the switch can fire.
 func awaitSilence(ctx context.Context, scope converge.Scope, observed terdut.Switch, due time.Time) error {
-	deadline := due.Add(min(ReloadTime, time.Duration(observed.TimeoutSeconds)*time.Second-silence))
-	wanted, understood := parseMatcher(observed.Matcher)
-	if !understood || !scope.Now.Before(deadline) {
+	latest, exact := lastHeartbeat(ctx, scope, observed)
+	longest := ReloadTime
+	if !exact { // It may as well have stopped at once.
+		longest = min(longest, time.Duration(observed.TimeoutSeconds)*time.Second-silence)
+	}
+	until := due.Add(min(longest, latest.Add(silence).Sub(due)))
+	if !scope.Now.Before(until) {
 		return nil
 	}
-	// Where the alerts cannot be read, none is known to arrive.
-	alerts, _ := scope.Inventory.Alerts.Get(ctx, time.Now().Add(-inventory.Freshness))
-	for alert := range alerts.Matching(scope.Team.ID, wanted) {
-		until := alert.ReceivedAt.Add(silence)
-		if until.After(deadline) {
-			until = deadline
-		}
-		if scope.Now.Before(until) {
-			return converge.Await(v1alpha1.ReasonDeleting, until, "waiting for the heartbeat to stop, since it would open an incident without its switch")
-		}
+	return converge.Await(v1alpha1.ReasonDeleting, until, "waiting for the heartbeat to stop, since it would open an incident without its switch")
+}
+
+// lastHeartbeat gives the latest time at which the switch can have been fed, or zero if Terdut lists no such alert.
+// Exact says that it was fed then, and that this is not just all that can be told.
+func lastHeartbeat(ctx context.Context, scope converge.Scope, observed terdut.Switch) (latest time.Time, exact bool) {
+	wanted, understood := parseMatcher(observed.Matcher)
+	alerts, err := scope.Inventory.Alerts.Get(ctx, time.Now().Add(-inventory.Freshness))
+	if err != nil || !understood {
+		return scope.Now, false
 	}
-	return nil
+	for alert := range alerts.Matching(scope.Team.ID, wanted) {
+		if alert.ReceivedAt.IsZero() {
+			return scope.Now, false
+		}
+		return alert.ReceivedAt, alert.TeamID != 0 && !resolved(alert)
+	}
+	if alerts.Cut {
+		return scope.Now, false
+	}
+	return time.Time{}, false
 }

@@ -219,6 +219,9 @@ func TestAURLMadeByHandServesOnAServerWithoutIntegrationRoutes(t *testing.T) {
 	sendWebhook(t, url, f.heartbeat())
 	equal(t, "the switch is fed", w.terdut.team("payments").Switches[0].LastHeartbeat.IsZero(), false)
 
+	// The URL goes on working and this server lists no alerts, so the switch would stay for minutes.
+	w.refresh(f.deadman)
+	w.edit(f.deadman, func() { f.deadman.Annotations["terdut.ryuvia.com/key-revoked"] = "true" })
 	w.remove(f.source)
 	w.terdut.expectRoutes(createSwitch, deleteSwitch)
 	w.refresh(hook)

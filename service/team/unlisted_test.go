@@ -1,0 +1,24 @@
+package team
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+)
+
+func TestATeamThatIsNotListedIsMadeAgainOnceGone(t *testing.T) {
+	const post = "POST /api/teams"
+	f := newFixture(t)
+	remove := func(s *standin.State) { s.Teams = nil }
+	f.Ensure(applied)
+	f.Terdut.Edit(remove)
+	show := f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams", Rewrite: func(string) string { return "[]" }})
+	f.Ensure(v1alpha1.ReasonNotListed, post)
+	f.Ensure(v1alpha1.ReasonNotListed)
+
+	show()
+	f.Terdut.Edit(remove)
+	f.Ensure(applied, post)
+}
