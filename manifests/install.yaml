@@ -118,6 +118,10 @@ rules:
   - apiGroups: [terdut.ryuvia.com]
     resources: [terdutdeadmanswitches]
     verbs: [create, update, delete]
+  # To have Kubernetes keep what an orphaned source generated, where the operator has lost its right to that.
+  - apiGroups: [terdut.ryuvia.com]
+    resources: [terdutalertsources]
+    verbs: [delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

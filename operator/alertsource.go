@@ -1,12 +1,20 @@
 package operator
 
 import (
+	"context"
+	"errors"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
+	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 const kindAlertSource = "TerdutAlertSource"
@@ -18,7 +26,7 @@ func (w *wiring) addAlertSources() error {
 		return err
 	}
 	return register(w, managed[T]{
-		wiring: w, service: sources, generated: sourceGenerator{sources, w.graph}, extend: alertsource.ExtendRecord,
+		wiring: w, service: sources, generated: sourceGenerator{sources, w.graph, w.api.RESTClient()}, extend: alertsource.ExtendRecord,
 		forget: func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](w.api.TerdutAlertSources),
@@ -59,6 +67,27 @@ func (w *wiring) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAl
 type sourceGenerator struct {
 	*alertsource.Service
 	graph *refs.Graph
+	api   rest.Interface
+}
+
+// Orphan leaves the work to the garbage collector where the operator has lost its right to the generated objects. A
+// second deletion is the only way to ask for that, since an object that is being deleted takes no new finalizer.
+func (g sourceGenerator) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
+	err := g.Service.Orphan(ctx, obj)
+	if !errors.Is(err, child.ErrNoRight) {
+		return err
+	}
+	options := metav1.NewRVDeletionPrecondition(obj.ResourceVersion)
+	options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
+	var marked v1alpha1.TerdutAlertSource
+	err = g.api.Delete().Namespace(obj.Namespace).Resource("terdutalertsources").Name(obj.Name).Body(options).Do(ctx).Into(&marked)
+	switch {
+	case err == nil:
+		obj.Finalizers, obj.ResourceVersion = marked.Finalizers, marked.ResourceVersion // Ours is removed from these next.
+	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		return converge.ErrRetry
+	}
+	return err
 }
 
 // Successor finds a source of the same server that wants this one's Secret.

@@ -35,7 +35,8 @@ type Service struct {
 // Ensure creates the integration and its Secret first, and then the routes and the heartbeat that send to it.
 func (s *Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource) (converge.Result, error) {
 	if scope.Suspended {
-		if err := s.disownChildren(ctx, obj, scope.Edited(), suspend); err != nil {
+		err := s.disownChildren(ctx, obj, scope.Edited(), suspend)
+		if err != nil && !errors.Is(err, child.ErrNoRight) { // The plan reports a missing right.
 			return converge.Result{}, err
 		}
 	}
@@ -107,22 +108,27 @@ func (s *Service) planWiring(ctx context.Context, scope converge.Scope, reader *
 		return plan, err
 	}
 	var steps []converge.Step
+	final := true
 	if obj.Spec.Heartbeat == nil {
 		steps, plan.NotReady = w.pruneHeartbeat(setDeletePolicy)
 	} else {
-		steps, plan.NotReady = w.ensureHeartbeat(heartbeatOf(obj, scope.ClusterName))
+		beat := heartbeatOf(obj, scope.ClusterName)
+		matcher, changesAt := beat.matcher(w.deadman.Current, scope.Now)
+		steps, plan.NotReady = w.ensureHeartbeat(beat, matcher)
+		plan.RequeueBy(changesAt)
+		final = changesAt.IsZero()
 	}
 	if obj.Spec.Route == nil {
 		steps = append(steps, w.route.Prune()...)
 	} else {
-		steps = append(steps, w.route.Ensure(alertsRoute(obj))...)
+		steps = append(steps, w.route.Ensure(alertsRoute(obj, scope.ClusterName))...)
 	}
 	for _, step := range steps {
 		step.Repair = applied.Generation == obj.Generation
 		plan.Steps = append(plan.Steps, step)
 	}
 
-	if len(plan.Steps) == 0 && plan.NotReady == nil {
+	if len(plan.Steps) == 0 && plan.NotReady == nil && final {
 		applied.Generation = obj.Generation
 	}
 	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", scope.Team.ID, obj.Status.SecretName)

@@ -2,6 +2,7 @@ package alertsource
 
 import (
 	"testing"
+	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -115,4 +116,22 @@ func TestAKeyIsRevokedByItsRecordAfterACrashAndWithoutItsSecret(t *testing.T) {
 	f.Crash()
 	cluster.Remove(theSecret)
 	f.Delete(applied, revoke+"1")
+}
+
+func TestASwitchThatIsTakenOverExpectsBothHeartbeatsUntilTheReload(t *testing.T) {
+	f, cluster := newWiredFixture(t)
+	expectMatcher := func(want string) {
+		t.Helper()
+		f.Ensure(applied)
+		servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) { servicetest.Equal(t, "the matcher", sw.Spec.Matcher, want) })
+	}
+	const either = "alertname=TerdutHeartbeat,namespace=pay,terdut_source=prometheus"
+	f.Object.UID, f.Object.CreationTimestamp.Time, f.Object.Status = "33333333-4444", f.Now, v1alpha1.TerdutAlertSourceStatus{}
+	expectMatcher(either)
+	servicetest.Equal(t, "the next reconcile", f.Result.RequeueAt, f.Now.Add(deadman.ReloadTime))
+	f.Wait(deadman.ReloadTime - time.Second)
+	expectMatcher(either)
+	f.Wait(time.Second)
+	expectMatcher(either + ",terdut_source_uid=33333333-4444")
+	servicetest.Equal(t, "the events", f.Events, []string{`Updated: Updated TerdutDeadmanSwitch "prometheus-heartbeat"`})
 }

@@ -104,10 +104,10 @@ type wiring struct {
 
 // ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
 // that no switch expects would open an incident.
-func (w wiring) ensureHeartbeat(beat heartbeat) (steps []converge.Step, waiting error) {
+func (w wiring) ensureHeartbeat(beat heartbeat, matcher string) (steps []converge.Step, waiting error) {
 	steps = slices.Concat(
 		w.deadman.EditIfTerminating(setOrphanPolicy), // Its replacement then adopts the switch, which stays armed.
-		w.deadman.Ensure(beat.deadmanSwitch(w.deadman.Current)),
+		w.deadman.Ensure(beat.deadmanSwitch(matcher)),
 		w.heartbeatRoute.Ensure(beat.route()),
 	)
 	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
@@ -124,15 +124,15 @@ func (w wiring) pruneHeartbeat(editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) (
 }
 
 func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {
-	if w.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live); err != nil {
-		return w, err
+	w.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live)
+	if err == nil {
+		w.heartbeatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live)
 	}
-	if w.heartbeatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live); err != nil {
-		return w, err
+	if err == nil {
+		w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live)
 	}
-	if w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live); err != nil {
-		return w, err
+	if err == nil {
+		w.deadman, err = s.switches.Find(ctx, parent, n.heartbeat, live)
 	}
-	w.deadman, err = s.switches.Find(ctx, parent, n.heartbeat, live)
 	return w, err
 }

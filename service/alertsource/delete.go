@@ -60,13 +60,13 @@ func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		steps, waiting := w.pruneHeartbeat(editSwitch)
 		return converge.Plan{Steps: slices.Concat(steps, w.route.Prune(), secret.Prune()), NotReady: waiting}, err
 	})
-	if errors.Is(err, child.ErrOutOfReach) {
+	if errors.Is(err, child.ErrNoRight) {
 		return nil // What the operator can see but may not delete is left to the garbage collector.
 	}
 	return err
 }
 
-// Orphan lets the generated objects outlive the source, so that alerts keep flowing.
+// Orphan lets the generated objects outlive the source, so that alerts keep flowing. It may return child.ErrNoRight.
 func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
 	return s.disownChildren(ctx, obj, true, setOrphanPolicy)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"strings"
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -49,9 +50,9 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	set := maps.Clone(h.labels)
 	delete(set, labelAlertName)
 	set["severity"] = "none" // Routes that page by severity then ignore the heartbeat.
-	expr, summary := "vector(1)", "Always firing."
-	if own := h.source.Spec.Heartbeat.Expr; own != "" {
-		expr, summary = own, "Firing while all is well."
+	expr, summary := h.source.Spec.Heartbeat.Expr, "Firing while all is well."
+	if expr == "" {
+		expr, summary = "vector(1)", "Always firing."
 	}
 	return &monitoringv1.PrometheusRule{Spec: monitoringv1.PrometheusRuleSpec{Groups: []monitoringv1.RuleGroup{{
 		Name: "terdut-heartbeat",
@@ -64,14 +65,24 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	}}}}
 }
 
-// deadmanSwitch inherits the deletion policy, since the garbage collector may delete it before its source.
-func (h heartbeat) deadmanSwitch(current *v1alpha1.TerdutDeadmanSwitch) *v1alpha1.TerdutDeadmanSwitch {
-	// A switch from before the server had a clusterName keeps its matcher. With that label in it, the
-	// heartbeats that are sent until Prometheus has reloaded would match nothing, and open an incident.
-	matcher := h.labels.String()
-	if earlier := heartbeatOf(h.source, "").labels.String(); current != nil && current.Spec.Matcher == earlier {
-		matcher = earlier
+// matcher gives the switch's matcher, and when that will change, if it will. Until Prometheus and Alertmanager have
+// reloaded, the heartbeat comes with the labels that it had, and would open an incident if the switch did not match those.
+func (h heartbeat) matcher(current *v1alpha1.TerdutDeadmanSwitch, now time.Time) (matcher string, changesAt time.Time) {
+	const uidTerm = "," + labelSourceUID + "=" // The terms are sorted, and this is the last.
+	had, _, _ := strings.Cut(cmp.Or(current, &v1alpha1.TerdutDeadmanSwitch{}).Spec.Matcher, uidTerm)
+	kept, reloaded := had+uidTerm+string(h.source.UID), h.source.CreationTimestamp.Add(deadman.ReloadTime)
+	switch {
+	case kept != h.labels.String() && kept != heartbeatOf(h.source, "").labels.String():
+		return h.labels.String(), time.Time{}
+	case current.Spec.Matcher != kept && now.Before(reloaded):
+		return had, reloaded // The switch was made for an earlier source of this name, so for now any UID will do.
+	default:
+		return kept, time.Time{} // It may lack a clusterName that was added since.
 	}
+}
+
+// deadmanSwitch inherits the deletion policy, since the garbage collector may delete it before its source.
+func (h heartbeat) deadmanSwitch(matcher string) *v1alpha1.TerdutDeadmanSwitch {
 	spec := h.source.Spec
 	return &v1alpha1.TerdutDeadmanSwitch{Spec: v1alpha1.TerdutDeadmanSwitchSpec{
 		TeamRef:        spec.TeamRef,

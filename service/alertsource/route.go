@@ -34,10 +34,15 @@ func (h heartbeat) route() *monitoringv1alpha1.AlertmanagerConfig {
 
 // alertsRoute leaves out all heartbeats, since another source's would open an incident here, and
 // kube-prometheus's InfoInhibitor, which fires only to silence other alerts.
-func alertsRoute(obj *v1alpha1.TerdutAlertSource) *monitoringv1alpha1.AlertmanagerConfig {
+func alertsRoute(obj *v1alpha1.TerdutAlertSource, clusterName string) *monitoringv1alpha1.AlertmanagerConfig {
 	matchers := []monitoringv1alpha1.Matcher{
 		{Name: labelAlertName, Value: heartbeatAlert, MatchType: monitoringv1alpha1.MatchNotEqual},
 		{Name: labelAlertName, Value: "InfoInhibitor", MatchType: monitoringv1alpha1.MatchNotEqual},
+	}
+	// Every alert meets this matcher, since none has the label. It is there because a route's matchers are part of its
+	// group keys, and a group with another cluster's key would join that one's incident, and page nobody.
+	if clusterName != "" {
+		matchers = append(matchers, monitoringv1alpha1.Matcher{Name: "terdut_group_key", Value: clusterName, MatchType: monitoringv1alpha1.MatchNotEqual})
 	}
 	spec := obj.Spec.Route
 	for _, m := range spec.Matchers {

@@ -58,7 +58,8 @@ func readSecret(secret *corev1.Secret) (integration v1alpha1.Identity, key strin
 	annotations := secret.Annotations
 	integration.ID, _ = strconv.ParseInt(annotations[annotationID], 10, 64)
 	integration.Name, integration.CreatedAt = annotations[annotationName], annotations[annotationCreatedAt]
-	if key = terdut.WebhookKey(string(secret.Data[keyURL])); digest(key) != annotations[annotationKeyDigest] {
+	key = terdut.WebhookKey(string(secret.Data[keyURL]))
+	if digest(key) != annotations[annotationKeyDigest] {
 		return integration, ""
 	}
 	return integration, key

@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
@@ -46,8 +48,25 @@ func TestANewClusterNameChangesNeitherTheKeyNorTheMatcher(t *testing.T) {
 	f, cluster := newWiredFixture(t)
 	f.Target.ClusterName = "prod-eu"
 	f.Ensure(applied)
-	cluster.Wrote("PUT " + theRule)
+	cluster.Wrote("PUT "+theRule, "PUT "+theRoute)
 	f.Wait(2 * deadman.ReloadTime)
 	f.Ensure(applied)
 	servicetest.Equal(t, "the keys that are retiring", len(f.Object.Status.LastApplied.Retiring), 0)
+}
+
+// Alertmanager makes a group's key of its route's matchers and the group's labels.
+func TestEachClusterHasGroupKeysOfItsOwn(t *testing.T) {
+	const shared = `alertname!="TerdutHeartbeat" alertname!="InfoInhibitor"`
+	for name, want := range map[string]string{"": shared, "eu": shared + ` terdut_group_key!="eu"`, "us": shared + ` terdut_group_key!="us"`} {
+		f, cluster := newFixture(t)
+		f.Target.ClusterName, f.Object.Spec.Route = name, &v1alpha1.Route{}
+		f.Ensure(applied, create)
+		servicetest.Edit(cluster, theRoute, func(config *monitoringv1alpha1.AlertmanagerConfig) {
+			var matchers []string
+			for _, matcher := range config.Spec.Route.Matchers {
+				matchers = append(matchers, matcher.String())
+			}
+			servicetest.Equal(t, "the matchers", strings.Join(matchers, " "), want)
+		})
+	}
 }

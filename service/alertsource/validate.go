@@ -20,7 +20,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// shortestTimeout leaves room for one lost heartbeat and a reload.
+// shortestTimeout leaves room for one lost heartbeat, or for the one that a reload of Alertmanager delays.
 const shortestTimeout = 3 * time.Minute
 
 // validate finds the faults that the schema cannot. Given one, prometheus-operator would silently ignore a child, or
@@ -61,8 +61,10 @@ func validateRoute(route *v1alpha1.Route) error {
 	)
 }
 
-// validateGroupBy repeats the schema's rules, because prometheus-operator does not check the names. It takes only
-// those that every Alertmanager does: before 0.27, and in classic mode, any other makes it refuse its whole configuration.
+// errLabelName is for a name that not every Alertmanager takes. Before 0.27, and in classic mode, such a name makes it
+// refuse its whole configuration, and prometheus-operator does not check.
+var errLabelName = errors.New("must be a label name of letters, digits and underscores, which starts with no digit")
+
 func validateGroupBy(names []string) error {
 	for i, name := range names {
 		path := fmt.Sprintf("spec.route.groupBy[%d]", i)
@@ -70,7 +72,7 @@ func validateGroupBy(names []string) error {
 		case name == "..." && len(names) > 1:
 			return converge.Invalid(path, errors.New("... stands for all labels, and must be the only entry"))
 		case name != "..." && !model.LegacyValidation.IsValidLabelName(name):
-			return converge.Invalid(path, errors.New("must be a label name of letters, digits and underscores"))
+			return converge.Invalid(path, errLabelName)
 		case slices.Contains(names[:i], name):
 			return converge.Invalid(path, fmt.Errorf("%q is listed twice", name))
 		}
@@ -79,17 +81,16 @@ func validateGroupBy(names []string) error {
 }
 
 func validateInterval[D duration](path string, d D) error {
-	if _, err := d.Parse(); d != "" && err != nil {
+	_, err := d.Parse()
+	if d != "" && err != nil {
 		return converge.Invalid(path, err)
 	}
 	return nil
 }
 
 func validateMatcher(path string, matcher v1alpha1.RouteMatcher) error {
-	// prometheus-operator writes the name unquoted, where Alertmanager gives these a meaning.
-	const reserved = "{}!=~,\\\"'`"
-	if strings.ContainsAny(matcher.Name, reserved) || strings.ContainsFunc(matcher.Name, isInvisible) {
-		return converge.Invalid(path+".name", fmt.Errorf("must be the name of a label, without spaces or any of %s", reserved))
+	if !model.LegacyValidation.IsValidLabelName(matcher.Name) {
+		return converge.Invalid(path+".name", errLabelName)
 	}
 	if !strings.HasSuffix(matcher.MatchType, "~") {
 		return nil
@@ -108,7 +109,8 @@ func validateURL(text string) error {
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, isInvisible) {
 		return errors.New("it has a newline, a space or a byte-order mark, or is saved as UTF-16")
 	}
-	if parsed, err := url.Parse(text); err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return errors.New("it is not a URL that starts with http:// or https://")
 	}
 	return nil

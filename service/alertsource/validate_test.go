@@ -12,14 +12,18 @@ import (
 
 func TestOnlyMatchersThatAlertmanagerTakesAreHandedOn(t *testing.T) {
 	for matcher, valid := range map[v1alpha1.RouteMatcher]bool{
-		{Name: "severity", Value: "(["}:                      true,
-		{Name: "app.kubernetes.io/name", Value: "a \"b\"\n"}: true,
-		{Name: "severity", Value: "a|b", MatchType: "!~"}:    true,
-		{Name: "severity", Value: "([", MatchType: "=~"}:     false,
-		{Name: "severity", Value: `\Qa`, MatchType: "=~"}:    false,
-		{Name: "severity "}:                                  false,
-		{Name: "severity=critical"}:                          false,
-		{Name: "\ufeffseverity"}:                             false,
+		{Name: "severity", Value: "(["}:                   true,
+		{Name: "app_name", Value: "a \"b\"\n"}:            true,
+		{Name: "app.kubernetes.io/name"}:                  false,
+		{Name: "cost-centre"}:                             false,
+		{Name: "2nd"}:                                     false,
+		{Name: "größe"}:                                   false,
+		{Name: "severity", Value: "a|b", MatchType: "!~"}: true,
+		{Name: "severity", Value: "([", MatchType: "=~"}:  false,
+		{Name: "severity", Value: `\Qa`, MatchType: "=~"}: false,
+		{Name: "severity "}:                               false,
+		{Name: "severity=critical"}:                       false,
+		{Name: "\ufeffseverity"}:                          false,
 	} {
 		err := validate(v1alpha1.TerdutAlertSourceSpec{Route: &v1alpha1.Route{Matchers: []v1alpha1.RouteMatcher{matcher}}})
 		if (err == nil) != valid {

@@ -16,7 +16,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 // uidPart is how much of the source's UID goes into the name of its integration.
@@ -28,8 +27,6 @@ type webhook struct {
 	obj      *v1alpha1.TerdutAlertSource
 	secret   child.Owned[*corev1.Secret]
 	resource converge.Resource[terdut.Integration]
-	// listed is the team's integrations. It is nil, and was not read, if the source can have none in Terdut.
-	listed *inventory.Index[terdut.Integration]
 
 	current   v1alpha1.Identity // the one whose key the Secret holds; zero if none
 	key       string
@@ -51,8 +48,8 @@ func readWebhook(ctx context.Context, scope converge.Scope, reader *converge.Rea
 		return w, nil // The server may lack the integration routes, and nothing of ours is there.
 	}
 
-	var err error
-	if w.listed, err = w.resource.Read(ctx, reader); err != nil {
+	listed, err := w.resource.Read(ctx, reader)
+	if err != nil {
 		return nil, err
 	}
 	inSecret, key := readSecret(secret.Current)
@@ -69,8 +66,8 @@ func readWebhook(ctx context.Context, scope converge.Scope, reader *converge.Rea
 	hasPrefix := func(other, start string) bool {
 		return strings.HasPrefix(other, start) && len(other)-len(start) == len(name)-len(prefix)
 	}
-	for _, integration := range w.listed.All() {
-		seen := w.listed.Identity(integration)
+	for _, integration := range listed.All() {
+		seen := listed.Identity(integration)
 		// Whoever can edit the Secret must not be able to point it at another source's integration.
 		// An integration cannot be renamed, so one from before the server had a clusterName keeps its name.
 		related := hasPrefix(seen.Name, prefix)
@@ -93,7 +90,8 @@ func readWebhook(ctx context.Context, scope converge.Scope, reader *converge.Rea
 		}
 	}
 	for _, old := range retiring {
-		if _, listed := w.listed.ByID(old.ID); !listed && !w.resource.WasDeleted(old.Identity) {
+		_, shown := listed.ByID(old.ID)
+		if !shown && !w.resource.WasDeleted(old.Identity) {
 			w.replaced = append(w.replaced, old) // The list may be incomplete, so the key is still revoked by its id.
 		}
 	}
@@ -111,9 +109,9 @@ func (w *webhook) plan() (plan converge.Plan, inPlace bool) {
 	plan.Steps = deletions(w.resource, w.keyless...)
 
 	var writes []converge.Step
-	switch ref := w.obj.Spec.ExistingURLSecretRef; {
-	case ref != nil:
-		status.SecretName, writes = ref.Name, w.secret.Prune()
+	switch {
+	case w.obj.Spec.ExistingURLSecretRef != nil:
+		status.SecretName, writes = w.obj.Spec.ExistingURLSecretRef.Name, w.secret.Prune()
 	case w.current.ID == 0:
 		plan.Steps = append(plan.Steps, w.creation())
 		return plan, false
@@ -147,6 +145,7 @@ func (w *webhook) creation() converge.Step {
 	scope, status := w.scope, &w.obj.Status
 	var integration terdut.Integration
 	var key string
+	w.resource.IsGone = w.isGone
 	create := w.resource.Creation(w.resource.Name, func(ctx context.Context) (_ terdut.Integration, err error) {
 		integration, key, err = scope.Client.CreateIntegration(ctx, scope.Team.ID, w.resource.Name)
 		return integration, err
@@ -179,6 +178,12 @@ func (w *webhook) creation() converge.Step {
 		return create.Landed(ctx)
 	}
 	return step
+}
+
+// isGone tries the integration's key. One whose key is lost is as good as gone.
+func (w *webhook) isGone(ctx context.Context, integration v1alpha1.Identity) bool {
+	inSecret, key := readSecret(w.secret.Current)
+	return key == "" || inSecret.ID != integration.ID || w.scope.Client.RefusesWebhookKey(ctx, key)
 }
 
 // restartReloadTime lets the old keys work for the whole reload time, counted from when the new one is in the Secret.

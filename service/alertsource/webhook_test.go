@@ -165,3 +165,17 @@ func TestADeletionRevokesARetiringKeyThatACutListLacks(t *testing.T) {
 	f.Terdut.SetQuirks(standin.Quirks{ReverseOrder: true, MaxRows: 1})
 	f.Delete(applied, revoke+"2", revoke+"1")
 }
+
+func TestAnIntegrationThatIsNotListedIsMadeAgainOnceItsKeyIsRefused(t *testing.T) {
+	f, _ := newFixture(t)
+	f.Ensure(applied, create)
+	show := f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams/{team}/integrations", Rewrite: func(string) string { return "[]" }})
+	f.Ensure(v1alpha1.ReasonNotListed, create)
+	probe := "POST /api/integrations/" + f.Payments().Integrations[1].Key + "/alertmanager"
+	f.Ensure(v1alpha1.ReasonNotListed, probe)
+	servicetest.Equal(t, "the alerts", f.Terdut.Snapshot().Alerts, nil)
+
+	show()
+	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Integrations = nil })
+	f.Ensure(applied, probe, create)
+}

@@ -1,27 +1,24 @@
 // Package child keeps the Kubernetes objects that a parent generates. It finds them by their
-// labels, writes only on a difference, and never touches an object that is not the parent's.
+// labels, writes only on a difference, and never touches an object that is not the parent's. It does not use
+// server-side apply, which would merge into someone else's object of the same name, and leave fields that others added.
 package child
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
-	"regexp"
 	"sync"
+	"sync/atomic"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/gentype"
+	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // Object is a pointer to a Kubernetes type.
@@ -66,6 +63,10 @@ type Kind[T Object[T]] struct {
 	cluster Cluster
 	rest    rest.Interface
 	params  runtime.ParameterCodec
+	whoAmI  authentication.SelfSubjectReviewsGetter
+	canI    authorization.SelfSubjectAccessReviewsGetter
+	// lacksCRD is what the last look for children found.
+	lacksCRD atomic.Bool
 
 	mu sync.Mutex
 	// informers has one for all namespaces, under "", or else one for each namespace that has a parent.
@@ -89,87 +90,16 @@ func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
 	}
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	client, err := rest.RESTClientForConfigAndClient(config, cluster.HTTP)
-	if err != nil {
-		return nil, fmt.Errorf("making a client for %s: %w", t.Kind, err)
-	}
-
+	whoAmI, whoErr := authentication.NewForConfigAndClient(cluster.Config, cluster.HTTP)
+	canI, canErr := authorization.NewForConfigAndClient(cluster.Config, cluster.HTTP)
 	return &Kind[T]{
-		Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme),
+		Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme), whoAmI: whoAmI, canI: canI,
 		informers: map[string]cache.TypedSharedIndexInformer[T]{}, written: map[string]map[string]string{},
-	}, nil
-}
-
-func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.ListOptions) ([]T, error) {
-	list, err := k.rest.Get().Namespace(namespace).Resource(k.Resource.Resource).
-		VersionedParams(&options, k.params).Do(ctx).Get()
-	if apierrors.IsNotFound(err) {
-		return nil, &converge.Error{
-			Reason: v1alpha1.ReasonUnsupported, Cause: ErrOutOfReach,
-			Message: fmt.Sprintf("the cluster has no CRD for %s (%s); %s", k.Kind, k.Resource.GroupVersion(), k.Install),
-		}
-	}
-	if apierrors.IsForbidden(err) {
-		return nil, k.noRight(namespace, err)
-	}
-	if err != nil {
-		return nil, k.failure(namespace, err)
-	}
-	var items []T
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		if typed, ok := item.(T); ok {
-			items = append(items, typed)
-		}
-		return nil
-	})
-	return items, err
-}
-
-// Get reads one object, child or not, from the API server. It gives nil if there is none.
-func (k *Kind[T]) Get(ctx context.Context, parent Parent, name string) (obj T, err error) {
-	named, err := k.list(ctx, parent.GetNamespace(), metav1.ListOptions{FieldSelector: "metadata.name=" + name})
-	if len(named) == 0 {
-		return obj, err
-	}
-	return named[0], nil
+	}, cmp.Or(err, whoErr, canErr)
 }
 
 func (k *Kind[T]) client(parent Parent) *gentype.Client[T] {
 	return gentype.NewClient(k.Resource.Resource, k.rest, k.params, parent.GetNamespace(), k.Empty.DeepCopy)
-}
-
-// ErrOutOfReach is the cause when the kind's CRD is not installed, or the operator has no right to it.
-var ErrOutOfReach = errors.New("no such child can be managed")
-
-// forbiddenUser finds who we are in the API server's refusal.
-var forbiddenUser = regexp.MustCompile(`User "(system:serviceaccount:)?([^"]+)" cannot `)
-
-func (k *Kind[T]) noRight(namespace string, refusal error) error {
-	subject := "--serviceaccount=NAMESPACE:NAME"
-	if user := forbiddenUser.FindStringSubmatch(refusal.Error()); user != nil && user[1] != "" {
-		subject = "--serviceaccount=" + user[2]
-	} else if user != nil {
-		subject = "--user=" + user[2]
-	}
-	return &converge.Error{Reason: v1alpha1.ReasonUnauthorized, Cause: ErrOutOfReach, Message: fmt.Sprintf(
-		"the operator has no right to %s in namespace %s; an administrator can give it with: kubectl create rolebinding %[3]s --namespace=%[2]s --clusterrole=%[3]s %[4]s",
-		k.Resource.Resource, namespace, k.cluster.Role, subject)}
-}
-
-func (k *Kind[T]) failure(namespace string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case apierrors.IsForbidden(err) && forbiddenUser.MatchString(err.Error()):
-		// Not a quota or a policy. In its own namespace the operator may read Secrets that it may not write.
-		return k.noRight(namespace, err)
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
-		return converge.Errorf(v1alpha1.ReasonRejected, "Kubernetes refused the %s: %v", k.Kind, err)
-	case apierrors.IsInternalError(err): // such as an admission webhook that is down
-		return converge.Errorf(v1alpha1.ReasonServerError, "Kubernetes failed on the %s: %v", k.Kind, err)
-	default:
-		// A version conflict, or an API server that is down and so could not store a condition about it either.
-		return fmt.Errorf("%w: %s: %w", converge.ErrRetry, k.Kind, err)
-	}
 }
 
 func isNil[T comparable](obj T) bool {

@@ -1,6 +1,7 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,25 +34,22 @@ type Owned[T Object[T]] struct {
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	candidates, err := k.candidates(ctx, parent, name, live)
-	// Without its CRD there is no child. Without the right there may be, but Kubernetes deletes it with its parent.
-	if name == "" && errors.Is(err, ErrOutOfReach) && (parent.GetDeletionTimestamp() != nil || converge.Classify(err).Reason == v1alpha1.ReasonUnsupported) {
-		return owned, nil
-	}
-	if err != nil {
+	switch {
+	case errors.Is(err, ErrNoRight) && parent.GetDeletionTimestamp() != nil:
+		return owned, nil // If there is a child, Kubernetes deletes it with its parent.
+	case err != nil:
 		return owned, err
 	}
-	found := slices.DeleteFunc(slices.Clone(candidates), func(obj T) bool { return !parent.hasLabelled(obj) })
-	if owned.Current, err = k.only(found); err != nil {
+	owned.Current, err = k.only(slices.DeleteFunc(slices.Clone(candidates), func(obj T) bool { return !parent.hasLabelled(obj) }))
+	i := slices.IndexFunc(candidates, func(obj T) bool { return obj.GetName() == name && !parent.hasLabelled(obj) })
+	switch {
+	case err != nil, i < 0:
 		return owned, err
-	}
-	switch i := slices.IndexFunc(candidates, func(obj T) bool { return obj.GetName() == name && !parent.hasLabelled(obj) }); {
-	case i < 0:
-	case len(found) == 0 && (parent.made(candidates[i]) || parent.madeElsewhere(candidates[i])):
-		owned.Current = candidates[i] // Ours, but somebody took its labels, or it was restored into this namespace.
-	default:
+	case owned.Exists(), !parent.made(candidates[i]):
 		return owned, converge.Errorf(v1alpha1.ReasonConflict,
 			"%s %q exists and was not made for this %s; delete it, or choose another name", k.Kind, name, parent.Kind)
 	}
+	owned.Current = candidates[i]
 	return owned, nil
 }
 
@@ -77,20 +75,27 @@ func (o Owned[T]) Exists() bool { return !isNil(o.Current) }
 
 func (o Owned[T]) terminating() bool { return o.Exists() && o.Current.GetDeletionTimestamp() != nil }
 
-func (o Owned[T]) subject(name string) string { return fmt.Sprintf("%s %q", o.kind.Kind, name) }
+func (o Owned[T]) step(verb converge.Verb, name string, write func(context.Context) error) []converge.Step {
+	return []converge.Step{{Verb: verb, Key: o.kind.Kind + "/" + name, Subject: fmt.Sprintf("%s %q", o.kind.Kind, name), Write: write}}
+}
 
 // Ensure gives the step, if one is needed, that gives the child the content and annotations of desired.
 func (o Owned[T]) Ensure(desired T) []converge.Step {
-	step := converge.Step{Verb: converge.Update, Key: o.kind.Kind + "/" + o.name, Subject: o.subject(o.name), Write: func(ctx context.Context) error { return o.Write(ctx, desired) }}
+	write := func(ctx context.Context) error { return o.Write(ctx, desired) }
 	switch {
 	case o.terminating():
 		return nil // The parent is enqueued when the child has gone, and creates it then.
 	case !o.Exists() || o.Current.GetName() != o.name:
-		step.Verb = converge.Create
-	case equality.Semantic.DeepEqual(o.Current, o.merged(desired)):
+		return o.step(converge.Create, o.name, write)
+	case o.holds(desired):
 		return nil
+	default:
+		return o.step(converge.Update, o.name, write)
 	}
-	return []converge.Step{step}
+}
+
+func (o Owned[T]) holds(desired T) bool {
+	return equality.Semantic.DeepEqual(o.Current, o.merged(desired))
 }
 
 // Write creates, updates or renames the child.
@@ -102,35 +107,41 @@ func (o Owned[T]) DryRun(ctx context.Context, desired T) error {
 }
 
 func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
-	client, obj := o.kind.client(o.parent), o.merged(desired)
 	var err error
-	if obj.GetResourceVersion() != "" {
-		obj, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	} else {
-		obj, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	}
-
-	if dryRun == nil {
-		o.noteWrite(o.name, obj, err)
-	}
-	stored := Owned[T]{Current: obj, kind: o.kind, parent: o.parent, name: o.name}
-	if err == nil && !equality.Semantic.DeepEqual(obj, stored.merged(desired)) {
+	stored := o
+	stored.Current, err = o.store(ctx, o.merged(desired), dryRun)
+	switch {
+	case err == nil && !stored.holds(desired):
 		return converge.Errorf(v1alpha1.ReasonServerMismatch,
-			"Kubernetes stores %s otherwise than it is written; exempt it from the admission policy that changes it", o.subject(o.name))
+			"Kubernetes stores %s %q otherwise than it is written; exempt it from the admission policy that changes it", o.kind.Kind, o.name)
+	case o.Exists() && o.Current.GetName() != o.name && (err == nil || apierrors.IsAlreadyExists(err)):
+		return o.delete(ctx, dryRun)
+	default:
+		return err
 	}
-	if renamed := o.Exists() && o.Current.GetName() != o.name; renamed && (err == nil || apierrors.IsAlreadyExists(err)) {
-		o.kind.noteWrite(o.parent, o.Current.GetName(), "")
-		err = client.Delete(ctx, o.Current.GetName(), metav1.DeleteOptions{DryRun: dryRun})
-	}
-	return o.kind.failure(o.parent.GetNamespace(), err)
 }
 
-func (o Owned[T]) noteWrite(name string, stored T, err error) {
-	version := ""
-	if err == nil {
-		version = stored.GetResourceVersion()
+// store creates an object that has no resource version, and updates any other.
+func (o Owned[T]) store(ctx context.Context, obj T, dryRun []string) (stored T, err error) {
+	client, verb := o.kind.client(o.parent), "create"
+	if obj.GetResourceVersion() == "" {
+		stored, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+	} else {
+		verb = "update"
+		stored, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
 	}
-	o.kind.noteWrite(o.parent, name, version)
+	// A failed create needs no note, since a wanted child that the cache lacks is read live in any case.
+	if dryRun == nil && (err == nil || verb == "update") {
+		o.kind.noteWrite(o.parent, obj.GetName(), stored.GetResourceVersion())
+	}
+	return stored, o.kind.failure(ctx, verb, o.parent.GetNamespace(), err)
+}
+
+func (o Owned[T]) delete(ctx context.Context, dryRun []string) error {
+	name := o.Current.GetName()
+	o.kind.noteWrite(o.parent, name, "")
+	options := metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(o.Current.GetUID()))}
+	return o.kind.failure(ctx, "delete", o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, name, options))
 }
 
 func (o Owned[T]) merged(desired T) T {
@@ -154,61 +165,49 @@ func (o Owned[T]) Prune(edits ...func(T)) []converge.Step {
 	if !o.Exists() || o.terminating() {
 		return o.EditIfTerminating(edits...)
 	}
-	name := o.Current.GetName()
-	return []converge.Step{{Verb: converge.Delete, Key: o.kind.Kind + "/" + name, Subject: o.subject(name), Write: func(ctx context.Context) error {
-		if err := o.edit(ctx, edits...); err != nil {
+	return o.step(converge.Delete, o.Current.GetName(), func(ctx context.Context) error {
+		if err := o.edit(ctx, edits); err != nil {
 			return err
 		}
-		o.kind.noteWrite(o.parent, name, "")
-		options := metav1.NewPreconditionDeleteOptions(string(o.Current.GetUID()))
-		return o.kind.failure(o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, name, *options))
-	}}}
+		return o.delete(ctx, nil)
+	})
 }
 
 // EditIfTerminating gives the step, if one is needed, that changes how a child's deletion will end.
 func (o Owned[T]) EditIfTerminating(edits ...func(T)) []converge.Step {
-	if !o.terminating() || equality.Semantic.DeepEqual(o.edited(edits), o.Current) {
+	if !o.terminating() || isNil(o.edited(edits)) {
 		return nil
 	}
-	name := o.Current.GetName()
-	return []converge.Step{{Verb: converge.Update, Key: o.kind.Kind + "/" + name, Subject: o.subject(name), Write: func(ctx context.Context) error {
-		return o.edit(ctx, edits...)
-	}}}
+	return o.step(converge.Update, o.Current.GetName(), func(ctx context.Context) error { return o.edit(ctx, edits) })
 }
 
-func (o Owned[T]) edited(edits []func(T)) T {
+// edited gives the child with the edits, or nil if they make no difference.
+func (o Owned[T]) edited(edits []func(T)) (unchanged T) {
 	obj := o.Current.DeepCopy()
 	for _, edit := range edits {
 		edit(obj)
 	}
+	if equality.Semantic.DeepEqual(obj, o.Current) {
+		return unchanged
+	}
 	return obj
 }
 
-// edit changes the child, if the edits make a difference.
-func (o Owned[T]) edit(ctx context.Context, edits ...func(T)) error {
-	obj := o.edited(edits)
-	if equality.Semantic.DeepEqual(obj, o.Current) {
-		return nil
+func (o Owned[T]) edit(ctx context.Context, edits []func(T)) (err error) {
+	if obj := o.edited(edits); !isNil(obj) {
+		_, err = o.store(ctx, obj, nil)
 	}
-	obj, err := o.kind.client(o.parent).Update(ctx, obj, metav1.UpdateOptions{})
-	o.noteWrite(o.Current.GetName(), obj, err)
-	return o.kind.failure(o.parent.GetNamespace(), err)
+	return err
 }
 
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
 	found, err := k.candidates(ctx, parent, "", live)
-	if errors.Is(err, ErrOutOfReach) {
-		return nil
-	}
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
-		if !parent.hasLabelled(obj) {
-			continue
-		}
-		if failed := (Owned[T]{Current: obj, kind: k, parent: parent}).edit(ctx, edits...); !errors.Is(failed, ErrOutOfReach) {
-			err = errors.Join(err, failed)
+		if parent.hasLabelled(obj) {
+			err = cmp.Or(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits))
 		}
 	}
 	return err

@@ -17,14 +17,21 @@ type fixture struct {
 	kind    *Kind[*corev1.Secret]
 }
 
-func newFixture(t *testing.T) fixture {
+func newFixture(t *testing.T, intercept answers) fixture {
 	cluster := servicetest.NewCluster(t, "Secret")
+	if intercept != nil {
+		cluster.HTTP.Transport = intercept
+	}
+	return fixture{t, cluster, newKind(t, cluster)}
+}
+
+func newKind(t *testing.T, cluster *servicetest.Cluster) *Kind[*corev1.Secret] {
 	kind, err := NewKind(Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}}, Type[*corev1.Secret]{
 		Kind: "Secret", Resource: corev1.SchemeGroupVersion.WithResource("secrets"), Empty: &corev1.Secret{}, EmptyList: &corev1.SecretList{},
 		SetContent: func(to, from *corev1.Secret) { to.Data = from.Data },
 	})
 	servicetest.Equal(t, "NewKind", err, nil)
-	return fixture{t, cluster, kind}
+	return kind
 }
 
 // ensure gives the child a name, and expects exactly these writes.
@@ -47,7 +54,7 @@ func (f fixture) conflicts(name string) {
 }
 
 func TestAChildIsWrittenOnlyOnADifference(t *testing.T) {
-	f := newFixture(t)
+	f := newFixture(t, nil)
 	f.ensure("a", "POST Secret/a")
 	servicetest.Edit(f.cluster, "Secret/a", func(s *corev1.Secret) { s.Labels["theirs"] = "x" })
 	f.ensure("a")
@@ -56,17 +63,21 @@ func TestAChildIsWrittenOnlyOnADifference(t *testing.T) {
 }
 
 func TestARenameCreatesBeforeItDeletesAndSurvivesACrashInBetween(t *testing.T) {
-	f := newFixture(t)
+	f := newFixture(t, nil)
 	f.ensure("old", "POST Secret/old")
 	f.ensure("new", "POST Secret/new", "DELETE Secret/old")
 	f.ensure("new")
 
-	servicetest.Edit(f.cluster, "Secret/old", func(s *corev1.Secret) { newParent().mark(s, nil) })
+	servicetest.Edit(f.cluster, "Secret/old", func(s *corev1.Secret) {
+		s.Namespace = "pay"
+		newParent().mark(s, nil)
+	})
+	f.kind = newKind(t, f.cluster)
 	f.ensure("new", "DELETE Secret/old")
 }
 
 func TestANamesakeThatIsNotOursIsLeftAlone(t *testing.T) {
-	f := newFixture(t)
+	f := newFixture(t, nil)
 	servicetest.Edit(f.cluster, "Secret/theirs", func(*corev1.Secret) {})
 	f.conflicts("theirs")
 	f.ensure("a", "POST Secret/a")
@@ -74,7 +85,7 @@ func TestANamesakeThatIsNotOursIsLeftAlone(t *testing.T) {
 }
 
 func TestAChildThatLostItsLabelsIsStillOurs(t *testing.T) {
-	f := newFixture(t)
+	f := newFixture(t, nil)
 	f.ensure("a", "POST Secret/a")
 	servicetest.Edit(f.cluster, "Secret/a", func(s *corev1.Secret) { s.Labels, s.OwnerReferences = nil, nil })
 	f.ensure("a", "PUT Secret/a")
@@ -104,13 +115,11 @@ func TestOnlyARenameExplainsTwoChildren(t *testing.T) {
 }
 
 func TestALateDeletionDoesNotHideTheChildThatWasMadeSince(t *testing.T) {
-	f, parent := newFixture(t), newParent()
-	gone := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: parent.GetNamespace(), Name: "webhook", Labels: parent.labels(), ResourceVersion: "7"}}
+	f, parent := newFixture(t, nil), newParent()
 	f.kind.noteWrite(parent, "webhook", "8")
-	f.kind.forgetWrite(gone)
+	f.kind.forgetWrite(parent.Key(), "webhook", "7")
 	servicetest.Equal(t, "whether the newer child is read live", f.kind.uncached(parent, nil).Has("webhook"), true)
 
-	gone.ResourceVersion = "9"
-	f.kind.forgetWrite(gone)
+	f.kind.forgetWrite(parent.Key(), "webhook", "9")
 	servicetest.Equal(t, "the parents with writes", len(f.kind.written), 0)
 }

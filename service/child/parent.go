@@ -115,15 +115,12 @@ func (p Parent) hasLabelled(obj metav1.Object) bool {
 	return labels.ValidatedSetSelector(p.labels()).Matches(labels.Set(obj.GetLabels()))
 }
 
+// made recognises a child whose labels somebody took, and one that was restored from another namespace.
 func (p Parent) made(obj metav1.Object) bool {
-	return metav1.IsControlledBy(obj, p) || obj.GetAnnotations()[annotationParentUID] == string(p.GetUID())
-}
-
-// madeElsewhere recognises the child of a parent of this name in another namespace, as a restore leaves it.
-func (p Parent) madeElsewhere(obj metav1.Object) bool {
-	set := p.labels()
-	delete(set, labelParentNamespace)
-	return labels.ValidatedSetSelector(set).Matches(labels.Set(obj.GetLabels()))
+	anywhere := p.labels()
+	delete(anywhere, labelParentNamespace)
+	return metav1.IsControlledBy(obj, p) || obj.GetAnnotations()[annotationParentUID] == string(p.GetUID()) ||
+		labels.ValidatedSetSelector(anywhere).Matches(labels.Set(obj.GetLabels()))
 }
 
 func (p Parent) disown(child metav1.Object) {

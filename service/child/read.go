@@ -4,41 +4,69 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
+
+// Get reads one object, child or not, from the API server. It gives nil if there is none.
+func (k *Kind[T]) Get(ctx context.Context, parent Parent, name string) (obj T, err error) {
+	named, err := k.list(ctx, parent.GetNamespace(), metav1.ListOptions{FieldSelector: "metadata.name=" + name})
+	if len(named) == 0 {
+		return obj, k.failure(ctx, "list", parent.GetNamespace(), err)
+	}
+	return named[0], nil
+}
+
+func (k *Kind[T]) list(ctx context.Context, namespace string, options metav1.ListOptions) (items []T, err error) {
+	list, err := k.rest.Get().Namespace(namespace).Resource(k.Resource.Resource).VersionedParams(&options, k.params).Do(ctx).Get()
+	if err != nil {
+		return nil, err
+	}
+	err = meta.EachListItem(list, func(item runtime.Object) error {
+		items = append(items, item.(T))
+		return nil
+	})
+	return items, err
+}
 
 // candidates gives the objects that may be the parent's children, from the cache. With live it also asks the API
 // server for the wanted name if the cache lacks it, and for whatever the cache may show as it was before our last
 // write. It asks by name, because a list by label would scan the whole namespace.
 func (k *Kind[T]) candidates(ctx context.Context, parent Parent, wanted string, live bool) ([]T, error) {
-	informer, err := k.informerFor(ctx, parent.GetNamespace())
-	if err != nil {
-		return nil, err
+	if wanted == "" && k.lacksCRD.Load() {
+		return nil, nil // None has been made since, because a parent that wants one looks for the CRD again.
 	}
-	var objects []T
-	if informer.HasSynced() {
-		objects, err = informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
-	} else {
-		objects, err = k.list(ctx, parent.GetNamespace(), metav1.ListOptions{LabelSelector: parent.Role("").labels().String()})
+	cached, err := k.cached(ctx, parent)
+	k.lacksCRD.Store(apierrors.IsNotFound(err))
+	switch {
+	case wanted == "" && apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil, !live:
+		return cached, k.failure(ctx, "list", parent.GetNamespace(), err)
 	}
-	if err != nil || !live {
-		return objects, err
+
+	isCached := func(name string) bool {
+		return slices.ContainsFunc(cached, func(obj T) bool { return obj.GetName() == name })
 	}
-	names := k.uncached(parent, objects)
-	if wanted != "" && !slices.ContainsFunc(objects, func(obj T) bool { return obj.GetName() == wanted }) {
+	names := k.uncached(parent, cached)
+	if wanted != "" && !isCached(wanted) {
 		names.Insert(wanted)
 	}
-	objects = slices.DeleteFunc(objects, func(obj T) bool { return names.Has(obj.GetName()) })
+	objects := slices.DeleteFunc(slices.Clone(cached), func(obj T) bool { return names.Has(obj.GetName()) })
 	for name := range names {
 		obj, err := k.Get(ctx, parent, name)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		if !isNil(obj) {
+		case !isNil(obj):
 			objects = append(objects, obj)
+		case !isCached(name):
+			k.forgetWrite(parent.Key(), name, "")
 		}
 	}
 	return objects, nil
@@ -55,25 +83,27 @@ func (k *Kind[T]) noteWrite(parent Parent, name, version string) {
 func (k *Kind[T]) uncached(parent Parent, cached []T) sets.Set[string] {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	names := sets.KeySet(k.written[parent.Key()])
+	written := k.written[parent.Key()]
+	names := sets.KeySet(written)
 	for _, obj := range cached {
-		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), k.written[parent.Key()][obj.GetName()]); err == nil && order >= 0 {
+		order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), written[obj.GetName()])
+		if err == nil && order >= 0 {
 			names.Delete(obj.GetName())
 		}
 	}
 	return names
 }
 
-// forgetWrite is for a child that the cache has seen go.
-func (k *Kind[T]) forgetWrite(gone T) {
+// forgetWrite is for a child that is gone, and that the cache lacks too. Its last version may be "", if that is not known.
+func (k *Kind[T]) forgetWrite(parentKey, name, lastVersion string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	key := parentKeyOf(gone)
-	if order, err := resourceversion.CompareResourceVersion(gone.GetResourceVersion(), k.written[key][gone.GetName()]); err == nil && order < 0 {
+	order, err := resourceversion.CompareResourceVersion(lastVersion, k.written[parentKey][name])
+	if err == nil && order < 0 {
 		return // We have made another of that name since.
 	}
-	delete(k.written[key], gone.GetName())
-	if len(k.written[key]) == 0 {
-		delete(k.written, key)
+	delete(k.written[parentKey], name)
+	if len(k.written[parentKey]) == 0 {
+		delete(k.written, parentKey)
 	}
 }

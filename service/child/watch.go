@@ -19,30 +19,25 @@ const (
 	namespacedWatch = 20 * time.Second
 )
 
-// informerFor gives the informer that covers a namespace. It is started when a parent first asks, so
-// a kind that is not in use costs nothing, and its CRD and the right to it may arrive late.
-func (k *Kind[T]) informerFor(ctx context.Context, namespace string) (cache.TypedSharedIndexInformer[T], error) {
-	informer := k.running(namespace)
+// cached gives the objects with the parent's labels. A watch is started when a parent first asks, so a kind that is not
+// in use costs nothing, and its CRD and the right to it may arrive late.
+func (k *Kind[T]) cached(ctx context.Context, parent Parent) (_ []T, err error) {
+	informer := k.running(parent.GetNamespace())
 	if informer == nil {
-		scope, probe := metav1.NamespaceAll, metav1.ListOptions{LabelSelector: labelManaged + "=true", Limit: 1}
-		_, err := k.list(ctx, scope, probe)
-		if errors.Is(err, ErrOutOfReach) {
-			scope = namespace
-			_, err = k.list(ctx, scope, probe)
-		}
-		if err == nil {
-			informer, err = k.start(scope)
-		}
-		if err != nil {
-			return nil, err
-		}
+		informer, err = k.start(ctx, metav1.NamespaceAll)
 	}
-	if !informer.HasSynced() {
-		ctx, cancel := context.WithTimeout(ctx, syncTimeout)
-		defer cancel()
-		cache.WaitFor(ctx, "", informer.HasSyncedChecker())
+	if apierrors.IsForbidden(err) {
+		informer, err = k.start(ctx, parent.GetNamespace())
 	}
-	return informer, nil
+	if err != nil {
+		return nil, err
+	}
+	syncCtx, cancel := context.WithTimeout(ctx, syncTimeout)
+	defer cancel()
+	if !informer.HasSynced() && !cache.WaitFor(syncCtx, "", informer.HasSyncedChecker()) {
+		return k.list(ctx, parent.GetNamespace(), metav1.ListOptions{LabelSelector: parent.Role("").labels().String()})
+	}
+	return informer.GetTypedIndexer().ByTypedIndex(parentIndex, parent.Key())
 }
 
 func (k *Kind[T]) running(namespace string) cache.TypedSharedIndexInformer[T] {
@@ -52,7 +47,11 @@ func (k *Kind[T]) running(namespace string) cache.TypedSharedIndexInformer[T] {
 }
 
 // start watches the labelled objects of one namespace, or of all, until the right to do so is taken away.
-func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], error) {
+func (k *Kind[T]) start(ctx context.Context, namespace string) (cache.TypedSharedIndexInformer[T], error) {
+	// An informer would keep a missing right or CRD to itself, and try for ever.
+	if _, err := k.list(ctx, namespace, metav1.ListOptions{LabelSelector: labelManaged + "=true", Limit: 1}); err != nil {
+		return nil, err
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if informer := k.informers[namespace]; informer != nil {
@@ -75,13 +74,13 @@ func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], er
 		UpdateFunc: func(before, after T) { changed(before); changed(after) },
 		DeleteFunc: func(deleted cache.DeletedObject[T]) {
 			k.cluster.Changed(deleted.GetKey())
-			if !isNil(deleted.OptionalObj) {
-				k.forgetWrite(deleted.OptionalObj)
-				changed(deleted.OptionalObj)
+			if last := deleted.OptionalObj; !isNil(last) {
+				k.forgetWrite(parentKeyOf(last), last.GetName(), last.GetResourceVersion())
+				changed(last)
 			}
 		},
 	})
-	ctx, stop := k.cluster.NewWatchContext()
+	watchCtx, stop := k.cluster.NewWatchContext()
 	onError := func(ctx context.Context, reflector *cache.Reflector, err error) {
 		if !apierrors.IsForbidden(err) {
 			cache.DefaultWatchErrorHandler(ctx, reflector, err)
@@ -99,6 +98,6 @@ func (k *Kind[T]) start(namespace string) (cache.TypedSharedIndexInformer[T], er
 		parentIndex: func(obj T) ([]string, error) { return []string{parentKeyOf(obj)}, nil },
 	}))
 	k.informers[namespace] = informer
-	go informer.RunWithContext(ctx)
+	go informer.RunWithContext(watchCtx)
 	return informer, err
 }

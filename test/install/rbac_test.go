@@ -79,6 +79,7 @@ func (c cluster) requireOperatorsRights(t *testing.T, serviceAccount string, clu
 	}
 	want.add("namespaces", "get")
 	want.add("terdutdeadmanswitches", "create", "update", "delete")
+	want.add("terdutalertsources", "delete")
 	if clusterWideSecrets {
 		want.add("secrets", "get", "list", "watch", "create", "update", "delete")
 		want.add("alertmanagerconfigs", "list", "watch", "create", "update", "delete")

@@ -71,8 +71,8 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 		assert.NoError(t, p.Await(ctx, func() error {
 			left, err := p.Objects(ctx)
 			for _, obj := range left {
-				// An orphaned child goes only with its namespace, which takes a controller.
-				if p.HasControllers || obj.DeletionTimestamp != nil {
+				// It takes a controller to delete an orphaned child with its namespace, and to act on the finalizer orphan.
+				if p.HasControllers || obj.DeletionTimestamp != nil && !slices.Equal(obj.Finalizers, []string{"orphan"}) {
 					err = errors.Join(err, fmt.Errorf("%s %s is still there: %w", obj.Kind, obj.Name, obj.Holds(v1alpha1.ConditionReady)))
 				}
 			}
