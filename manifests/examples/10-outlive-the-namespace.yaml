@@ -1,7 +1,7 @@
-# Deleting a namespace deletes its objects, and with them the switch that would have told you.
-# Here the switch stays in Terdut, and fires when the heartbeat stops. Needs prometheus-operator.
+# Deleting a namespace leaves Terdut alone: the switch of `shop-checkout` stays, and fires when its heartbeat stops.
+# `shop-preview` is meant to be thrown away, and takes its switch with it. Needs prometheus-operator.
 
-# The team stands in another namespace, so that its schedule does not go too.
+# The team stands in another namespace, so that its schedule goes on being filled.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: shop, namespace: default}
@@ -34,4 +34,17 @@ spec:
   teamRef: {name: shop, namespace: default}
   childLabels: {release: monitoring}
   heartbeat: {}
-  deletionPolicy: Orphan
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop-preview
+  annotations: {terdut.ryuvia.com/deletion-policy: Delete}
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutDeadmanSwitch
+metadata: {name: smoke-test, namespace: shop-preview}
+spec:
+  teamRef: {name: shop, namespace: default}
+  matcher: alertname=SmokeTestPasses,namespace=shop-preview
+  timeout: 1h

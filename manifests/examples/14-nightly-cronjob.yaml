@@ -8,8 +8,12 @@ spec:
   teamRef: {name: payments}
   childLabels: {release: monitoring}
   heartbeat:
-    # One series while the last success is recent, and none otherwise.
-    expr: time() - max(kube_cronjob_status_last_successful_time{namespace="payments", cronjob="backup"}) < 26 * 3600
+    # One series while the last success is recent, or the CronJob itself is, so that one which never succeeds pages too.
+    expr: |
+      time() - max(
+        kube_cronjob_status_last_successful_time{namespace="payments", cronjob="backup"}
+        or kube_cronjob_created{namespace="payments", cronjob="backup"}
+      ) < 26 * 3600
     # The heartbeat is sent every minute, not every night. This only has to outlast a restart of the monitoring.
     timeout: 30m
     severity: error

@@ -5,26 +5,23 @@ package stack
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"debug/buildinfo"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 // The sandbox has no kubelet, so prometheus-operator's StatefulSets never run. This file does the work of their pods: it
-// writes the generated Secrets and ConfigMaps to files, and starts the programs on them.
+// starts the programs on the generated Secrets and ConfigMaps, which reload_test.go writes to files and keeps up to date.
 
 const monitoringNamespace = "monitoring"
 
@@ -59,58 +56,61 @@ func (s *stack) startPrometheusOperator() {
 
 // startAlertmanager waits until the generated configuration has these receivers, and uses it unchanged.
 func (s *stack) startAlertmanager(receivers ...string) {
-	var config string
-	s.await("Alertmanager's configuration", playground.Patience, func(c *assert.CollectT) {
-		config = s.generated(c, "alertmanager-main-generated", "alertmanager.yaml.gz")
-		for _, receiver := range receivers {
-			assert.Contains(c, config, receiver)
-		}
-	})
-	dir := s.t.TempDir()
-	s.start(s.tool("alertmanager"), s.alertmanagerAddress, "/-/ready",
-		"--config.file="+s.write(dir, "alertmanager.yaml", config), "--storage.path="+dir, "--cluster.listen-address=")
+	const file = "alertmanager.yaml"
+	v := &volume{dir: s.t.TempDir(), read: func(ctx context.Context) (files, error) {
+		config, err := s.generated(ctx, "alertmanager-main-generated", file+".gz")
+		return files{file: config}, err
+	}}
+	s.mount(v, "Alertmanager's configuration", receivers)
+	process := s.start(s.tool("alertmanager"), s.alertmanagerAddress, "/-/ready",
+		"--config.file="+filepath.Join(v.dir, file), "--storage.path="+v.dir, "--cluster.listen-address=")
+	s.keepReloading(v, s.alertmanagerAddress, process.Exited())
 }
 
-// startPrometheus waits until the generated rules have these alerts.
+// startPrometheus starts the one that the examples' rules select, once the generated rules have these alerts.
 func (s *stack) startPrometheus(alerts ...string) *sandbox.Process {
-	const ruleFiles = "prometheus-main-rulefiles-0"
-	var config string
-	var rules map[string]string
-	s.await("Prometheus's configuration", playground.Patience, func(c *assert.CollectT) {
-		config = s.generated(c, "prometheus-main", "prometheus.yaml.gz")
-		configMap, err := s.core(c).ConfigMaps(monitoringNamespace).Get(s.t.Context(), ruleFiles, metav1.GetOptions{})
-		require.NoError(c, err)
-		rules = configMap.Data
-		for _, alert := range alerts {
-			assert.Contains(c, fmt.Sprint(rules), alert)
+	return s.startNamedPrometheus("main", alerts...)
+}
+
+func (s *stack) startNamedPrometheus(name string, alerts ...string) *sandbox.Process {
+	const file = "prometheus.yaml"
+	dir, address, pod := s.t.TempDir(), s.freeAddress(), "prometheus-"+name
+	v := &volume{dir: dir, read: func(ctx context.Context) (files, error) {
+		config, err := s.generated(ctx, pod, file+".gz")
+		if err != nil {
+			return nil, err
 		}
-	})
-	dir := s.t.TempDir()
-	for name, text := range rules {
-		s.write(dir, filepath.Join(ruleFiles, name), text)
-	}
-	config = strings.NewReplacer("/etc/prometheus/rules", dir, "$(POD_NAME)", "prometheus-main-0").Replace(config)
-	return s.start("prometheus", s.freeAddress(), "/-/ready",
-		"--config.file="+s.write(dir, "prometheus.yaml", config), "--storage.tsdb.path="+filepath.Join(dir, "data"),
+		rules, err := s.core.ConfigMaps(monitoringNamespace).Get(ctx, pod+"-rulefiles-0", metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		all := files{file: strings.NewReplacer("/etc/prometheus/rules", dir, "$(POD_NAME)", pod+"-0").Replace(config)}
+		for key, text := range rules.Data {
+			all[filepath.Join(rules.Name, key)] = text
+		}
+		return all, nil
+	}}
+	s.mount(v, "Prometheus's configuration", alerts)
+	process := s.start("prometheus", address, "/-/ready",
+		"--config.file="+filepath.Join(dir, file), "--storage.tsdb.path="+filepath.Join(dir, "data"), "--web.enable-lifecycle",
 		// Alertmanager keeps a dead Prometheus's alerts for four times this, which by default is four minutes.
 		"--rules.alert.resend-delay=10s")
+	s.keepReloading(v, address, process.Exited())
+	return process
 }
 
 // generated reads a compressed file from one of prometheus-operator's Secrets.
-func (s *stack) generated(c *assert.CollectT, name, key string) string {
-	secret, err := s.core(c).Secrets(monitoringNamespace).Get(s.t.Context(), name, metav1.GetOptions{})
-	require.NoError(c, err)
+func (s *stack) generated(ctx context.Context, name, key string) (string, error) {
+	secret, err := s.core.Secrets(monitoringNamespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return "", err
+	}
 	reader, err := gzip.NewReader(bytes.NewReader(secret.Data[key]))
-	require.NoError(c, err)
+	if err != nil {
+		return "", err
+	}
 	text, err := io.ReadAll(reader)
-	require.NoError(c, err)
-	return string(text)
-}
-
-func (s *stack) core(c *assert.CollectT) corev1client.CoreV1Interface {
-	client, err := kubernetes.NewForConfig(s.Config)
-	require.NoError(c, err)
-	return client.CoreV1()
+	return string(text), err
 }
 
 func (s *stack) start(program, address, probe string, args ...string) *sandbox.Process {
@@ -147,11 +147,4 @@ func (s *stack) freeAddress() string {
 	address, err := sandbox.FreeAddress(s.t.Context())
 	require.NoError(s.t, err)
 	return address
-}
-
-func (s *stack) write(dir, name, text string) (path string) {
-	path = filepath.Join(dir, name)
-	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
-	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
-	return path
 }

@@ -5,33 +5,68 @@ package stack
 import (
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/playground"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 // The shortest that a heartbeat may have. No clock is moved: a switch whose last heartbeat was made to look old would
 // fire whether or not Prometheus lives.
 const switchTimeout = 3 * time.Minute
 
-func TestAlertsAndSilencePageTodaysHolder(t *testing.T) {
+// The stories mostly wait, so they run side by side, each with a team of its own.
+func TestStories(t *testing.T) {
+	t.Parallel()
 	s := startStack(t)
 	s.awaitSource("False")
+	s.applyStories()
 
-	s.startAlertmanager("payments/prometheus/terdut", "payments/prometheus-heartbeat/terdut")
-	prometheus := s.startPrometheus("TerdutHeartbeat", "CardsDeclined")
+	receivers := []string{"payments/prometheus/terdut", "payments/prometheus-heartbeat/terdut"}
+	rules := []string{"kube_cronjob_created"}
+	for name := range stories {
+		receivers, rules = append(receivers, name+"/old-heartbeat/terdut"), append(rules, name+"-old-heartbeat")
+	}
+	s.startAlertmanager(receivers...)
+	// One story kills its Prometheus, so the others have another.
+	doomed := s.startPrometheus("TerdutHeartbeat", "CardsDeclined")
+	s.startNamedPrometheus("stories", rules...)
+
+	// t.Parallel would run only as many at once as there are cores.
+	var running sync.WaitGroup
+	run := func(name string, tell func(*stack)) {
+		running.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				own := *s
+				own.t = t
+				tell(&own)
+			})
+		})
+	}
+	run("prometheus-dies", func(s *stack) { alertsAndSilencePageTodaysHolder(s, doomed) })
+	for name, tell := range stories {
+		run(name, func(s *stack) { tell(beginStory(s, name)) })
+	}
+	running.Wait()
+}
+
+func alertsAndSilencePageTodaysHolder(s *stack, prometheus *sandbox.Process) {
+	t := s.t
 	s.awaitSource("True")
 	first := s.deadmanSwitch().LastHeartbeat
 	require.NotZero(t, first, "the heartbeat has not armed the switch")
 
 	s.await("two incidents", playground.Patience, func(c *assert.CollectT) {
 		var titles []string
-		for _, incident := range s.StandIn.Snapshot().Incidents {
+		for _, incident := range s.incidentsOf("payments") {
 			titles = append(titles, incident.Title)
 		}
 		assert.ElementsMatch(c, []string{"CardsDeclined", "LedgerDown"}, titles)
@@ -39,7 +74,7 @@ func TestAlertsAndSilencePageTodaysHolder(t *testing.T) {
 	s.await("a second heartbeat", switchTimeout, func(c *assert.CollectT) {
 		assert.Greater(c, s.deadmanSwitch().LastHeartbeat, first)
 	})
-	require.Len(t, s.StandIn.Snapshot().Incidents, 2, "only the two critical alerts may open incidents")
+	require.Len(t, s.incidentsOf("payments"), 2, "only the two critical alerts may open incidents")
 
 	prometheus.Kill()
 	s.await("the switch to fire", switchTimeout+playground.Patience, func(c *assert.CollectT) {
@@ -47,7 +82,7 @@ func TestAlertsAndSilencePageTodaysHolder(t *testing.T) {
 	})
 	s.awaitSource("False")
 
-	incidents := s.StandIn.Snapshot().Incidents
+	incidents := s.incidentsOf("payments")
 	require.Len(t, incidents, 3)
 	assert.Equal(t, s.deadmanSwitch().ID, incidents[2].SwitchID)
 	for _, incident := range incidents {
@@ -72,6 +107,7 @@ func pageForHolder(at time.Time) standin.Page {
 type stack struct {
 	*playground.Playground
 	t                   *testing.T
+	core                corev1client.CoreV1Interface
 	alertmanagerAddress string
 }
 
@@ -80,7 +116,9 @@ func startStack(t *testing.T) *stack {
 	p, err := playground.Start(ctx, playground.Options{ResyncInterval: 2 * time.Second, WithMonitoringCRDs: true, Progress: io.Discard})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
-	s := &stack{Playground: p, t: t}
+	core, err := corev1client.NewForConfig(p.Config)
+	require.NoError(t, err)
+	s := &stack{Playground: p, t: t, core: core}
 	s.logOnFailure("terdut-operator", p.Operator.Process)
 
 	const examples = "manifests/examples/"
@@ -109,6 +147,13 @@ func (s *stack) awaitSource(active string) {
 
 func (s *stack) deadmanSwitch() standin.Switch {
 	return s.StandIn.Snapshot().Team("payments").Switches[0]
+}
+
+// incidentsOf includes those that have been resolved.
+func (s *stack) incidentsOf(team string) []standin.Incident {
+	state := s.StandIn.Snapshot()
+	id := state.Team(team).ID
+	return slices.DeleteFunc(state.Incidents, func(incident standin.Incident) bool { return incident.TeamID != id })
 }
 
 // await logs each step, since the test takes minutes.

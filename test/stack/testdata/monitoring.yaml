@@ -34,6 +34,18 @@ spec:
   # There is no pod to discover.
   additionalAlertManagerConfigs: {name: alertmanagers, key: static.yaml}
 ---
+# The same, for the rules of the stories.
+apiVersion: monitoring.coreos.com/v1
+kind: Prometheus
+metadata: {name: stories, namespace: monitoring}
+spec:
+  version: ${PROMETHEUS_VERSION}
+  evaluationInterval: 5s
+  ruleSelector: {matchLabels: {release: stories}}
+  ruleNamespaceSelector: {}
+  serviceMonitorSelector: {matchLabels: {release: stories}}
+  additionalAlertManagerConfigs: {name: alertmanagers, key: static.yaml}
+---
 apiVersion: v1
 kind: Secret
 metadata: {name: alertmanagers, namespace: monitoring}
