@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -19,14 +18,11 @@ var (
 	crds       = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 )
 
-// collateral tells the deletion of an object from that of its namespace or its CRD, which is no decision about Terdut.
-// It reads from the API server, since a cache could be a moment behind.
-type collateral func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error)
-
-// cause says why the object is to be orphaned, or gives "" if its own deletionPolicy decides.
-func (get collateral) cause(ctx context.Context, obj refs.Object) (string, error) {
+// collateralCause tells the deletion of an object from that of its namespace or its CRD, which is no decision about Terdut.
+// It says why the object is to be orphaned, or gives "" if its own deletionPolicy decides.
+func (w *wiring) collateralCause(ctx context.Context, obj refs.Object) (string, error) {
 	crd := crdName(obj.Kind)
-	definition, err := get(ctx, crds, crd)
+	definition, err := w.getMetadata(ctx, crds, crd)
 	switch {
 	case apierrors.IsNotFound(err), err == nil && definition.DeletionTimestamp != nil:
 		return "Its CRD is being deleted, so its deletionPolicy does not apply", nil
@@ -36,7 +32,7 @@ func (get collateral) cause(ctx context.Context, obj refs.Object) (string, error
 		return "", nil
 	}
 
-	namespace, err := get(ctx, namespaces, obj.GetNamespace())
+	namespace, err := w.getMetadata(ctx, namespaces, obj.GetNamespace())
 	switch {
 	case err != nil && !apierrors.IsNotFound(err):
 		return "", fmt.Errorf("cannot tell whether namespace %s is being deleted: %w", obj.GetNamespace(), err)

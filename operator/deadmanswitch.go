@@ -10,7 +10,7 @@ import (
 func (w *wiring) addSwitches() error {
 	type T = *v1alpha1.TerdutDeadmanSwitch
 	return register(w, managed[T]{
-		wiring: w, service: deadman.Service{}, orphanWarning: deadman.OrphanWarning,
+		wiring: w, service: deadman.Service{}, migrate: deadman.Migrate, orphanWarning: deadman.OrphanWarning,
 		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		forget:  func(obj T) { obj.Status.LastApplied, obj.Status.SwitchID = nil, 0 },
 	}, controller.Kind[T]{

@@ -23,7 +23,7 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
 	orphan, inUse := obj.Orphans(), m.inUse(obj)
 	if inUse != nil || hasMade && !orphan {
-		collateral, err := m.collateral.cause(ctx, obj)
+		collateral, err := m.collateralCause(ctx, obj)
 		if err != nil {
 			return deleteFailed(err)
 		}
@@ -151,7 +151,8 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], reco
 	return err
 }
 
-// deleteFailed gives a failure the reason DeleteFailed and adds advice. Retries and routine waits are returned unchanged.
+// deleteFailed gives a failure, if there is one, the reason DeleteFailed and adds advice.
+// Retries and routine waits are returned unchanged.
 func deleteFailed(err error) error {
 	if err == nil || errors.Is(err, converge.ErrRetry) || errors.Is(err, controller.ErrFinalized) {
 		return err

@@ -66,7 +66,7 @@ func withCluster(t *testing.T, test func(*testing.T, *cluster)) {
 		log.SetOutput(io.Discard)
 		c := &cluster{t: t, events: record.NewFakeRecorder(100), steps: map[string][]string{}, failing: map[string]error{}, metadata: map[string]metav1.ObjectMeta{}}
 		graph := &refs.Graph{}
-		c.wiring = &wiring{graph: graph, pool: pool, collateral: c.getMetadata, successorWait: defaultSuccessorWait, manager: controller.NewManager(controller.Options{
+		c.wiring = &wiring{graph: graph, pool: pool, getMetadata: c.getMetadata, successorWait: defaultSuccessorWait, manager: controller.NewManager(controller.Options{
 			ControllerName: v1alpha1.DefaultControllerName, ResyncInterval: 24 * time.Hour, Workers: 1,
 			Log: log, Graph: graph, Recorder: c.events, Metrics: prometheus.NewRegistry(),
 		})}

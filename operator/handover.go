@@ -26,7 +26,7 @@ func (m managed[T]) handOver(ctx context.Context, req *controller.Request[T], re
 	successor := m.graph.Successor(obj, record.Remote)
 	if m.generated != nil && obj.Deleting() && !orphan {
 		// The key goes in any case, but not before Alertmanager has picked up the successor's.
-		successor, record.DeleteAt = m.generated.Successor(req.Object), m.afterGrace(req)
+		successor, record.DeleteAt, record.Inherited = m.generated.Successor(req.Object), m.afterGrace(req), true
 	}
 	if successor == "" && !m.graph.Shared(obj, record.Remote) {
 		return false, nil
@@ -64,7 +64,7 @@ func (m managed[T]) learnDays(obj refs.Object, target converge.Target) {
 	}
 }
 
-// receive stores a record in a successor's status. The write fails if the successor has been deleted meanwhile.
+// receive stores a record in a successor's status.
 func (m managed[T]) receive(ctx context.Context, to, from *controller.Request[T], record v1alpha1.Record, orphan bool) error {
 	if err := to.AddFinalizer(ctx); err != nil {
 		return err

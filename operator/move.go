@@ -39,8 +39,9 @@ func (m managed[T]) follow(req *controller.Request[T], target converge.Target) {
 		return
 	}
 
-	// A team's name is unique, so if the new team has the old one's, that is gone with all it held, as after a database reset.
-	teamGone := remote.Team.Name != "" && remote.Team.Name == target.Team.Name
+	// A team's name is unique. If the new team has the old one's, and that was not renamed, it is gone with all that it
+	// held, as after a database reset.
+	teamGone := remote.Team.Name != "" && remote.Team.Name == target.Team.Name && !m.graph.HasTeam(remote.Team)
 	if record := m.records(obj)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
 		status.Previous = append(status.Previous, record)
 		if obj.Orphans() {
@@ -58,14 +59,14 @@ func (m managed[T]) isIn(record v1alpha1.Remote, server string, team v1alpha1.Id
 	return record.Team.ID == team.ID && !remade && m.graph.SameServer(record.Server, server)
 }
 
-// clearPrevious settles the records in status.previous, for an object that is in place.
+// clearPrevious hands over, leaves or deletes the records in status.previous, for an object that is in place.
 func (m managed[T]) clearPrevious(ctx context.Context, req *controller.Request[T], result *converge.Result) error {
 	status := req.Refs().Managed
 	if req.Refs().Suspend {
 		return nil
 	}
 	for i := len(status.Previous) - 1; i >= 0; i-- {
-		err := m.settle(ctx, req, &status.Previous[i])
+		err := m.clear(ctx, req, &status.Previous[i])
 		if err == nil {
 			status.Previous = slices.Delete(status.Previous, i, i+1)
 			continue
@@ -79,8 +80,8 @@ func (m managed[T]) clearPrevious(ctx context.Context, req *controller.Request[T
 	return nil
 }
 
-// settle returns nil when a previous record is no longer needed.
-func (m managed[T]) settle(ctx context.Context, req *controller.Request[T], record *v1alpha1.Record) error {
+// clear returns nil when a previous record is no longer needed.
+func (m managed[T]) clear(ctx context.Context, req *controller.Request[T], record *v1alpha1.Record) error {
 	obj := req.Refs()
 	present := obj.Remote()
 	// The object has come back to this resource, or has adopted what it was then handed.
@@ -89,9 +90,7 @@ func (m managed[T]) settle(ctx context.Context, req *controller.Request[T], reco
 		return nil
 	}
 
-	// A key that a predecessor handed over is to go whatever this object's own policy is.
-	inherited := m.generated != nil && !record.DeleteAt.IsZero() && m.isIn(record.Remote, present.Server, present.Team)
-	orphan := obj.Orphans() && !inherited
+	orphan := obj.Orphans() && !record.Inherited
 	if handedOver, err := m.handOver(ctx, req, *record, orphan); handedOver || err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ type wiring struct {
 	children  child.Cluster
 	feed      *memcluster.Feed // nil, except in a Rehearsal
 
-	collateral    collateral
+	// getMetadata reads a cluster-scoped object from the API server, since a cache could be a moment behind.
+	getMetadata   func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error)
 	successorWait time.Duration
 
 	// kinds and caches are filled by register.
@@ -154,7 +155,7 @@ func wire(processCtx context.Context, config Config, httpClient *http.Client, cl
 			},
 		}),
 		successorWait: cmp.Or(config.SuccessorWait, defaultSuccessorWait),
-		collateral: func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error) {
+		getMetadata: func(ctx context.Context, resource schema.GroupVersionResource, name string) (*metav1.PartialObjectMetadata, error) {
 			return metadataClient.Resource(resource).Get(ctx, name, metav1.GetOptions{})
 		},
 		children: child.Cluster{

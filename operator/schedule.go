@@ -16,8 +16,13 @@ func (w *wiring) addSchedules() error {
 	type T = *v1alpha1.TerdutSchedule
 	return register(w, managed[T]{
 		wiring: w, service: schedule.Service{}, extend: schedule.ExtendRecord,
-		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
-		forget:  func(obj T) { obj.Status.LastApplied = nil },
+		inherit: func(to, from T, orphaned bool) {
+			to.Status.LastApplied = from.Status.LastApplied.DeepCopy()
+			if orphaned && to.Status.LastApplied != nil {
+				to.Status.LastApplied.Pending = nil // These would count as the successor's own writes.
+			}
+		},
+		forget: func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
 		Informer: w.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](w.api.TerdutSchedules),
 		Describe: describeSchedule, OnChange: w.onScheduleChange,

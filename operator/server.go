@@ -57,7 +57,7 @@ func (l serverLifecycle) Finalize(ctx context.Context, req *controller.Request[*
 		return nil
 	}
 	// If the API server cannot say whether the CRD is being deleted, the server is InUse all the same.
-	if collateral, _ := l.collateral.cause(ctx, req.Refs()); collateral != "" {
+	if collateral, _ := l.collateralCause(ctx, req.Refs()); collateral != "" {
 		return nil
 	}
 	if _, err := l.Ensure(ctx, req); err != nil {

@@ -67,7 +67,7 @@ func (r *Request[T]) report(ctx context.Context, result converge.Result, err err
 		problem, retry = refusal, nil
 		remote := r.Refs().Remote()
 		r.Object = r.stored.DeepCopy()
-		if remote != nil {
+		if remote != nil && !remote.Unconfirmed { // An old CRD would store an intent as if it were confirmed.
 			r.Refs().Managed.Remote = remote
 		}
 		setConditions(r.Refs(), readyReason, converge.Result{}, problem)

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -58,4 +59,11 @@ func ControllerName(server *v1alpha1.TerdutServer) string {
 // ServerNotFound is the error of a reference to a TerdutServer that does not exist.
 func ServerNotFound(name string) error {
 	return converge.Errorf(v1alpha1.ReasonServerNotFound, "TerdutServer %q does not exist; ask an administrator to create it", name)
+}
+
+// HasTeam says whether the status of some TerdutTeam shows this team.
+func (g *Graph) HasTeam(team v1alpha1.Identity) bool {
+	return slices.ContainsFunc(g.ByIndex(KindTeam, ByID(team.ID)), func(obj Object) bool {
+		return obj.Remote() != nil && converge.Same(team, obj.Remote().Identity)
+	})
 }

@@ -63,6 +63,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 			plan.Steps = []converge.Step{{
 				Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
 				Repair: desired.isApplied(status), Expect: spell(desired.SwitchSettings), Changes: resource.Part(observed),
+				Record: func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSwitch{}) }, // See Migrate.
 				Write: func(ctx context.Context) error {
 					sent = true
 					return scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
@@ -109,6 +110,14 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 			return scope.Client.DeleteSwitch(ctx, scope.Team.ID, id)
 		})}, nil
 	})
+}
+
+// Migrate turns a stored record into an intent if it comes from a release that had no status.remote.unconfirmed, and that
+// found the switch and never applied the spec to it.
+func Migrate(obj *v1alpha1.TerdutDeadmanSwitch) {
+	if remote := obj.Status.Remote; remote != nil && remote.ID != 0 && remote.MadeAt == "" && obj.Status.LastApplied == nil {
+		remote.Unconfirmed = true
+	}
 }
 
 // OrphanWarning says what is amiss with the switch if it is left in Terdut as it is now, or is "".

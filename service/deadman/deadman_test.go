@@ -277,3 +277,15 @@ func TestASwitchThatIsGoneNeedsNoBodyInItsNotFound(t *testing.T) {
 	f.Restart()
 	f.Delete(applied, remove+"1")
 }
+
+func TestASwitchThatAnEarlierReleaseOnlyFoundIsNotItsOwn(t *testing.T) {
+	f := newFixture(t)
+	f.adopt()
+	f.Object.Status.LastApplied = nil
+	Migrate(f.Object)
+	f.Delete(applied)
+
+	f.Ensure(applied)
+	Migrate(f.Object)
+	f.Delete(applied, remove+"1")
+}

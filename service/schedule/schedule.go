@@ -77,10 +77,13 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 	return result, err
 }
 
-// ExtendRecord adds the days that the object has filled or was filling.
+// ExtendRecord adds the days that the object has filled or was filling. While the record is an intent, only the latter
+// can be its own work: the others were there before it.
 func ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.Record) {
-	if last := obj.Status.LastApplied; last != nil {
-		record.Days = slices.Concat(last.Shifts, last.Pending)
+	last := cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedSchedule{})
+	record.Days = slices.Clone(last.Pending)
+	if !record.Unconfirmed {
+		record.Days = append(record.Days, last.Shifts...)
 	}
 }
 

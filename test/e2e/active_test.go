@@ -69,7 +69,7 @@ func TestHeartbeatsThatKeepArrivingCauseNoWrite(t *testing.T) {
 	w.terdut.expectWrites()
 }
 
-func TestABurstCostsTwoKubernetesWritesASwitchAndOneListOfAlerts(t *testing.T) {
+func TestABurstCostsThreeKubernetesWritesASwitchAndOneListOfAlerts(t *testing.T) {
 	w := newWorld(t, withoutOperator, withoutDriftChecks)
 	api := w.logKubeRequests()
 	w.startOperator()
@@ -81,7 +81,7 @@ func TestABurstCostsTwoKubernetesWritesASwitchAndOneListOfAlerts(t *testing.T) {
 	writes := show(api.takeWrites(), func(write string) (string, bool) {
 		return write, strings.Contains(write, "/terdutdeadmanswitches/payments-")
 	})
-	equal(t, "the writes to Kubernetes", len(writes), 2*len(switches))
+	equal(t, "the writes to Kubernetes", len(writes), 3*len(switches))
 	equal(t, "the lists of alerts", w.terdut.count(http.MethodGet, alertsRoute), 1)
 	for _, object := range switches {
 		equal(t, describe(object)+"'s Active", condition(object, v1alpha1.ConditionActive).Reason, v1alpha1.ReasonInactive)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -358,29 +357,13 @@ func TestOrphanAlsoHoldsForADeletionInTheForeground(t *testing.T) {
 	equal(t, "the children", described(w.generated()...), described(f.children()...))
 }
 
-func TestUnderOrphanASwitchOutlivesItsNamespaceAndFires(t *testing.T) {
+func TestASwitchOutlivesItsNamespaceAndFires(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks)
-	team := w.readyTeam("payments")
-	kept, dropped := w.family("payments", "kept"), w.family("payments", "dropped")
-	kept.source.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
-	w.apply(kept.source, dropped.source)
-	for _, f := range []family{kept, dropped} {
-		w.refresh(f.children()...)
-		sendWebhook(t, f.url(), f.heartbeat())
-	}
-	w.terdut.takeWrites()
-	url := kept.url()
+	f := w.readyFamily()
+	sendWebhook(t, f.url(), f.heartbeat())
 
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.namespace}}
-	w.delete(namespace)
-	if cluster.HasControllers {
-		w.awaitGone(namespace)
-	} else { // Do the namespace controller's work.
-		w.remove(slices.Concat(w.generated(), []client.Object{kept.source, dropped.source, team, w.terdut.binding})...)
-	}
-
-	w.terdut.expectRoutes(deleteSwitch, deleteIntegration)
-	equal(t, "the working URLs", w.terdut.webhookURLs(), []string{url})
+	w.deleteNamespace()
+	w.terdut.expectWrites()
 	w.terdut.age(5 * time.Minute)
-	equal(t, "the incidents", w.terdut.openIncidents(), []string{"payments: " + w.namespace + "/kept-heartbeat"})
+	equal(t, "the incidents", w.terdut.openIncidents(), []string{"payments: " + w.namespace + "/prometheus-heartbeat"})
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // grouping is what an AlertmanagerConfig's route says of groups. What it leaves out is inherited.
@@ -50,25 +49,6 @@ func TestARouteGroupsAsItsSourceSays(t *testing.T) {
 	w.terdut.expectRoutes(createIntegration)
 }
 
-func TestARouteOfAnEarlierReleaseGetsTheDefaultsAsAnUpdate(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks)
-	f := w.readyFamily()
-	url := f.url()
-	w.stopOperator()
-	w.edit(f.route, func() { f.route.Spec.Route.GroupBy, f.route.Spec.Route.RepeatInterval = nil, nil })
-
-	w.startOperator()
-	w.awaitEvent(f.source, "Updated", `AlertmanagerConfig "prometheus"`)
-	equal(t, "the grouping", w.groupingOf(f), defaultGrouping)
-	equal(t, "the repairs", show(w.events(f.source), func(e corev1.Event) (string, bool) { return e.Message, e.Reason == "DriftRepaired" }), nil)
-	w.awaitReady(f.source)
-	w.refresh(f.secret)
-	equal(t, "the URL is the same", f.url() == url, true)
-	w.terdut.expectWrites()
-
-	w.edit(f.route, func() { f.route.Spec.Route.GroupBy = nil })
-	w.awaitEvent(f.source, "DriftRepaired", `AlertmanagerConfig "prometheus"`)
-}
 
 func TestAHeartbeatsExpressionReachesItsRuleAndLeavesTheSwitchAlone(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks)

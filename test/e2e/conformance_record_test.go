@@ -114,3 +114,20 @@ func TestAKillAfterACreateAndThenARenameLeavesOneResource(t *testing.T) {
 	equal(t, "the switches", show(w.terdut.team("payments").Switches, func(s standin.Switch) (string, bool) { return s.Name, true }), []string{"renamed"})
 	equal(t, "the teams", show(w.terdut.Snapshot().Teams, func(t standin.Team) (string, bool) { return t.Name, true }), []string{"payments", "renamed"})
 }
+
+func TestAnOrphansSuccessorWhoseWriteWasLostClearsNoDay(t *testing.T) {
+	w := newWorld(t, withUsers("ada", "grace", "linus"))
+	w.readyTeam("payments")
+	holder, twin := w.shortRotation("ada", "grace"), w.shortRotation("linus")
+	holder.Spec.DeletionPolicy, twin.Name = v1alpha1.DeletionPolicyOrphan, "twin"
+	w.apply(holder)
+	days := w.terdut.team("payments").Schedule
+
+	w.terdut.Inject(onWrite(scheduleKind.creates, standin.Fault{Status: http.StatusBadGateway}))
+	w.create(twin)
+	w.awaitReason(twin, v1alpha1.ReasonConflict)
+	w.remove(holder)
+	w.awaitReason(twin, v1alpha1.ReasonServerError)
+	w.remove(twin)
+	equal(t, "the days", w.terdut.team("payments").Schedule, days)
+}

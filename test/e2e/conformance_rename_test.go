@@ -200,3 +200,25 @@ func TestASourceRestoredIntoAnotherNamespaceTakesItsChildrenBack(t *testing.T) {
 	w.refresh(f.secret)
 	equal(t, "the URL in its Secret", f.url(), w.terdut.webhookURLs()[1])
 }
+
+func TestObjectsThatSwapTeamsDeleteNothing(t *testing.T) {
+	forKinds(t, func(k kind) bool { return inATeam(k) && adoptable(k) }, func(t *testing.T, p *play) {
+		p.readyTeam("search")
+		other := p.manifest(p.world, "other")
+		p.teamRef(other).Name = "search"
+		p.apply(p.object, other.object)
+		p.terdut.takeWrites()
+
+		p.stopOperator()
+		p.edit(p.object, func() { p.teamRef(p.subject).Name = "search" })
+		p.edit(other.object, func() { p.teamRef(other).Name = "payments" })
+		p.startOperator()
+		for _, object := range []client.Object{p.object, other.object} {
+			p.await(object, "to have moved", func() bool {
+				return ready(object).Status == metav1.ConditionTrue && len(managedStatusOf(object).Previous) == 0
+			})
+		}
+		p.expect(p.applied)
+		equal(t, "what search holds", p.heldBy("search"), p.applied)
+	})
+}

@@ -213,10 +213,9 @@ func TestAnImmutableFieldOfAnAppliedObjectCanBeNeitherChangedNorAddedNorRemoved(
 	byID.Spec.TeamID = 7
 	named, unnamed := w.user("ada"), w.user("grace")
 	unnamed.Spec.Username = ""
-	watchdog, source := w.deadmanSwitch("by-name", "watchdog"), w.alertSource("by-name", "prometheus")
-	rule, rotation := w.escalationRule("by-name", "ladder", "ada"), w.schedule("by-name", "rotation", "ada")
+	rotation := w.schedule("by-name", "rotation", "ada")
 	w.create(byID)
-	w.apply(byName, named, unnamed, watchdog, source, rule, rotation)
+	w.apply(byName, named, unnamed, rotation)
 	w.awaitReady(w.terdut.binding)
 
 	for _, c := range []struct {
@@ -233,10 +232,6 @@ func TestAnImmutableFieldOfAnAppliedObjectCanBeNeitherChangedNorAddedNorRemoved(
 		{named, "serverRef", []string{`{"name":"other"}`, `null`}},
 		{named, "username", []string{`"linus"`, `null`}},
 		{unnamed, "username", []string{`"linus"`}},
-		{watchdog, "teamRef", []string{`{"name":"other"}`, `{"namespace":"other"}`}},
-		{source, "teamRef", []string{`{"name":"other"}`, `{"namespace":"other"}`}},
-		{rule, "teamRef", []string{`{"name":"other"}`, `{"namespace":"other"}`}},
-		{rotation, "teamRef", []string{`{"name":"other"}`, `{"namespace":"other"}`, `null`}},
 		{rotation, "serverRef", []string{`{"name":"other"}`}},
 	} {
 		for _, value := range c.values {

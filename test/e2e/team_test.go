@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"testing"
-	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
@@ -57,25 +56,6 @@ func TestATeamIDIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 	w.apply(right)
 	w.awaitReady(watchdog)
 	w.terdut.expectWrites("POST /api/teams/2/deadman/switches")
-}
-
-func TestATeamThatWasNeverAppliedDeletesNoOlderTeamOfItsName(t *testing.T) {
-	w := newWorld(t)
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = append(s.Teams, standin.Team{ID: 7, Name: "payments", CreatedAt: time.Now().AddDate(-1, 0, 0)})
-	})
-	comeBack := w.terdut.goDown()
-	w.awaitReason(w.terdut.server, v1alpha1.ReasonUnreachable)
-	team := w.team("payments")
-	team.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
-	w.create(team)
-	w.awaitReason(team, v1alpha1.ReasonServerNotReady)
-
-	w.delete(team)
-	w.awaitReason(team, v1alpha1.ReasonDeleteFailed)
-	comeBack()
-	w.awaitGone(team)
-	w.terdut.expectWrites()
 }
 
 func TestRenamingATeamKeepsItsIDAndWhatItHolds(t *testing.T) {

@@ -99,6 +99,10 @@ type Record struct {
 	// +optional
 	Days []Shift `json:"days,omitempty"`
 
+	// True for a key that a deleted alert source handed over. It goes whatever this object's deletionPolicy is.
+	// +optional
+	Inherited bool `json:"inherited,omitempty"`
+
 	// When the deletion is due; absent until it has been decided.
 	// +optional
 	DeleteAt metav1.Time `json:"deleteAt,omitzero"`

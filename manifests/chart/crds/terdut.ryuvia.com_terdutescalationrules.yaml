@@ -383,6 +383,10 @@ spec:
                         and while a create is unconfirmed.
                       format: int64
                       type: integer
+                    inherited:
+                      description: True for a key that a deleted alert source handed
+                        over. It goes whatever this object's deletionPolicy is.
+                      type: boolean
                     madeAt:
                       description: When the operator made it; absent if it was adopted.
                       maxLength: 64

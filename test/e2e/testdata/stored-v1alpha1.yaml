@@ -302,4 +302,5 @@ status:
     pending: 7d793037a0760186
     others: [{id: 11, name: prometheus, createdAt: "2027-01-04T09:00:00Z"}]
     days: [{username: ada, from: "2027-01-04", to: "2027-01-06"}]
+    inherited: true
     deleteAt: "2027-01-04T09:10:00Z"
