@@ -105,9 +105,10 @@ type wiring struct {
 // ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
 // that no switch expects would open an incident.
 func (w wiring) ensureHeartbeat(beat heartbeat, matcher string) (steps []converge.Step, waiting error) {
+	desired := beat.deadmanSwitch(matcher)
 	steps = slices.Concat(
-		w.deadman.EditIfTerminating(setOrphanPolicy), // Its replacement then adopts the switch, which stays armed.
-		w.deadman.Ensure(beat.deadmanSwitch(matcher)),
+		w.deadman.EditIfReplaceable(desired, setOrphanPolicy), // Its replacement then adopts the switch, which stays armed.
+		w.deadman.Ensure(desired),
 		w.heartbeatRoute.Ensure(beat.route()),
 	)
 	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {

@@ -173,6 +173,22 @@ func (o Owned[T]) Prune(edits ...func(T)) []converge.Step {
 	})
 }
 
+// EditIfReplaceable is EditIfTerminating for a child that is to be created again. The step is refused if that would be, as
+// in a namespace that is being deleted.
+func (o Owned[T]) EditIfReplaceable(desired T, edits ...func(T)) []converge.Step {
+	steps := o.EditIfTerminating(edits...)
+	for i := range steps {
+		steps[i].Check = func(ctx context.Context) error {
+			replacement := Owned[T]{kind: o.kind, parent: o.parent, name: o.name}
+			if err := replacement.DryRun(ctx, desired); !apierrors.IsAlreadyExists(err) {
+				return err
+			}
+			return nil
+		}
+	}
+	return steps
+}
+
 // EditIfTerminating gives the step, if one is needed, that changes how a child's deletion will end.
 func (o Owned[T]) EditIfTerminating(edits ...func(T)) []converge.Step {
 	if !o.terminating() || isNil(o.edited(edits)) {

@@ -11,7 +11,7 @@ import (
 // pulse is what one team's Alertmanager has sent: a Watchdog, and the heartbeat of each alert source.
 type pulse struct {
 	cluster string
-	// age is far from every timeout, so that no verdict changes while the test looks.
+	// age is zero, or more than any timeout. One in between would count only for a switch that was adopted.
 	age time.Duration
 }
 
@@ -20,7 +20,7 @@ func (w *world) changePulses() {
 	w.pulses = map[string]pulse{}
 	for _, team := range teams {
 		if !w.oneIn(4) {
-			w.pulses[team.Name] = pulse{pick(w, "eu", "us"), pick(w, 0, 30*time.Minute, 3*time.Hour)}
+			w.pulses[team.Name] = pulse{pick(w, "eu", "us"), pick(w, 0, 0, 90*24*time.Hour)}
 		}
 	}
 }

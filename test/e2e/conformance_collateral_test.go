@@ -60,6 +60,29 @@ func TestTheObjectsOfAThrowawayNamespaceFollowTheirOwnPolicy(t *testing.T) {
 	equal(t, "the switches of payments, which is orphaned by default", all.terdut.team("payments").Switches, nil)
 }
 
+// Kubernetes empties a namespace in no fixed order, so a source may see its switch go first.
+func TestAGeneratedSwitchIsKeptForItsReplacementOnlyIfThatCanBeMade(t *testing.T) {
+	w := newWorld(t, withRealWait, withoutOperator)
+	var terminating atomic.Bool
+	w.startOperator(w.interceptKube(func(reply http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		if terminating.Load() && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/terdutdeadmanswitches") {
+			http.Error(reply, "the namespace is being terminated", http.StatusForbidden)
+			return
+		}
+		apiServer.ServeHTTP(reply, r)
+	})...)
+	f := w.readyFamily()
+
+	first := f.deadman.UID
+	w.delete(f.deadman)
+	w.await(f.deadman, "to be replaced", func() bool { return f.deadman.UID != first && ready(f.deadman).Status == metav1.ConditionTrue })
+	w.terdut.expectWrites()
+
+	terminating.Store(true)
+	w.remove(f.deadman)
+	w.terdut.expectRoutes(deleteSwitch)
+}
+
 func TestADeletionWaitsWhileKubernetesCannotSayWhatIsBeingDeleted(t *testing.T) {
 	all := newTroupe(t, withoutOperator)
 	var refusing atomic.Bool
