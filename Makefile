@@ -1,5 +1,5 @@
-# Everything here needs only Go and make, except test-rules, test-pod, test-stack and release. Tools are pinned under
-# hack/tools and are built into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
+# Everything here needs only Go and make, except the test- targets and release. Tools are pinned under hack/tools and
+# are built into bin/ when first needed. Pass flags to run, demo, dev, soak and bench with ARGS="...".
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE     ?= terdut-operator
@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-rules test-pod test-stack soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -75,6 +75,9 @@ test-stack: sandbox ## Test the chain to a page with prometheus-operator, Promet
 	@command -v prometheus >/dev/null || { echo "prometheus is not on PATH; see docs/testing.md" >&2; exit 1; }
 	@$(MAKE) -s bin/prometheus-operator bin/alertmanager bin/monitoring-crds
 	go -C test test -v -count=1 -timeout 30m -tags stack ./stack
+
+test-argocd: sandbox bin/helm bin/monitoring-crds ## Sync the chart and the examples with Argo CD; needs micromamba and git.
+	$(RACE) go -C test test -race -vet=off -v -count=1 -timeout 30m -tags argocd ./argocd
 
 soak: sandbox ## Run the long chaos test.
 	$(RACE) go -C test test -c -race -o ../bin/chaos.test ./chaos

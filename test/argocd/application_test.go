@@ -1,0 +1,104 @@
+//go:build argocd
+
+package argocd
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+)
+
+// patience only bounds a test that fails. On a busy machine, Argo CD needs over a minute to take in new CRDs.
+const patience = 5 * time.Minute
+
+// application is the Application of manifests/argocd, or one with the same policy for another directory.
+type application struct {
+	*site
+	name     string
+	revision string
+}
+
+// addApplication commits the repository, and has Argo CD sync it. The patch is merged into application.yaml's source.
+func (s *site) addApplication(name, sourcePatch string) *application {
+	a := &application{site: s, name: name}
+	a.commit()
+	manifest := s.kubectl("patch", "--local", "-f", "manifests/argocd/application.yaml", "-o", "yaml", "--type=merge", "-p",
+		fmt.Sprintf("metadata: {name: %q}\nspec: {source: {repoURL: %q, targetRevision: %q, %s}}", name, "file://"+s.repository, a.revision, sourcePatch))
+	const option = "ServerSideApply="
+	require.Contains(s.t, manifest, option+"true")
+	_, err := s.Kubectl(s.t.Context(), strings.Replace(manifest, option+"true", fmt.Sprint(option, s.serverSide), 1), "create", "-f", "-")
+	require.NoError(s.t, err)
+	return a
+}
+
+func (a *application) commit() {
+	a.git("add", "--all")
+	a.git("commit", "--message", "Change "+a.name)
+	a.revision = a.git("rev-parse", "HEAD")
+}
+
+// push commits the repository. Naming the commit in the Application saves waiting until Argo CD polls.
+func (a *application) push() {
+	a.commit()
+	a.kubectl("-n", "argocd", "patch", "application", a.name, "--type=merge", "-p", fmt.Sprintf(`spec: {source: {targetRevision: %q}}`, a.revision))
+}
+
+type applicationStatus struct {
+	Conditions     []struct{ Message string }
+	OperationState struct{ Phase, Message string }
+	Sync           struct{ Status, Revision string }
+	Health         health
+	Resources      []struct {
+		Group, Kind, Namespace, Name, Status string
+		Health                               health
+	}
+}
+
+type health struct{ Status, Message string }
+
+// awaitSynced also waits for what was pruned to be gone, since it is OutOfSync until then.
+func (a *application) awaitSynced() { a.await("Synced", a.checkSynced) }
+
+func (a *application) awaitHealthy() {
+	a.await("Synced and Healthy", func(c *assert.CollectT, status applicationStatus) {
+		a.checkSynced(c, status)
+		assert.Equal(c, "Healthy", status.Health.Status)
+		for _, r := range status.Resources {
+			// Many kinds have no health, and nor would the operator's if Argo CD ignored health.yaml.
+			hasHealth := r.Health.Status != "" || r.Group == v1alpha1.SchemeGroupVersion.Group
+			if hasHealth && r.Health.Status != "Healthy" {
+				c.Errorf("%s %s/%s is %q: %s", r.Kind, r.Namespace, r.Name, r.Health.Status, r.Health.Message)
+			}
+		}
+	})
+}
+
+func (a *application) checkSynced(c *assert.CollectT, status applicationStatus) {
+	assert.Empty(c, status.Conditions)
+	assert.Equal(c, "Succeeded", status.OperationState.Phase, status.OperationState.Message)
+	assert.Equal(c, a.revision, status.Sync.Revision)
+	assert.Equal(c, "Synced", status.Sync.Status)
+	for _, r := range status.Resources {
+		if r.Status != "Synced" {
+			c.Errorf("%s %s/%s is %s", r.Kind, r.Namespace, r.Name, r.Status)
+		}
+	}
+}
+
+func (a *application) await(what string, check func(*assert.CollectT, applicationStatus)) {
+	start := time.Now()
+	require.EventuallyWithT(a.t, func(c *assert.CollectT) {
+		printed, err := a.Kubectl(a.t.Context(), "", "-n", "argocd", "get", "application", a.name, "-o", "jsonpath={.status}")
+		require.NoError(c, err)
+		var status applicationStatus
+		require.NoError(c, json.Unmarshal([]byte(printed), &status))
+		check(c, status)
+	}, patience, time.Second, "waiting for %s to be %s", a.name, what)
+	a.t.Logf("waited %s for %s to be %s", time.Since(start).Round(time.Second), a.name, what)
+}

@@ -1,0 +1,70 @@
+//go:build argocd
+
+package argocd
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/test/playground"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
+)
+
+func TestArgoCD(t *testing.T) {
+	install := exec.CommandContext(t.Context(), "../../hack/argocd-binaries.sh")
+	install.Stderr = os.Stderr
+	binaries, err := install.Output()
+	require.NoError(t, err)
+
+	// One at a time, because a rename is safe only while Argo CD gets from its prune to its apply within 10 s.
+	for name, serverSide := range map[string]bool{"server-side apply": true, "client-side apply": false} {
+		t.Run(name, func(t *testing.T) {
+			s := startSite(t, strings.TrimSpace(string(binaries)), serverSide)
+			s.syncTheChart()
+			s.syncTheExamples()
+			team := s.syncATeam()
+			team.rename()
+			team.move()
+			team.prune()
+		})
+	}
+}
+
+// syncTheChart follows docs/install.md.
+func (s *site) syncTheChart() {
+	s.kubectl("apply", "-f", "manifests/namespace.yaml")
+	s.kubectl("-n", sandbox.Namespace, "create", "secret", "generic", "terdut", "--from-literal=api-key="+playground.APIKey)
+	s.kubectl("create", "namespace", "observability")
+
+	// Two Applications cannot share an object, and the examples have the server default and bind the namespace monitoring.
+	chart := s.addApplication("terdut-operator",
+		fmt.Sprintf(`helm: {valuesObject: {server: {name: chart, endpoint: %q}, bindings: [{namespace: observability}]}}`, s.endpoint))
+	chart.awaitSynced()
+	s.startOperator()
+	chart.awaitHealthy()
+}
+
+func (s *site) syncTheExamples() {
+	// One example refers to a team that was made by hand, with the id 1.
+	s.terdut.Edit(func(state *standin.State) { state.Teams = []standin.Team{{Name: "existing"}} })
+	files, err := filepath.Glob("../../manifests/examples/*.yaml")
+	require.NoError(s.t, err)
+	for _, file := range files {
+		s.copy(file, "examples/"+filepath.Base(file), playground.ExampleEndpoint, s.endpoint)
+	}
+	examples := s.addApplication("examples", `path: examples, helm: null`)
+	examples.awaitHealthy()
+
+	// No example leaves out the name in this atomic value.
+	const schedule = "examples/13-server-wide-schedule.yaml"
+	s.copy("../../manifests/"+schedule, schedule, "serverRef: {name: default}", "serverRef: {}")
+	examples.push()
+	examples.awaitHealthy()
+}
