@@ -23,3 +23,10 @@ spec:
     - {username: ada, from: "2025-08-12", to: "2025-08-12"}
   # Swaps made in Terdut stay too. Revert would undo them.
   swapPolicy: Keep
+---
+# Without a webhook no alert could arrive, and the team would not be Active.
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: search, namespace: default}
+spec:
+  teamRef: {name: search}
