@@ -47,19 +47,24 @@ func stateCollector(graph *refs.Graph, kinds []string, controllerName string) pr
 				if obj.Condition(v1alpha1.ConditionActive).Status == metav1.ConditionFalse {
 					gauge(notActive, 1, kind, obj.GetNamespace(), obj.GetName())
 				}
-				switch typed := obj.Object.(type) {
-				case *v1alpha1.TerdutSchedule:
-					gauge(scheduleDaysLeft, daysLeft(typed, time.Now()), obj.GetNamespace(), obj.GetName())
-					if typed.Status.OnCall != "" {
-						gauge(onCall, 1, obj.GetNamespace(), obj.GetName(), typed.Status.OnCall)
-					}
-				case *v1alpha1.TerdutDeadmanSwitch:
-					if end := pausedUntil(typed); !end.IsZero() {
-						gauge(pauseEnd, float64(end.Unix()), obj.GetNamespace(), obj.GetName())
-					}
-				}
+				gaugesOfKind(obj, gauge)
 			}
 			gauge(managedResources, managed, kind)
+		}
+	}
+}
+
+// gaugesOfKind reports what only one kind has.
+func gaugesOfKind(obj refs.Object, gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
+	switch typed := obj.Object.(type) {
+	case *v1alpha1.TerdutSchedule:
+		gauge(scheduleDaysLeft, daysLeft(typed, time.Now()), obj.GetNamespace(), obj.GetName())
+		if typed.Status.OnCall != "" {
+			gauge(onCall, 1, obj.GetNamespace(), obj.GetName(), typed.Status.OnCall)
+		}
+	case *v1alpha1.TerdutDeadmanSwitch:
+		if end := pausedUntil(typed); !end.IsZero() {
+			gauge(pauseEnd, float64(end.Unix()), obj.GetNamespace(), obj.GetName())
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/people"
-	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 // onlyFault drops a true condition, whose message says less than whom an incident would page.
@@ -32,7 +31,8 @@ func noWayIn(ctx context.Context, scope converge.Scope, team int64) *converge.Ac
 // whomItPages says whether an incident that opened now would reach someone, and sets status.onCall. It goes by the
 // schedule and the ladder that Terdut holds, whoever made them.
 func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *v1alpha1.TerdutTeamStatus) *converge.Activity {
-	lists := scope.Inventory.Team(status.TeamID)
+	scope.Team.ID = status.TeamID
+	lists := scope.Lists()
 	users, usersErr := converge.Evidence(ctx, scope, &scope.Inventory.Users.Shared, scope.ServerDriftCheck)
 	userOf := func(id int64) (user terdut.User) {
 		if usersErr == nil {
@@ -43,7 +43,7 @@ func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *
 	days, scheduleErr := converge.Evidence(ctx, scope, lists.Schedule(scope.Now), scope.DriftCheck)
 	holder := userOf(people.OnCall(days, scope.Now))
 	status.OnCall = holder.Username
-	rota := s.scheduleOf(scope, status.TeamID)
+	rota := s.scheduleOf(scope)
 	if rota.Status.OnCall == holder.Username && rota.Status.OnCallDoubt != "" {
 		return converge.Inactive("%s", people.OnCallBut(holder.Username, rota.Status.OnCallDoubt))
 	}
@@ -52,7 +52,10 @@ func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *
 	}
 
 	ladder, ladderErr := converge.Evidence(ctx, scope, lists.Escalation, scope.DriftCheck)
-	doubts := schedule.Doubts(rota.Spec, scope.Now, func(username v1alpha1.Name) string { return spelling(users, username) })
+	doubts := func(string) string { return "" }
+	if s.Doubts != nil {
+		doubts = s.Doubts(scope, func(username v1alpha1.Name) string { return spelling(users, username) })
+	}
 	// fault says what is wrong with the first person who would have been paged.
 	var fault string
 	if holder.ID != 0 {
@@ -96,9 +99,8 @@ func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *
 }
 
 // scheduleOf gives an empty schedule for a team that has none.
-func (s Service) scheduleOf(scope converge.Scope, team int64) (rota *v1alpha1.TerdutSchedule) {
+func (s Service) scheduleOf(scope converge.Scope) (rota *v1alpha1.TerdutSchedule) {
 	if s.ScheduleOf != nil {
-		scope.Team.ID = team
 		rota = s.ScheduleOf(scope.Target)
 	}
 	return cmp.Or(rota, &v1alpha1.TerdutSchedule{})

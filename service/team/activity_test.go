@@ -10,6 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 const (
@@ -146,6 +147,8 @@ func TestSomeoneWhoIsAwayOrHasLeftMakesNoTeamActive(t *testing.T) {
 			f.Service = Service{ScheduleOf: func(target converge.Target) *v1alpha1.TerdutSchedule {
 				servicetest.Equal(t, "the team", target.Team.ID, 1)
 				return gone
+			}, Doubts: func(scope converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
+				return schedule.Doubts(gone.Spec, scope.Now, spell)
 			}}
 			f.Ensure(applied)
 			servicetest.Says(t, f.Result.Activity.Message, phrase)

@@ -16,6 +16,8 @@ import (
 type Service struct {
 	// ScheduleOf gives the TerdutSchedule of a team, or nil. Only it knows who is away or has left. The field is optional.
 	ScheduleOf func(converge.Target) *v1alpha1.TerdutSchedule
+	// Doubts gives that schedule's reason why someone may not answer today, for the people of the ladder. It is optional too.
+	Doubts func(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string
 }
 
 // Name gives the team's name in Terdut. It means nothing for a team that has a teamID.
