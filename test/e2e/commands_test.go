@@ -118,7 +118,7 @@ func TestExportWritesFilesFromBehindAPrivateCA(t *testing.T) {
 
 func TestEveryCommandHasExamplesAndCompletion(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
-	for _, command := range []string{"run", "check", "export", "test-page", "version"} {
+	for _, command := range []string{"run", "check", "export", "plan", "test-page", "version"} {
 		w.awaitExit(w.startCommand("", command, "--help"), 0, "Examples:\n")
 	}
 	w.awaitExit(w.startCommand("", "completion", "bash"), 0, "__complete")

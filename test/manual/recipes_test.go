@@ -83,24 +83,26 @@ func TestEveryRecipeWorksAsWritten(t *testing.T) {
 	assert.Empty(t, outcomes, "recipes that are gone")
 }
 
-func TestTheRecipeForAPullRequestPostsTheDaysThatMove(t *testing.T) {
+func TestTheRecipeForAPullRequestWritesThePlanToTheSummary(t *testing.T) {
 	t.Parallel()
 	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
 	require.NoError(t, err)
 	var steps []struct{ Run string }
 	blocks := readPage(t, "docs/recipes.md").yaml
-	require.NoError(t, yaml.Unmarshal([]byte(blocks[slices.IndexFunc(blocks, func(b string) bool { return strings.Contains(b, "gh pr") })]), &steps))
+	require.NoError(t, yaml.Unmarshal([]byte(blocks[slices.IndexFunc(blocks, func(b string) bool { return strings.Contains(b, "GITHUB_STEP_SUMMARY") })]), &steps))
 
 	script := exec.CommandContext(t.Context(), "bash", "-e", "-c", `
-		gh() { cat; }
 		git init -q . && mkdir on-call && echo "$EXAMPLE" > on-call/search.yaml && git add .
 		git -c user.name=test -c user.email=test@example.com commit -qm base && git update-ref refs/remotes/origin/main HEAD
 		echo "${EXAMPLE/users: \[ada, grace\]/users: [grace, ada]}" > on-call/search.yaml
 		`+steps[0].Run)
 	script.Dir = t.TempDir()
+	summary := filepath.Join(t.TempDir(), "summary.md")
 	script.Env = append(os.Environ(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "RUNNER_TEMP="+t.TempDir(), "GITHUB_BASE_REF=main",
-		"EXAMPLE="+read(t, examples+"/07-holiday-and-swap.yaml"))
-	comment, err := script.CombinedOutput()
-	require.NoError(t, err, string(comment))
-	assert.Contains(t, string(comment), "```\ndefault/search: 59 of 60 day(s) change hands")
+		"GITHUB_STEP_SUMMARY="+summary, "ALLOW_DESTROY=false", "TERDUT_ENDPOINT=", "EXAMPLE="+read(t, examples+"/07-holiday-and-swap.yaml"))
+	output, err := script.CombinedOutput()
+	require.NoError(t, err, string(output))
+	written, err := os.ReadFile(summary)
+	require.NoError(t, err)
+	assert.Regexp(t, "(?s)0 to add, 1 to change.*```diff\nteam search\n~ +on call .*ada -> grace", string(written))
 }

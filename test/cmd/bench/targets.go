@@ -81,6 +81,7 @@ func (s settings) targets() []target {
 			addRows(deleting, requests, bytesRead, cpuTime)
 		}
 	}
+	targets = append(targets, s.planTargets()...)
 	return append(targets,
 		value("Peak memory at "+small+" (MiB)", peakMemory, operatorTrial, 56),
 		value("Peak memory at "+inTeams+" (MiB)", peakMemory, largeTrial, 160),

@@ -57,6 +57,7 @@ func (s settings) trials() []trial {
 	}
 	return append(trials,
 		trial{name: companyTrial, monitoring: true, run: (*stage).wholeCompany},
+		trial{name: planTrial, run: (*stage).planCompanies},
 		trial{name: largeTrial, run: (*stage).largeCluster},
 		trial{name: oneTeamTrial, run: burstOf(operator(), s.large(), 1)})
 }
@@ -138,9 +139,15 @@ func (s *stage) wholeCompany(ctx context.Context) error {
 	if err := s.start(ctx, operator()); err != nil {
 		return err
 	}
-	if _, err := s.watchUntil(ctx, len(c.objects)+c.generated, ready, func() error { return s.createAll(ctx, c) }); err != nil {
+	var started time.Time
+	finished, err := s.watchUntil(ctx, len(c.objects)+c.generated, ready, func() error {
+		started = time.Now()
+		return s.createAll(ctx, c)
+	})
+	if err != nil {
 		return err
 	}
+	s.record(timeToReady, finished.Sub(started).Seconds())
 	_, err = awaitQuiet(ctx, s.running.PID())
 	if err := errors.Join(err, s.recordMemory(peakMemory)); err != nil {
 		return err

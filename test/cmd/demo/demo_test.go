@@ -34,10 +34,11 @@ func TestTheStoryFitsAScreen(t *testing.T) {
 	require.Zero(t, d.wait(), d.output)
 	assert.Regexp(t, `(?s)prometheus +True +Applied +False.*prometheus +True +Applied +True`, d.output)
 	assert.Contains(t, d.output, `restored "default/prometheus", with id 2`)
+	assert.Contains(t, d.output, "-/+ switch default/prometheus -> default/watchdog")
 	assert.Regexp(t, `It pages ada, who is on call`, d.output)
 	assert.Contains(t, d.output, "Every step passed")
 	_, told, _ := strings.Cut(d.output, "\n1. ")
-	assert.Less(t, strings.Count(told, "\n"), 40)
+	assert.Less(t, strings.Count(told, "\n"), 45)
 }
 
 func TestCtrlCLeavesNothing(t *testing.T) {

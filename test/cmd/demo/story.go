@@ -14,6 +14,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 	"github.com/terdut-operator/terdut-operator/test/playground"
+	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 // story prints only what it has checked.
@@ -35,6 +36,7 @@ func runStory(ctx context.Context) (err error) {
 	}{
 		{"Manifests become a dead man's switch, with someone on call", s.applySwitch},
 		{"Someone deletes the switch on the server, behind the operator's back", s.repairDrift},
+		{"A pull request would rename the switch", s.plan},
 		{"The objects are deleted", s.deleteAll},
 		{"They come back, with an escalation ladder and a second webhook", s.applyAll},
 		{"A heartbeat arrives", s.arm},
@@ -78,6 +80,26 @@ func (s story) repairDrift(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+func (s story) plan(ctx context.Context) error {
+	path, err := sandbox.Path(firstSwitch)
+	if err != nil {
+		return err
+	}
+	manifests, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	say("$ terdut-operator plan -f <the edit> --against %s", firstSwitch)
+	renamed := strings.Replace(string(manifests), "{name: prometheus,", "{name: watchdog,", 1)
+	output, err := s.Run(ctx, renamed, s.Binary, "plan", "-f", "-", "--against", path, "--allow-destroy", "--endpoint=")
+	changes, _, _ := strings.Cut(output, "\n\n")
+	if err != nil || !strings.Contains(changes, "-/+") {
+		return errors.Join(fmt.Errorf("the plan does not show the replacement: %s", output), err)
+	}
+	say("%s", strings.ReplaceAll(changes, "\n", "\n   "))
+	return nil
 }
 
 func (s story) arm(ctx context.Context) error {
