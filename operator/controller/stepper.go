@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// firstRetry is how soon a reconcile that ends in converge.ErrRetry is repeated.
+	firstRetry = 10 * time.Millisecond
 	// longestRetry tells a retry, which is always waited for, from a timer, which only may be.
 	longestRetry = time.Second
 	// maxRounds ends a Settle whose objects keep waking each other.
@@ -97,20 +99,38 @@ func (s *Stepper) Settle(ctx context.Context, deadline time.Time) error {
 	return errors.New("the objects never come to rest")
 }
 
+// round takes each kind in turn. It takes the first retries of a kind before the next kind, since a read-back is one.
 func (s *Stepper) round(ctx context.Context) (idle bool, err error) {
 	idle, err = true, s.Sync()
 	for _, kind := range s.Order {
 		queue := s.queues[kind]
-		for _, key := range sets.List(queue.due) {
-			if err != nil {
-				return idle, err
-			}
-			queue.due.Delete(key)
-			queue.process(ctx, key)
-			idle, err = false, errors.Join(ctx.Err(), s.Sync())
+		for pass := 0; pass < 2 && queue.due.Len() > 0 && err == nil; pass++ {
+			idle, err = false, s.drain(ctx, queue)
+			s.Now = s.Now.Add(firstRetry)
+			queue.release(func(t timer) bool { return t.isRetry && !t.at.After(s.Now) })
 		}
 	}
 	return idle, err
+}
+
+func (s *Stepper) drain(ctx context.Context, queue *steppedQueue) error {
+	for _, key := range sets.List(queue.due) {
+		queue.due.Delete(key)
+		queue.process(ctx, key)
+		if err := errors.Join(ctx.Err(), s.Sync()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *steppedQueue) release(isDue func(timer) bool) {
+	for key, t := range q.timers {
+		if isDue(t) {
+			q.due.Insert(key)
+			delete(q.timers, key)
+		}
+	}
 }
 
 // advance moves the clock to the next timer that is waited for, if there is one before the deadline.
@@ -128,14 +148,11 @@ func (s *Stepper) advance(deadline time.Time) bool {
 	if len(times) == 0 {
 		return false
 	}
-	s.Now = slices.MinFunc(times, time.Time.Compare)
+	if next := slices.MinFunc(times, time.Time.Compare); next.After(s.Now) {
+		s.Now = next
+	}
 	for _, queue := range s.queues {
-		for key, t := range queue.timers {
-			if !t.at.After(s.Now) {
-				queue.due.Insert(key)
-				delete(queue.timers, key)
-			}
-		}
+		queue.release(func(t timer) bool { return !t.at.After(s.Now) })
 	}
 	return true
 }

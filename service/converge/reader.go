@@ -61,7 +61,7 @@ func (r *Reader) notBefore(driftCheck time.Time) time.Time {
 	if !memory.WritePending(r.scope.Now) {
 		limits = append(limits, memory.pendingUntil) // A list from before then does not show whether the write took effect.
 	}
-	if r.Fresh {
+	if r.Fresh && !r.scope.Stepped {
 		limits = append(limits, time.Now().Add(-inventory.Freshness))
 	}
 	return slices.MaxFunc(limits, time.Time.Compare)

@@ -42,8 +42,8 @@ type Scope struct {
 	Save func(context.Context) error
 	// Yield lets another object have this one's worker, since the reconcile is about to wait.
 	Yield func()
-	// Stepped says that reconciles run one at a time, so that waiting for a read-back would let no other object share it.
-	// The reconcile ends with ErrRetry instead, and the next one reads back.
+	// Stepped says that reconciles run one at a time, on a Terdut that nobody else writes to. A list then does not age.
+	// And since a wait for a read-back would let no other object share it, the next reconcile reads back instead.
 	Stepped bool
 	// OwnedByOther says whether another object manages this resource in Terdut.
 	OwnedByOther func(v1alpha1.Identity) bool

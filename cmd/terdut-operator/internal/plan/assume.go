@@ -41,7 +41,7 @@ func keptElsewhere[T manifest.Typed](p *planner) bool {
 // assumeServers supplies default, and the servers that were in use before the edit. A new name may be a typo.
 func (p *planner) assumeServers() {
 	inNeither := keptElsewhere[*v1alpha1.TerdutServer](p)
-	if has[*v1alpha1.TerdutServer](p.was) || !inNeither && p.Old == nil {
+	if has[*v1alpha1.TerdutServer](p.was) || !inNeither && len(p.was.objects) == 0 {
 		return
 	}
 	first := p.was

@@ -58,8 +58,10 @@ func (p *planner) comparePaging(before, after snapshot) {
 		place, key := p.place(team, before, after), keyOf(after.inFiles[team])
 		p.report.teams[place] = true
 		was, is := before.teams[team], after.teams[team]
-		// A webhook may have been made by hand, so without Terdut only the loss of the last one shows that there is none.
-		deaf := len(is.Integrations) == 0 && (team.store == p.servers.live || was != nil && len(was.Integrations) > 0)
+		if is == nil {
+			continue // It is deleted, and the TerdutTeam that refers to it by its id has an error.
+		}
+		deaf := p.hasNoWebhook(before, after, team)
 		cause := "nobody with a topic is on call or in its ladder"
 		if deaf {
 			cause = "it has no webhook"
@@ -82,6 +84,14 @@ func (p *planner) comparePaging(before, after snapshot) {
 			p.report.note(place, Fact, "pages "+strings.Join(paged, ", then "))
 		}
 	}
+}
+
+// hasNoWebhook allows for one made by hand. Without Terdut to ask, a team has none only if it loses its last, and no
+// source has the URL of another.
+func (p *planner) hasNoWebhook(before, after snapshot, team teamID) bool {
+	_, hasExistingURL := after.managers[resourceID{team: team, resource: Webhook}]
+	hadOne := before.teams[team] != nil && len(before.teams[team].Integrations) > 0
+	return len(after.teams[team].Integrations) == 0 && (team.store == p.servers.live || hadOne && !hasExistingURL)
 }
 
 // firstDayLost gives the first day on which a team paged someone and no longer does, or "".

@@ -117,6 +117,10 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			  +   webhook payments/metrics
 			warning: line 67: switch payments/prometheus-heartbeat is replaced, and unarmed until its first heartbeat
 			2 to add, 0 to change, 2 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a source takes an existing URL", new: base.edited(t, "route: {}", "route: {}, existingURLSecretRef: {name: url, key: url}"), destroys: true, want: `
+			team payments
+			  -   webhook payments/prometheus   its URL stops working
+			0 to add, 0 to change, 1 to delete.`},
 		{name: "a source loses its route", new: base.edited(t, "route: {}, ", ""), want: `
 			warning: line 67: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts
 			Nothing changes in what could be checked; 1 warning.`},
@@ -324,5 +328,14 @@ func TestEveryImmutableFieldOfTheCRDsIsRefused(t *testing.T) {
 		if text := planOf(t, old.edited(t, edit...), old).Text(); !strings.Contains(text, "spec."+field+": is immutable") {
 			t.Error(field, text)
 		}
+	}
+}
+
+func TestATeamThatIsDeletedUnderItsIDIsAnError(t *testing.T) {
+	byID := sample(t).without("TerdutTeam|namespace: payments|search").with("TerdutTeam", "metadata: {name: ref}\nspec: {teamID: 1}")
+	server := realTerdut(t, sample(t))
+	old := byID.with("TerdutTeam", "metadata: {name: payments}\nspec: {deletionPolicy: Delete}")
+	if report := livePlanOf(t, server, byID, old); report.Errors() != 1 || !report.Destroys() {
+		t.Error(report.Text())
 	}
 }

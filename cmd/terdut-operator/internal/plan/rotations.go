@@ -51,10 +51,16 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 		p.warn(key, "spec", "the hand-over moves from %s to %s", was, is)
 	}
 
-	was, is := p.preview(old), p.preview(spec)
-	movesSooner := slices.ContainsFunc(p.report.Days, func(day Day) bool { return day.Place == place })
+	if old.Users != nil && !slices.ContainsFunc(p.report.Days, func(day Day) bool { return day.Place == place }) {
+		p.noteLaterChange(place, old, spec)
+	}
+}
+
+// noteLaterChange gives the first day beyond the horizon that changes hands, since Terdut shows none of those yet.
+func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
+	was, is, horizon := p.preview(old), p.preview(spec), p.today().AddDate(0, 0, int(spec.HorizonDays))
 	for day := range p.days(int(spec.HorizonDays) + inventory.ScheduleDays) {
-		if from, to := was(day).Username, is(day).Username; from != to && day.Sub(p.Now).Hours() > float64(spec.HorizonDays-1)*24 && old.Users != nil && !movesSooner {
+		if from, to := was(day).Username, is(day).Username; from != to && !day.Before(horizon) {
 			p.report.note(place, Later, fmt.Sprintf("on call from %s, beyond the horizon: %s -> %s", date(day), orNobody(from), orNobody(to)))
 			return
 		}
