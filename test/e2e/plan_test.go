@@ -21,7 +21,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
-// The second edit starts from what the first has left behind, which only a plan that reads Terdut can know.
+// The second edit starts from what the first has left behind, which only Terdut and the statuses can tell a plan.
 func TestTerdutChangesExactlyAsPlanned(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -31,9 +31,11 @@ func TestTerdutChangesExactlyAsPlanned(t *testing.T) {
 			w.sync(nil, old)
 			for round := range 2 {
 				edited := author.edit(old, round)
-				plans := [][]string{w.plan(old, edited, "--endpoint", w.terdut.url)}
+				stored := repository{}
+				stored.add(w.terdutObjects(t.Context())...)
+				plans := [][]string{w.plan(stored, edited, "--endpoint", w.terdut.url)}
 				if round == 0 {
-					plans = append(plans, w.plan(old, edited))
+					plans = append(plans, w.plan(old, edited), w.plan(stored, edited), w.plan(old, edited, "--endpoint", w.terdut.url))
 				}
 				before := w.terdut.Snapshot()
 				w.sync(old, edited)
@@ -238,6 +240,9 @@ func (a author) rewrite(object client.Object) {
 		o.Spec.Timeout = v1alpha1.Duration(fmt.Sprint(5+a.IntN(10), "m"))
 	case *v1alpha1.TerdutAlertSource:
 		o.Spec.Heartbeat = []*v1alpha1.Heartbeat{nil, {}, {Timeout: "9m"}}[a.IntN(3)]
+		if o.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
+			o.Spec.Heartbeat = nil // Its switch would outlive it, and hold up the deletion of its team.
+		}
 	case *v1alpha1.TerdutEscalationRule:
 		o.Spec.Levels = append(a.escalationRule("", "", a.people()...).Spec.Levels, v1alpha1.Level{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}}})
 	case *v1alpha1.TerdutSchedule:

@@ -68,11 +68,13 @@ func (c *cluster) apply(ctx context.Context, v version, ignoreSuspend bool) erro
 	return c.operator.Settle(ctx)
 }
 
-// asApplied drops the status, and the metadata that another cluster has added. Only the age stays, since the older of
-// two objects gets a resource, and the UID, since a source's resources are named after it.
+// asApplied drops what another cluster has added to an object, since the operator finds its resources again by their
+// names. Three things stay: the age, since the older of two objects gets a resource; the UID, since a source's resources
+// are named after it; and a schedule's record of its days, which tells them from swaps.
 func asApplied(key manifest.Key, typed manifest.Typed) (*memcluster.Object, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	delete(fields, "status")
+	status, _ := fields["status"].(map[string]any)
+	maps.DeleteFunc(status, func(field string, _ any) bool { return field != "lastApplied" || key.Kind != "TerdutSchedule" })
 	delete(fields, "metadata")
 	obj := &memcluster.Object{Object: fields}
 	obj.SetKind(key.Kind)
