@@ -83,7 +83,7 @@ func New[T Object[T]](m *Manager, kind Kind[T]) (*Controller[T], error) {
 		Name: reflect.TypeFor[T]().Elem().Name(), manager: m, kind: kind,
 		queue:    workqueue.NewTypedDelayingQueue[string](),
 		failures: workqueue.NewTypedItemExponentialFailureRateLimiter[string](500*time.Millisecond, 30*time.Second),
-		retries:  workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, 5*time.Second),
+		retries:  workqueue.NewTypedItemExponentialFailureRateLimiter[string](soonestRetry, 5*time.Second),
 		states:   map[string]*state[T]{},
 	}
 	c.limiter = newServerLimiter(m.Workers, c.enqueue)

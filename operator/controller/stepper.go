@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// firstRetry is how soon a reconcile that ends in converge.ErrRetry is repeated.
-	firstRetry = 10 * time.Millisecond
+	// soonestRetry is how soon a reconcile that ends in converge.ErrRetry is repeated.
+	soonestRetry = 10 * time.Millisecond
 	// longestRetry tells a retry, which is always waited for, from a timer, which only may be.
 	longestRetry = time.Second
 	// maxRounds ends a Settle whose objects keep waking each other.
@@ -106,7 +106,7 @@ func (s *Stepper) round(ctx context.Context) (idle bool, err error) {
 		queue := s.queues[kind]
 		for pass := 0; pass < 2 && queue.due.Len() > 0 && err == nil; pass++ {
 			idle, err = false, s.drain(ctx, queue)
-			s.Now = s.Now.Add(firstRetry)
+			s.Now = s.Now.Add(soonestRetry)
 			queue.release(func(t timer) bool { return t.isRetry && !t.at.After(s.Now) })
 		}
 	}

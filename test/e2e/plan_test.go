@@ -244,7 +244,11 @@ func (a author) rewrite(object client.Object) {
 			o.Spec.Heartbeat = nil // Its switch would outlive it, and hold up the deletion of its team.
 		}
 	case *v1alpha1.TerdutEscalationRule:
-		o.Spec.Levels = append(a.escalationRule("", "", a.people()...).Spec.Levels, v1alpha1.Level{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}}})
+		o.Spec.Levels = a.escalationRule("", "", a.people()...).Spec.Levels
+		// An orphan would keep whoever is next at the moment of its deletion, which races with an edit of the schedule.
+		if o.Spec.DeletionPolicy == v1alpha1.DeletionPolicyDelete {
+			o.Spec.Levels = append(o.Spec.Levels, v1alpha1.Level{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}}})
+		}
 	case *v1alpha1.TerdutSchedule:
 		o.Spec.Users, o.Spec.ShiftDays, o.Spec.HorizonDays = a.people(), 1+a.Int64N(4), 7+a.Int64N(7)
 		o.Spec.Away = []v1alpha1.Absence{{Username: o.Spec.Users[0], From: v1alpha1.Date(day(a.IntN(3))), To: v1alpha1.Date(day(3))}}[:a.IntN(2)]

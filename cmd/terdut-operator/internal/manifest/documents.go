@@ -109,7 +109,7 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	case obj.Kind == KindNamespace:
 		return nil // Each of the directories that share a namespace may declare it.
 	default:
-		obj.Fault = &Fault{Message: "it is also in " + other.At("").String()}
+		obj.Fault = &FieldError{Message: "it is also in " + other.At("").String()}
 	}
 	r.Objects = append(r.Objects, obj)
 	return nil
@@ -135,12 +135,12 @@ func retag(node *yaml.Node) {
 	}
 }
 
-func decode(key Key, fields map[string]any) (Typed, *Fault) {
+func decode(key Key, fields map[string]any) (Typed, *FieldError) {
 	var typed Typed = &corev1.Namespace{}
 	if key.Kind != KindNamespace {
 		empty, err := scheme.Scheme.New(v1alpha1.SchemeGroupVersion.WithKind(key.Kind))
 		if err != nil || schemas()[key.Kind] == nil {
-			return nil, &Fault{"kind", fmt.Sprintf("%q is none of the operator's kinds", key.Kind)}
+			return nil, &FieldError{"kind", fmt.Sprintf("%q is none of the operator's kinds", key.Kind)}
 		}
 		if fault := schemas()[key.Kind].apply(fields, nil); fault != nil {
 			return nil, fault
@@ -153,11 +153,11 @@ func decode(key Key, fields map[string]any) (Typed, *Fault) {
 	// A status may come from a later release.
 	unknown = slices.DeleteFunc(unknown, func(err error) bool { return strings.Contains(err.Error(), `"status.`) })
 	if err := cmp.Or(err, decodeErr, cmp.Or(unknown...)); err != nil {
-		return nil, &Fault{"metadata", err.Error()} // The schema has checked the rest.
+		return nil, &FieldError{"metadata", err.Error()} // The schema has checked the rest.
 	}
 	typed.SetNamespace(key.Namespace)
 	if faults := validation.ValidateObjectMetaAccessor(typed, key.Namespace != "", validation.NameIsDNSSubdomain, field.NewPath("metadata")); len(faults) > 0 {
-		return nil, &Fault{faults[0].Field, faults[0].ErrorBody()}
+		return nil, &FieldError{faults[0].Field, faults[0].ErrorBody()}
 	}
 	return typed, nil
 }

@@ -47,20 +47,20 @@ type Object struct {
 	// Typed has the defaults filled in. It is nil if there is a Fault.
 	Typed Typed
 	// Fault is why the API server would refuse the object, or nil.
-	Fault *Fault
+	Fault *FieldError
 
 	file string
 	node *yaml.Node
 }
 
-// Fault is something wrong with an object.
-type Fault struct {
+// FieldError is something wrong with an object.
+type FieldError struct {
 	// Field is a path such as spec.users[2], or "".
 	Field   string
 	Message string
 }
 
-func (f *Fault) Error() string { return strings.TrimPrefix(f.Field+": "+f.Message, ": ") }
+func (f *FieldError) Error() string { return strings.TrimPrefix(f.Field+": "+f.Message, ": ") }
 
 // Position is a line of a file.
 type Position struct {

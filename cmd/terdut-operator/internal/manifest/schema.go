@@ -51,7 +51,7 @@ var schemas = sync.OnceValue(func() map[string]*schema {
 
 // apply fills in the defaults of a decoded value, and gives the first thing that the schema refuses. It never shows a
 // value, which may be a topic.
-func (s *schema) apply(value any, path *field.Path) *Fault {
+func (s *schema) apply(value any, path *field.Path) *FieldError {
 	isType, problem := "", ""
 	switch v := value.(type) {
 	case map[string]any:
@@ -88,7 +88,7 @@ func (s *schema) apply(value any, path *field.Path) *Fault {
 	if problem == "" {
 		return nil
 	}
-	return &Fault{path.String(), problem}
+	return &FieldError{path.String(), problem}
 }
 
 var typeNames = map[string]string{
@@ -96,7 +96,7 @@ var typeNames = map[string]string{
 	"string": "text; a number, yes or no needs quotes, and a duration its unit",
 }
 
-func (s *schema) applyToFields(fields map[string]any, path *field.Path) *Fault {
+func (s *schema) applyToFields(fields map[string]any, path *field.Path) *FieldError {
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 	for name, property := range s.Properties {
 		if fields[name] == nil && property.Default != nil {
@@ -104,14 +104,14 @@ func (s *schema) applyToFields(fields map[string]any, path *field.Path) *Fault {
 		}
 	}
 	if problem := within(float64(len(fields)), nil, s.MaxProperties, "must have at %s %.0f entries"); problem != "" {
-		return &Fault{path.String(), problem}
+		return &FieldError{path.String(), problem}
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		property := s.Properties[name]
 		switch {
 		case property != nil:
 		case s.Properties != nil:
-			return &Fault{path.Child(name).String(), "unknown field" + Suggest(name, slices.Collect(maps.Keys(s.Properties)))}
+			return &FieldError{path.Child(name).String(), "unknown field" + Suggest(name, slices.Collect(maps.Keys(s.Properties)))}
 		case json.Unmarshal(s.AdditionalProperties, &property) != nil:
 			continue // The schema leaves metadata and status open.
 		}
@@ -121,7 +121,7 @@ func (s *schema) applyToFields(fields map[string]any, path *field.Path) *Fault {
 	}
 	for _, name := range s.Required {
 		if fields[name] == nil {
-			return &Fault{path.Child(name).String(), "must be given"}
+			return &FieldError{path.Child(name).String(), "must be given"}
 		}
 	}
 	return nil

@@ -57,18 +57,17 @@ func (p *planner) compareResources(before, after snapshot) {
 func describe(h held) string {
 	var settings []string
 	for _, s := range h.settings {
-		if _, isHeartbeat := heartbeatSource(s.value); !s.isSecret && !isHeartbeat {
+		if !s.isSecret && !isGenerated(s.value) {
 			settings = append(settings, s.name+" "+s.value)
 		}
 	}
 	return strings.Join(settings, "; ")
 }
 
-// heartbeatSource names the source whose generated matcher this is. Such a matcher is not shown, since it has a UID
-// that only the real cluster can give.
-func heartbeatSource(matcher string) (source string, ok bool) {
-	source, uid := alertsource.SourceOf(matcher)
-	return source, uid != ""
+// isGenerated says whether a matcher is a source's. That is not shown, since it has a UID that only the real cluster can give.
+func isGenerated(matcher string) bool {
+	_, uid := alertsource.SourceOf(matcher)
+	return uid != ""
 }
 
 func differences(resource Resource, was, is held) string {
@@ -118,7 +117,7 @@ func (p *planner) pairReplacements(deleted, created []*Change) {
 	}
 	likenesses := func(c *Change) []likeness {
 		matcher := c.held.setting("matcher")
-		if _, generated := heartbeatSource(matcher); generated {
+		if isGenerated(matcher) {
 			matcher = "any source's"
 		}
 		return []likeness{{name: c.Name}, {place: c.Place, matcher: matcher}}

@@ -19,7 +19,10 @@ func date(day time.Time) string { return day.Format(time.DateOnly) }
 // days gives so many days, from today on.
 func (p *planner) days(count int) iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
-		for i := 0; i < count && yield(p.today().AddDate(0, 0, i)); i++ {
+		for i := range count {
+			if !yield(p.today().AddDate(0, 0, i)) {
+				return
+			}
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (r *Report) body(indent string) string {
 	for _, problem := range r.Problems {
 		where := ""
 		if problem.File != "" {
-			where = problem.Position.String() + ": "
+			where = fmt.Sprintf("%s: ", problem.Position)
 		}
 		fmt.Fprintf(&text, "%s: %s\n", problem.Level, printable(where+problem.Message))
 	}

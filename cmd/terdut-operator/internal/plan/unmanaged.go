@@ -21,6 +21,7 @@ func (p *planner) reviewTerdut(before, after snapshot) {
 		h, place := after.held[id], p.place(id.team, before, after)
 		manager, managed := after.managers[id]
 		_, orphaned := before.managers[id]
+		isNewHeartbeat := managed && child.IsGenerated(manager) && before.held[id].name == ""
 		switch {
 		case id.resource == Team:
 			for _, swap := range cmp.Or(after.schedule(id.team), &v1alpha1.TerdutSchedule{}).Status.KeptDays {
@@ -32,7 +33,7 @@ func (p *planner) reviewTerdut(before, after snapshot) {
 		case id.resource == Member && lists(team.Object.(*v1alpha1.TerdutTeam), h.name):
 		case !managed && !orphaned:
 			p.report.note(place, Unmanaged, fmt.Sprintf("%s %s is in Terdut, and in no file", id.resource, h.name))
-		case managed && id.resource == Switch && p.neverMatches(id.team, h) && !(child.IsGenerated(manager) && before.held[id].name == ""):
+		case managed && id.resource == Switch && p.neverMatches(id.team, h) && !isNewHeartbeat:
 			p.warnAbout(manager, "spec.matcher", "no alert that team %s has received matches switch %s, so it is not armed", place.Team, h.name)
 		}
 	}

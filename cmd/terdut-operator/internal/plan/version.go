@@ -16,12 +16,12 @@ type version struct {
 	files   *manifest.Set
 	objects map[manifest.Key]manifest.Typed
 	// refused has the objects that the API server would not take.
-	refused map[*manifest.Object]*manifest.Fault
+	refused map[*manifest.Object]*manifest.FieldError
 }
 
 // versionOf leaves an object as it was in the earlier version if its edit is refused.
 func versionOf(files *manifest.Set, earlier version) version {
-	v := version{files: files, objects: map[manifest.Key]manifest.Typed{}, refused: map[*manifest.Object]*manifest.Fault{}}
+	v := version{files: files, objects: map[manifest.Key]manifest.Typed{}, refused: map[*manifest.Object]*manifest.FieldError{}}
 	for _, obj := range files.Objects {
 		stored := earlier.objects[obj.Key]
 		fault := cmp.Or(obj.Fault, immutable(stored, obj.Typed))
@@ -39,7 +39,7 @@ func versionOf(files *manifest.Set, earlier version) version {
 }
 
 // immutable stands in for the CEL rules that compare an edit with the stored object, since no service repeats them.
-func immutable(stored, edited manifest.Typed) *manifest.Fault {
+func immutable(stored, edited manifest.Typed) *manifest.FieldError {
 	if stored == nil || edited == nil {
 		return nil
 	}
@@ -63,7 +63,7 @@ func immutable(stored, edited manifest.Typed) *manifest.Fault {
 	if field == "" {
 		return nil
 	}
-	return &manifest.Fault{Field: "spec." + field, Message: "is immutable; create a new object instead"}
+	return &manifest.FieldError{Field: "spec." + field, Message: "is immutable; create a new object instead"}
 }
 
 // serverOf gives the server that an object names itself, or "".
