@@ -143,7 +143,7 @@ func (b *bench) try(ctx context.Context, t trial) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	if err := t.run(s, ctx); err != nil {
+	if err := t.run(s, ctx); err != nil || s.running == nil {
 		return err
 	}
 	return s.stop(ctx)

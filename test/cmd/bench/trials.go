@@ -28,7 +28,7 @@ const (
 	oneTeamTrial  = "one-team"
 )
 
-// trial takes some figures on a stage of its own, and leaves its contestant running.
+// trial takes some figures on a stage of its own, and leaves its contestant, if it has one, running.
 type trial struct {
 	name string
 	// short trials are run in every round. Those with monitoring get prometheus-operator's CRDs.
