@@ -8,6 +8,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/export"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
@@ -105,5 +106,25 @@ func TestWhatTerdutDoesNotShowIsNotChecked(t *testing.T) {
 	server.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusForbidden, Body: `{"error": "no"}`})
 	if text := livePlanOf(t, server, sample(t), sample(t)).Text(); !strings.HasPrefix(text, "Nothing changes in what") || !strings.Contains(text, "the alerts") {
 		t.Error(text)
+	}
+}
+
+func TestAnExportIsPlannedAsNothingButAdoptions(t *testing.T) {
+	server := realTerdut(t, sample(t))
+	listener := httptest.NewServer(server)
+	defer listener.Close()
+	client, err := terdut.New(terdut.Config{Endpoint: listener.URL, APIKey: "key"})
+	must(t, err)
+	exported, err := export.Run(t.Context(), client, export.Options{Namespace: "on-call", Server: "default"})
+	must(t, err)
+	var files repository
+	for _, file := range exported.Files {
+		files += repository(file.YAML)
+	}
+	if text := livePlanOf(t, server, files, "").Text(); !strings.Contains(text, "0 to add, 0 to change, 0 to delete, 9 to adopt.") || !strings.Contains(text, "?   webhook") {
+		t.Error(text)
+	}
+	if offline := planOf(t, files, ""); offline.Errors() > 0 {
+		t.Error(offline.Text())
 	}
 }
