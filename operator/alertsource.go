@@ -90,6 +90,10 @@ func (g sourceGenerator) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSo
 	return err
 }
 
+func (sourceGenerator) HasGenerated(obj *v1alpha1.TerdutAlertSource) bool {
+	return obj.Status.SecretName != ""
+}
+
 // Successor finds a source of the same server that wants this one's Secret.
 func (g sourceGenerator) Successor(obj *v1alpha1.TerdutAlertSource) string {
 	name := obj.Status.SecretName

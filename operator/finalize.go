@@ -21,6 +21,7 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	}
 	obj, records := req.Refs(), m.records(req.Refs())
 	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
+	hasMade = hasMade || m.generated != nil && m.generated.HasGenerated(req.Object) // A database reset leaves those.
 	orphan, inUse := obj.Orphans(), m.inUse(obj)
 	if inUse != nil || hasMade && !orphan {
 		collateral, err := m.collateralCause(ctx, obj)

@@ -42,6 +42,8 @@ type managed[T controller.Object[T]] struct {
 type generator[T any] interface {
 	// Successor gives the key of the object that takes over what Alertmanager has mounted, or "".
 	Successor(T) string
+	// HasGenerated says whether the status shows that there may be generated objects.
+	HasGenerated(T) bool
 	// Orphan lets the generated objects outlive this one, and Prune deletes them.
 	Orphan(context.Context, T) error
 	Prune(ctx context.Context, scope converge.Scope, obj T, keyRevoked bool) error

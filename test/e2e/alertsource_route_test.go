@@ -49,7 +49,6 @@ func TestARouteGroupsAsItsSourceSays(t *testing.T) {
 	w.terdut.expectRoutes(createIntegration)
 }
 
-
 func TestAHeartbeatsExpressionReachesItsRuleAndLeavesTheSwitchAlone(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks)
 	f := w.readyFamily()

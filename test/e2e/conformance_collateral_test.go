@@ -62,15 +62,16 @@ func TestTheObjectsOfAThrowawayNamespaceFollowTheirOwnPolicy(t *testing.T) {
 
 // Kubernetes empties a namespace in no fixed order, so a source may see its switch go first.
 func TestAGeneratedSwitchIsKeptForItsReplacementOnlyIfThatCanBeMade(t *testing.T) {
-	w := newWorld(t, withRealWait, withoutOperator)
+	w := newWorld(t, waitingForSuccessors(never), withoutOperator)
 	var terminating atomic.Bool
-	w.startOperator(w.interceptKube(func(reply http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+	intercepted := w.interceptKube(func(reply http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 		if terminating.Load() && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/terdutdeadmanswitches") {
 			http.Error(reply, "the namespace is being terminated", http.StatusForbidden)
 			return
 		}
 		apiServer.ServeHTTP(reply, r)
-	})...)
+	})
+	w.startOperator(intercepted...)
 	f := w.readyFamily()
 
 	first := f.deadman.UID
@@ -79,7 +80,12 @@ func TestAGeneratedSwitchIsKeptForItsReplacementOnlyIfThatCanBeMade(t *testing.T
 	w.terdut.expectWrites()
 
 	terminating.Store(true)
-	w.remove(f.deadman)
+	w.delete(f.deadman)
+	w.awaitReason(f.source, v1alpha1.ReasonRejected)
+	w.stopOperator()
+	w.settings.successorWait = 0
+	w.startOperator(intercepted...)
+	w.awaitGone(f.deadman)
 	w.terdut.expectRoutes(deleteSwitch)
 }
 

@@ -20,7 +20,7 @@ func (all *troupe) plantAll() {
 }
 
 func TestObjectsAppliedAndRevertedDuringAnOutageGoAtOnceAndDeleteNothing(t *testing.T) {
-	all := newTroupe(t, withRealWait)
+	all := newTroupe(t, waitingForSuccessors(never))
 	all.apply(all.payments)
 	all.plantAll()
 	before := all.terdut.Snapshot()
@@ -130,4 +130,20 @@ func TestAnOrphansSuccessorWhoseWriteWasLostClearsNoDay(t *testing.T) {
 	w.awaitReason(twin, v1alpha1.ReasonServerError)
 	w.remove(twin)
 	equal(t, "the days", w.terdut.team("payments").Schedule, days)
+}
+
+// A suspension takes their owner references off, so Kubernetes would not collect them.
+func TestASourceWhoseTeamWasResetStillDeletesWhatItGenerated(t *testing.T) {
+	w := newWorld(t)
+	f := w.readyFamily()
+	w.edit(f.source, func() { f.source.Spec.Suspend = true })
+	w.awaitReady(f.source)
+	w.terdut.Reset()
+	w.await(f.source, "to lose its record", func() bool { return f.source.Status.Remote == nil })
+
+	w.stopOperator()
+	w.edit(f.source, func() { f.source.Spec.Suspend = false })
+	w.delete(f.source)
+	w.startOperator()
+	w.awaitGone(append(f.children(), f.source)...)
 }

@@ -47,7 +47,7 @@ func TestARenameOrAMoveWritesNothingWhicheverComesFirst(t *testing.T) {
 		"moved, applied first":   {true, false, v1alpha1.DeletionPolicyOrphan},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, withRealWait, withoutDriftChecks, withUsers("ada", "grace"))
+			w := newWorld(t, waitingForSuccessors(never), withoutDriftChecks, withUsers("ada", "grace"))
 			namespace := w.namespace
 			if c.move {
 				namespace = w.addNamespace("new")
@@ -157,7 +157,7 @@ func TestASourceThatTakesOverASecretLeavesTheMountedURLWorking(t *testing.T) {
 	t.Parallel()
 	for _, order := range []string{"pruned first", "applied first"} {
 		t.Run(order, func(t *testing.T) {
-			w := newWorld(t, withRealWait)
+			w := newWorld(t, waitingForSuccessors(never))
 			w.readyTeam("payments")
 			old, renamed := w.alertSource("payments", "old"), w.alertSource("payments", "new")
 			old.Spec.SecretName, renamed.Spec.SecretName = "hook", "hook"

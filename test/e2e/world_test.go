@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"net/http/httptest"
 	"slices"
@@ -43,15 +44,15 @@ type world struct {
 }
 
 type settings struct {
-	resync       time.Duration
-	profile      standin.Profile
-	clusterName  string
-	flags        []string
-	users        []string
-	noOperator   bool
-	notConnected bool
-	alone        bool
-	realWait     bool
+	resync        time.Duration
+	profile       standin.Profile
+	clusterName   string
+	flags         []string
+	users         []string
+	noOperator    bool
+	notConnected  bool
+	alone         bool
+	successorWait time.Duration
 }
 
 type option func(*settings)
@@ -65,8 +66,10 @@ func withoutOperator(s *settings) { s.noOperator = true }
 // unconnected leaves it to the test to create the key's Secret, the server and the binding.
 func unconnected(s *settings) { s.notConnected = true }
 
-// withRealWait has a deletion wait its 10 s for a successor. Otherwise it does not wait.
-func withRealWait(s *settings) { s.realWait = true }
+// waitingForSuccessors has a deletion wait so long for another object to take over. Otherwise it does not wait.
+func waitingForSuccessors(wait time.Duration) option {
+	return func(s *settings) { s.successorWait = wait }
+}
 
 // alone runs the test while no other does, until it calls t.Parallel.
 func alone(s *settings) { s.alone = true }
@@ -143,9 +146,7 @@ func (w *world) startOperatorWith(command sandbox.Command) *sandbox.Operator {
 	// At debug level every test also shows that no secret is logged.
 	own := []string{"--controller-name", w.controllerName, "--resync-interval", w.settings.resync.String(), "--log-level", "debug"}
 	command.Args = slices.Concat(own, w.settings.flags, command.Args)
-	if !w.settings.realWait {
-		command.Env = append(command.Env, "SANDBOX_SUCCESSOR_WAIT=1ns")
-	}
+	command.Env = append(command.Env, "SANDBOX_SUCCESSOR_WAIT="+cmp.Or(w.settings.successorWait, time.Nanosecond).String())
 	operator, err := cluster.StartOperatorWith(w.t.Context(), command)
 	must(w.t, err)
 	w.operator, w.operators = operator, append(w.operators, operator)
