@@ -45,8 +45,8 @@ images: [{name: terdut-operator, newName: "$image", newTag: "$version"}]
 YAML
 kubernetes=$(hack/sandbox-binaries.sh)
 {
-  echo "# terdut-operator $version. Do not uninstall with \`kubectl delete -f\` on this file: deleting the CRDs deletes every"
-  echo "# object, which the operator takes as an order to delete from Terdut. See docs/install.md."
+  echo "# terdut-operator $version. Do not uninstall with \`kubectl delete -f\` on this file: the CRDs would wait for finalizers"
+  echo "# that no operator is left to remove. See docs/install.md."
   # kustomize writes a bare =, which YAML 1.1 parsers refuse.
   "$kubernetes/kubectl" kustomize "$work" | sed -E 's/^( *(-|default:)) =$/\1 "="/'
 } >"$out/install.yaml"

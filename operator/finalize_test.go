@@ -277,3 +277,15 @@ func TestDeleteFailedNamesTheCauseAndTheWayOutAndKeepsRetryAfter(t *testing.T) {
 		}
 	}
 }
+
+// A second deletion could undo the work of a new object of the same name.
+func TestAnObjectIsFinalizedOnceThoughTheCacheStillShowsIt(t *testing.T) {
+	withCluster(t, func(_ *testing.T, c *cluster) {
+		c.switches.Put(newSwitch("backup", applied, deleted))
+		c.switches.Lagging = true
+		c.start()
+		c.wiring.graph.EnqueueAfter("TerdutDeadmanSwitch", "monitoring/backup", time.Hour)
+		c.pass(2 * time.Hour)
+		c.wantSteps("backup", "Delete finalizer")
+	})
+}

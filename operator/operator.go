@@ -90,10 +90,10 @@ func Run(ctx context.Context, config Config) error {
 	}
 	registry := prometheus.NewRegistry()
 	w, err := wire(processCtx, config, httpClient, clientset, core, registry)
-	defer w.manager.Close()
 	if err != nil {
 		return err
 	}
+	defer w.manager.Close()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	var synced atomic.Bool

@@ -89,6 +89,9 @@ func (c *Controller[T]) reconcile(ctx context.Context, req *Request[T]) (result 
 			err = fmt.Errorf("internal error, which the operator's log has more on: %v", fault)
 		}
 	}()
+	if req.state.finalized {
+		return converge.Result{}, ErrFinalized
+	}
 	if err := req.flushStatus(ctx); err != nil {
 		return converge.Result{}, err
 	}

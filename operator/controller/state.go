@@ -27,7 +27,9 @@ type state[T any] struct {
 	open    chan struct{}
 	unsaved T    // a copy whose status could not be stored
 	refused bool // the CRD has been too old for the status
-	memory  converge.Memory
+	// finalized says that our finalizer is gone, which the cache may not show yet.
+	finalized bool
+	memory    converge.Memory
 }
 
 // stateOf gives an object's state, which starts afresh if another object of the same name has replaced it.

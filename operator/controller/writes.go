@@ -120,7 +120,9 @@ func (r *Request[T]) AddFinalizer(ctx context.Context) error {
 // RemoveFinalizer returns ErrFinalized when it succeeds.
 func (r *Request[T]) RemoveFinalizer(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Clone(r.Object.GetFinalizers()), func(f string) bool { return f == r.controller.finalizer })
-	return cmp.Or(r.setFinalizers(ctx, others), ErrFinalized)
+	err := r.setFinalizers(ctx, others)
+	r.state.finalized = err == nil
+	return cmp.Or(err, ErrFinalized)
 }
 
 // setFinalizers sends the resourceVersion that it read, so that it cannot undo a change to another finalizer.

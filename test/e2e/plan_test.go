@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -25,7 +26,7 @@ import (
 func TestTerdutChangesExactlyAsPlanned(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			w := newWorld(t, withRealWait)
+			w := newWorld(t, waitingForSuccessors(10*time.Second))
 			author := author{w, rand.New(rand.NewPCG(21, seed))}
 			old := author.repository()
 			w.sync(nil, old)
