@@ -2,6 +2,7 @@ package memcluster
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -39,7 +40,8 @@ func (c *Cluster) create(obj *Object, dryRun bool) (*Object, error) {
 
 // insert stores a new object, with the metadata that it lacks.
 func (c *Cluster) insert(obj *Object) {
-	obj.SetUID(cmp.Or(obj.GetUID(), types.UID(fmt.Sprintf("00000000-0000-0000-0000-%012d", c.version))))
+	sum := sha256.Sum256(fmt.Append(nil, KeyOf(obj), c.version)) // The same in every run, and unlike any other from its start.
+	obj.SetUID(cmp.Or(obj.GetUID(), types.UID(fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]))))
 	obj.SetGeneration(max(obj.GetGeneration(), 1))
 	obj.SetCreationTimestamp(cmp.Or(obj.GetCreationTimestamp(), metav1.NewTime(c.Now())))
 	c.complete(obj)
