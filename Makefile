@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test prove test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -56,10 +56,16 @@ lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionli
 
 # Go's test cache cannot see the operator binary or the manifests, hence -count=1. End-to-end tests mostly wait, so
 # more of them run at once than there are cores. `make lint` vets, and doing so here would analyse every dependency again.
-test: sandbox $(TEST_TOOLS) ## Run every Go test, with the race detector.
+test: prove sandbox $(TEST_TOOLS) ## Run every Go test; all but those of prove with the race detector.
 	status=0; for module in $(MODULES); do \
 		$(RACE) go -C $$module test -race -vet=off -count=1 -parallel 8 -timeout 30m ./... || status=1; \
 	done; exit $$status
+
+# The race detector would make these ten times slower. The year measures its heap, so it gets a process of its own.
+prove: ## Run the stories with a fault at every write, and a year, in memory.
+	go -C test test -vet=off -c -o "$(CURDIR)/bin/prove.test" ./prove
+	cd test/prove && { "$(CURDIR)/bin/prove.test" -test.run TestAYear $(ARGS) & \
+		"$(CURDIR)/bin/prove.test" -test.run TestAFault; status=$$?; wait $$! && exit $$status; }
 
 # These tests are named TestPromtool... and have the build tag promtool, so that `make test` can do without the tool.
 test-rules: sandbox bin/monitoring-crds ## Test the alert rules, the heartbeat rule and the dashboard; needs promtool.
