@@ -79,8 +79,6 @@ func statusOf(obj client.Object) (v1alpha1.ManagedStatus, bool) {
 	return v1alpha1.ManagedStatus{}, false
 }
 
-// unrecorded says that the operator may have sent the object's first POST, and that the status does not show it.
-
 // Limit: a replaced integration stays for ten minutes. This moves its time forward, so that the model can demand
 // exactly one, and one that the operator has lost track of still shows.
 func (w *world) hastenRetirements() {

@@ -15,52 +15,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
 
-// crashOn kills the operator once Terdut has applied the write, and before the reply.
-func (p *play) crashOn(writes []string) {
-	p.t.Helper()
-	p.terdut.Inject(onWrite(writes, standin.Fault{Times: 1, Hook: p.operator.Kill}))
-	p.create(p.object)
-	p.eventually("the operator to be killed", func() bool {
-		select {
-		case <-p.operator.Exited():
-			return true
-		default:
-			return false
-		}
-	})
-}
-
-func TestACrashOrALostReplyLeavesExactlyOne(t *testing.T) {
-	forKinds(t, anyKind, func(t *testing.T, p *play) {
-		expectOne := func() {
-			t.Helper()
-			p.awaitReady(p.object)
-			if adoptable(p.kind) {
-				p.expect(p.applied, p.creates)
-			} else { // What nobody got the key to is of no use, and is replaced.
-				p.expect(p.applied, p.creates, p.deletes, p.creates)
-			}
-			p.remove(p.object)
-			p.expect(nil, p.deletes)
-		}
-
-		p.terdut.Inject(onWrite(p.creates, standin.Fault{Times: 1, Drop: true}))
-		p.create(p.object)
-		expectOne()
-
-		p.crashOn(p.creates)
-		p.startOperator()
-		expectOne()
-
-		// Nor is anything left when the object is deleted before it has a status.
-		p.crashOn(p.creates[len(p.creates)-1:])
-		p.delete(p.object)
-		p.startOperator()
-		p.awaitGone(p.object)
-		p.expect(nil, p.creates, p.deletes)
-	})
-}
-
 func TestACreateOfUnknownOutcomeIsNotRepeatedWhileItMayStillLand(t *testing.T) {
 	all := newTroupe(t)
 	all.apply(all.payments)

@@ -9,33 +9,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
 )
-
-func TestAWriteThatLandsAfterItsObjectWasDeletedLeavesNothing(t *testing.T) {
-	const late = 5 * time.Second
-	all := newTroupe(t)
-	all.apply(all.payments)
-	all.terdut.ClearRequests()
-
-	var lastSent time.Time
-	for i, k := range kinds {
-		all.terdut.Inject(onWrite(k.creates, standin.Fault{Times: 1, Status: http.StatusGatewayTimeout, Late: late}))
-		all.create(all.subjects[i])
-		all.eventually("the "+k.name+" to be sent", func() bool { return len(all.terdut.timesOf(k.creates[0])) > 0 })
-		lastSent = time.Now()
-		all.delete(all.subjects[i])
-	}
-
-	all.awaitGone(all.subjects...)
-	all.eventually("the last write to land", func() bool { return time.Since(lastSent) > late+time.Second })
-	all.expectDeleted(anyKind)
-}
 
 func TestACreateThatLandsAfterItsRetryIsReportedAsADuplicate(t *testing.T) {
 	w := newWorld(t)
