@@ -287,7 +287,7 @@ func (l *line) write(r *http.Request) (*http.Response, error) {
 	default:
 		return l.send(r, sent)
 	}
-	_, _ = l.send(r, sent) //nolint:bodyclose // It is in memory.
+	_, _ = l.send(r, sent)
 	return nil, errLost
 }
 
