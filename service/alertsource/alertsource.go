@@ -30,6 +30,8 @@ type Service struct {
 	switches *child.Kind[*v1alpha1.TerdutDeadmanSwitch]
 	routes   *child.Kind[*monitoringv1alpha1.AlertmanagerConfig]
 	rules    *child.Kind[*monitoringv1.PrometheusRule]
+	// sources is only read from.
+	sources *child.Kind[*v1alpha1.TerdutAlertSource]
 }
 
 // Ensure creates the integration and its Secret first, and then the routes and the heartbeat that send to it.
@@ -112,6 +114,9 @@ func (s *Service) planWiring(ctx context.Context, scope converge.Scope, reader *
 	if obj.Spec.Heartbeat == nil {
 		steps, plan.NotReady = w.pruneHeartbeat(setDeletePolicy)
 	} else {
+		if err := s.checkNotDeleted(ctx, obj, w.deadman.Current); err != nil {
+			return plan, err
+		}
 		beat := heartbeatOf(obj, scope.ClusterName)
 		matcher, changesAt := beat.matcher(w.deadman.Current, scope.Now)
 		steps, plan.NotReady = w.ensureHeartbeat(beat, matcher)

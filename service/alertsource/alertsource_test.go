@@ -35,7 +35,7 @@ func newSource() source {
 
 // The fixture never sets observedGeneration, so no plan uses the cache, which a servicetest.Cluster does not keep up to date.
 func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
-	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule")
+	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule", "TerdutAlertSource")
 	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}})
 	servicetest.Equal(t, "New", err, nil)
 	obj := newSource()

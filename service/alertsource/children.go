@@ -22,7 +22,7 @@ const installMonitoring = "install prometheus-operator or its CRDs, or remove sp
 // New makes the service. It sends nothing until there is an alert source.
 func New(cluster child.Cluster) (*Service, error) {
 	var s Service
-	var errs [4]error
+	var errs [5]error
 	s.secrets, errs[0] = child.NewKind(cluster, child.Type[*corev1.Secret]{
 		Kind: "Secret", Resource: corev1.SchemeGroupVersion.WithResource("secrets"),
 		Empty: &corev1.Secret{}, EmptyList: &corev1.SecretList{},
@@ -45,6 +45,11 @@ func New(cluster child.Cluster) (*Service, error) {
 		Empty: &monitoringv1.PrometheusRule{}, EmptyList: &monitoringv1.PrometheusRuleList{},
 		SetContent: func(to, from *monitoringv1.PrometheusRule) { to.Spec = from.Spec },
 		Install:    installMonitoring,
+	})
+	s.sources, errs[4] = child.NewKind(cluster, child.Type[*v1alpha1.TerdutAlertSource]{
+		Kind: "TerdutAlertSource", Resource: v1alpha1.SchemeGroupVersion.WithResource("terdutalertsources"),
+		Empty: &v1alpha1.TerdutAlertSource{}, EmptyList: &v1alpha1.TerdutAlertSourceList{},
+		Install: "install the operator's CRDs",
 	})
 	return &s, errors.Join(errs[:]...)
 }
@@ -115,6 +120,19 @@ func (w wiring) ensureHeartbeat(beat heartbeat, matcher string) (steps []converg
 		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
 	}
 	return steps, switchNotReady(w.deadman.Current)
+}
+
+// checkNotDeleted is for a source whose switch is being deleted. A deletion in the foreground takes both, and the cache may
+// show the switch's first. The switch would then be kept for a replacement that never comes, and fire.
+func (s *Service) checkNotDeleted(ctx context.Context, obj *v1alpha1.TerdutAlertSource, sw *v1alpha1.TerdutDeadmanSwitch) error {
+	if sw == nil || sw.DeletionTimestamp == nil {
+		return nil
+	}
+	live, err := s.sources.Get(ctx, Parent(obj), obj.Name)
+	if live != nil && live.DeletionTimestamp != nil {
+		return converge.ErrRetry
+	}
+	return err
 }
 
 func (w wiring) pruneHeartbeat(editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) (steps []converge.Step, waiting error) {
