@@ -48,7 +48,7 @@ func tellForReal(t *testing.T, s story, c realCluster, name string, objects []st
 	r.config.ResyncInterval, r.keyGrace = 2*time.Second, 0
 	r.config.SuccessorWait = time.Millisecond
 	if s.has(func(s step) bool { return s.hasty && s.prune != nil }) {
-		r.config.SuccessorWait = time.Hour // The successor ends the wait, however slow the machine is.
+		r.config.SuccessorWait = 30 * time.Second // For a slow machine. A successor ends the wait at once.
 	}
 	await := func(amiss func() []string) {
 		t.Helper()
