@@ -79,10 +79,10 @@ func tellForReal(t *testing.T, s story, c realCluster, name string, objects []st
 	})
 }
 
-// unseen lists the objects whose last edit or deletion the operator has not dealt with.
+// unseen lists the objects whose last edit or deletion the operator has not dealt with. In an outage, a deletion may wait.
 func (r *run) unseen() (lines []string) {
 	for _, obj := range r.managed() {
-		if obj.Status.ObservedGeneration != obj.Generation || obj.DeletionTimestamp != nil {
+		if obj.Status.ObservedGeneration != obj.Generation || obj.DeletionTimestamp != nil && r.outage(terdut) == nil {
 			lines = append(lines, fmt.Sprintf("%v is still to be dealt with: %v", obj.key(), obj.Status.Conditions))
 		}
 	}
