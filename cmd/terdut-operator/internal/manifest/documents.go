@@ -30,6 +30,9 @@ func (r *reader) stream(file string, from io.Reader) error {
 	if err != nil {
 		return err
 	}
+	if isJSON(content) {
+		return r.documents(file, jsonDocuments(content))
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	for {
 		var document yaml.Node
@@ -37,11 +40,11 @@ func (r *reader) stream(file string, from io.Reader) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil {
-			err = r.document(file, document.Content[0])
-		}
 		if err != nil {
 			return syntaxError(file, err)
+		}
+		if err := r.documents(file, document.Content); err != nil {
+			return err
 		}
 	}
 }
@@ -55,27 +58,33 @@ func syntaxError(file string, err error) error {
 	return fmt.Errorf("%s: %w", file, err)
 }
 
-func (r *reader) document(file string, node *yaml.Node) error {
-	_, items := child(node, "items")
-	switch {
-	case items != nil && items.Kind == yaml.SequenceNode:
-		for _, item := range items.Content {
-			if err := r.document(file, item); err != nil {
-				return err
-			}
+func (r *reader) documents(file string, nodes []*yaml.Node) (err error) {
+	for _, node := range nodes {
+		_, items := child(node, "items")
+		_, spec := child(node, "spec")
+		switch {
+		case items != nil && items.Kind == yaml.SequenceNode && spec == nil:
+			err = r.documents(file, items.Content)
+		case isOurs(node), kindOf(node) == KindNamespace:
+			err = r.object(file, node)
+		default:
+			r.noteNested(file, node)
 		}
-	case isOurs(node), text(node, "kind") == KindNamespace:
-		return r.object(file, node)
-	default:
-		r.noteNested(file, node)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// isOurs is generous, so that a typo in the kind or in the apiVersion is refused, and not skipped.
+// isOurs is generous, so that a typo in the kind or in the apiVersion, or a forgotten ---, is refused, and not skipped.
 func isOurs(node *yaml.Node) bool {
-	return strings.HasPrefix(text(node, "apiVersion"), v1alpha1.SchemeGroupVersion.Group) || strings.HasPrefix(strings.ToLower(text(node, "kind")), "terdut")
+	return slices.ContainsFunc(slices.Concat(texts(node, "apiVersion"), texts(node, "kind")), func(text string) bool {
+		return strings.HasPrefix(strings.ToLower(text), "terdut")
+	})
 }
+
+func kindOf(node *yaml.Node) string { return cmp.Or(texts(node, "kind")...) }
 
 // noteNested notes our objects inside another document, such as a chart's values.
 func (r *reader) noteNested(file string, node *yaml.Node) {
@@ -92,11 +101,11 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	retag(node)
 	var fields map[string]any
 	if err := node.Decode(&fields); err != nil { // It refuses a key that is given twice.
-		return err
+		return syntaxError(file, err)
 	}
 	metadata, _ := fields["metadata"].(map[string]any)
 	name, _ := metadata["name"].(string)
-	obj := &Object{Key: Key{Kind: text(node, "kind"), Name: name}, file: file, node: node}
+	obj := &Object{Key: Key{Kind: kindOf(node), Name: name}, file: file, node: node}
 	if !slices.Contains(clusterScoped, obj.Kind) {
 		namespace, _ := metadata["namespace"].(string)
 		obj.Namespace = cmp.Or(namespace, r.namespace)

@@ -5,13 +5,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 // maxFile is the most that is read of one file.
@@ -74,8 +75,15 @@ func (r *reader) path(path string) error {
 	return r.stream(path, file)
 }
 
-// nearlyManifest finds names such as team.YAML and team.yaml.txt.
-var nearlyManifest = regexp.MustCompile(`(?i)\.(ya?ml|json)\b`)
+// noteIfOurs notes a file that is left unread, if it has an object of ours. One in Markdown is only an example.
+func (r *reader) noteIfOurs(path, why string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || filepath.Ext(path) == ".md" {
+		return
+	}
+	if content, _ := readFile(path); strings.Contains(content, v1alpha1.SchemeGroupVersion.String()) {
+		r.skip(path, why)
+	}
+}
 
 func isManifest(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
@@ -100,10 +108,10 @@ func (r *reader) directory(dir string) error {
 			r.skip(path, "the templates of a Helm chart; to include them, pipe `helm template "+dir+"` into -f -")
 		case entry.IsDir(), isManifest(name):
 			err = r.path(path)
-		case nearlyManifest.MatchString(name):
-			r.skip(path, "whose name does not end in .yaml, .yml or .json")
 		case leadsToDirectory(path):
 			r.skip(path, "a link to a directory; to include it, give it with -f")
+		default:
+			r.noteIfOurs(path, "whose name does not end in .yaml, .yml or .json")
 		}
 		if err != nil {
 			return err

@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 var (
@@ -65,11 +63,9 @@ func (r *reader) noteUnlisted(dir string) error {
 			return fmt.Errorf("%s: %w", dir, err)
 		case name != "." && entry.IsDir() && isHidden(entry):
 			return fs.SkipDir
-		case isManifest(name) && !r.seen.Has(path):
+		case !r.seen.Has(path):
 			r.seen.Insert(path)
-			if content, _ := readFile(path); strings.Contains(content, v1alpha1.SchemeGroupVersion.String()) {
-				r.skip(path, "which no kustomization lists")
-			}
+			r.noteIfOurs(path, "which no kustomization lists")
 		}
 		return nil
 	})

@@ -110,11 +110,19 @@ func child(node *yaml.Node, step string) (key, value *yaml.Node) {
 	return nil, nil
 }
 
-// text gives a mapping's value under a key, or "".
-func text(node *yaml.Node, key string) string {
-	_, value := child(node, key)
-	if value == nil {
-		return ""
+// texts gives every value that a mapping has under a key, and last the one that it gets from a merge.
+func texts(node *yaml.Node, key string) (values []string) {
+	if node.Kind != yaml.MappingNode {
+		return nil
 	}
-	return cmp.Or(value.Alias, value).Value
+	for pair := range slices.Chunk(node.Content, 2) {
+		if pair[0].Value == key {
+			values = append(values, cmp.Or(pair[1].Alias, pair[1]).Value)
+		}
+	}
+	var merged map[string]yaml.Node
+	if _, merge := child(node, "<<"); merge != nil && node.Decode(&merged) == nil {
+		values = append(values, merged[key].Value)
+	}
+	return values
 }

@@ -27,6 +27,12 @@ spec:
     - grace
 `
 
+const rotaJSON = `{"apiVersion": "terdut.ryuvia.com\/v1alpha1", "kind": "TerdutSchedule", "metadata": {"name": "rota"},
+	"spec": {"teamRef": {"name": "search"}, "startDate": "2027-02-01", "shiftDays": 14, "suspend": false, "away": null,
+		"users": ["no",
+			"\ud83d\ude00"]}}
+`
+
 func named(name string) string { return strings.Replace(rota, "rota", name, 1) }
 
 // readTree reads a directory of these files, by their names.
@@ -56,6 +62,30 @@ func TestAnObjectHasItsDefaultsAndItsLines(t *testing.T) {
 	}
 }
 
+func TestJSONMayHaveSeveralObjectsAndItsOwnEscapes(t *testing.T) {
+	set, err := readTree(t, map[string]string{"a.json": "\t{}" + strings.Replace(rotaJSON, "rota", "first", 1) + rotaJSON})
+	if err != nil || len(set.Objects) != 2 || set.Objects[1].Fault != nil {
+		t.Fatal(err, set)
+	}
+	obj := set.Objects[1]
+	spec := obj.Typed.(*v1alpha1.TerdutSchedule).Spec
+	if got, want := fmt.Sprint(spec.Users, spec.ShiftDays, obj.At(""), obj.At("spec.users[1]")), "[no 😀] 14 a.json:5 a.json:8"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAKeyThatIsGivenTwiceIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"apiVersion: v1\nkind: Secret\n" + rota:                         `a.yaml:3: mapping key "apiVersion" already defined`,
+		rota + "apiVersion: v1\nkind: Secret\n":                         `a.yaml:10: mapping key "apiVersion" already defined`,
+		strings.Replace(rotaJSON, `"suspend": false`, `"users": []`, 1): `a.yaml:3: mapping key "users" already defined`,
+	} {
+		if _, err := readTree(t, map[string]string{"a.yaml": text}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestWhatTheAPIServerWouldRefuseIsAFault(t *testing.T) {
 	for text, want := range map[string]string{
 		rota + "    - no":                                   "a.yaml:10: TerdutSchedule on-call/rota: spec.users[2]: must be text",
@@ -64,6 +94,7 @@ func TestWhatTheAPIServerWouldRefuseIsAFault(t *testing.T) {
 		rota + "  horizonDays: 367":                         "spec.horizonDays: must be at most 366",
 		rota + "  layers: [{users: [a]}]":                   "spec.layers[0].from: must be given",
 		rota + "---\n" + rota:                               "a.yaml:11: TerdutSchedule on-call/rota: it is also in a.yaml:1",
+		rota + "items: []":                                  "items: unknown field",
 		named("Rota"):                                       "a.yaml:3: TerdutSchedule on-call/Rota: metadata.name: Invalid value",
 		named("rota, namspace: x"):                          `unknown field "metadata.namspace"`,
 		strings.Replace(rota, "Schedule", "Shedule", 1):     "none of the operator's kinds",
@@ -96,7 +127,12 @@ func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
 			"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": rota,
 			"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]", "prod/patch.yaml": rota,
 		}, "rota", "prod/kustomization.yaml has patches, which only kustomize can apply; pipe `kubectl kustomize prod`"},
-		"another ending":         {map[string]string{"a.yaml.txt": rota}, "", "a.yaml.txt, whose name does not end in"},
+		"another ending":          {map[string]string{"a.yaml.txt": rota}, "", "a.yaml.txt, whose name does not end in"},
+		"no ending":               {map[string]string{"a": rota}, "", "a, whose name does not end in"},
+		"files that are not ours": {map[string]string{"README.md": rota, "package.json.bak": "{}"}, "", ""},
+		"a list whose items share their kind": {
+			map[string]string{"a.yaml": "kind: TerdutScheduleList\nitems:\n- &a\n  " + strings.ReplaceAll(rota, "\n", "\n  ") + "\n- {<<: *a, metadata: {name: b}}"}, "rota b", "",
+		},
 		"a chart's values":       {map[string]string{"v.yaml": "extra:\n- " + strings.ReplaceAll(rota, "\n", "\n  ")}, "", "v.yaml:2, an object inside another document"},
 		"what editors leave":     {map[string]string{"a.yaml": rota, "._a.yaml": "\x00", ".git/b.yaml": "{"}, "rota", ""},
 		"old Macintosh newlines": {map[string]string{"a.yaml": strings.ReplaceAll(rota+"---\n"+named("b"), "\n", "\r")}, "rota b", ""},
