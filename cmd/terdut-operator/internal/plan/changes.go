@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
@@ -49,9 +51,24 @@ func (p *planner) compareResources(before, after snapshot) {
 		}
 		if exists && isManaged {
 			p.reviewResource(id.resource, was, is, manager)
+			if pause := p.pauseOf(manager); pause != "" && pause != p.pauseOf(before.managers[id]) {
+				p.report.note(p.place(id.team, before, after), Later, fmt.Sprintf("switch %s is paused %s", is.name, pause))
+			}
 		}
 	}
 	p.pairReplacements(deletedSwitches, createdSwitches)
+}
+
+// pauseOf gives the times of a switch's pause that is not over, or "". Terdut shows nothing of one that has not begun.
+func (p *planner) pauseOf(manager refs.Object) string {
+	obj, isSwitch := manager.Object.(*v1alpha1.TerdutDeadmanSwitch)
+	if !isSwitch || obj.Spec.Suspend {
+		return ""
+	}
+	if end, err := obj.Spec.PauseUntil.Parse(); err != nil || end.Before(p.Now) {
+		return ""
+	}
+	return fmt.Sprintf("from %s until %s", cmp.Or(obj.Spec.PauseFrom, "now"), obj.Spec.PauseUntil)
 }
 
 func describe(h held) string {

@@ -21,6 +21,12 @@ func TestOrdinaryPullRequests(t *testing.T) {
 	binding := func(r repository, namespace string) repository {
 		return r.with("TerdutServerBinding", "metadata: {name: default, namespace: "+namespace+"}")
 	}
+	schedule := func(field string) repository { return base.edited(t, "horizonDays: 21", "horizonDays: 21\n  "+field) }
+	allAway := schedule("away: [{username: noa, from: 2027-02-09, to: 2027-02-10}, {username: linus, from: 2027-02-09, to: 2027-02-10}]")
+	paused := base.edited(t, "heartbeat: {}", `heartbeat: {pauseFrom: "2027-02-03T00:00:00Z", pauseUntil: "2027-02-13T00:00:00Z"}`)
+	existingURL := base.edited(t, "route: {}, heartbeat: {}", "route: {}, existingURLSecretRef: {name: url, key: url}").
+		with("TerdutAlertSource", "metadata: {name: second, namespace: payments}\nspec: {teamRef: {name: payments}, existingURLSecretRef: {name: url, key: url}}")
+	server := base.with("TerdutServer", "metadata: {name: default}\nspec: {endpoint: 'http://old', apiKeySecretRef: {name: key}}")
 	for _, c := range []struct {
 		name     string
 		old, new repository
@@ -74,6 +80,38 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			team search
 			  ~   on call from 2027-03-09, beyond the horizon: noa -> linus
 			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "everyone is away", new: allAway, want: `
+			warning: line 41: noa is on call from 2027-02-09, but is away, as everyone is
+			No changes; 1 warning. 2 teams unchanged.`},
+		{name: "everyone was away before", old: allAway, new: allAway.edited(t, "horizonDays: 21", "horizonDays: 21\n  swapPolicy: Revert"), want: `No changes. 2 teams unchanged.`},
+		{name: "a typo in the year of startDate", new: base.edited(t, "2027-02-01", "2028-01-31"), destroys: true, want: `
+			team search
+			  !   nobody is on call from 2027-02-22, beyond the horizon
+			0 to add, 0 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a schedule is suspended", new: schedule("suspend: true"), want: `
+			team search
+			  !   no schedule fills the days after 2027-02-21
+			warning: line 41: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			0 to add, 0 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a pause is planned", new: paused, want: `
+			team payments
+			  ~   switch payments/prometheus-heartbeat is paused from 2027-02-03T00:00:00Z until 2027-02-13T00:00:00Z
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a pause was planned before", old: paused, new: paused, want: `No changes. 2 teams unchanged.`},
+		{name: "a source with an existing URL is removed", old: existingURL, new: existingURL.without("name: prometheus"), want: `
+			warning: line 67: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts
+			Nothing changes in what could be checked; 1 warning.`},
+		{name: "a source goes with its namespace", old: base.edited(t, "spec: {teamRef: {name: search}}", "spec: {teamRef: {name: search}, route: {}}").without("Schedule|watchdog"), new: base.without("search"), want: `
+			team search
+			  <   team search                   stays in Terdut, unmanaged
+			  <   webhook search/alertmanager   stays in Terdut, unmanaged
+			warning: line 36: TerdutAlertSource search/alertmanager loses its route, so Alertmanager sends it no alerts
+			0 to add, 0 to change, 0 to delete, 2 to orphan; 1 warning.`},
+		{name: "a source is orphaned with its route", old: base.edited(t, "route: {}", "route: {}, deletionPolicy: Orphan"), new: base.without("name: prometheus"), want: `
+			team payments
+			  <   webhook payments/prometheus   stays in Terdut, unmanaged
+			0 to add, 0 to change, 0 to delete, 1 to orphan. 1 team unchanged.`},
+		{name: "a server gets another endpoint", old: server, new: server.edited(t, "http://old", "http://new"), want: `Nothing changes in what could be checked.`},
 		{name: "the hand-over moves", new: base.edited(t, "2027-02-01", "2027-01-31"), want: `
 			team search
 			  ~   on call 2027-02-07   linus -> noa
@@ -101,7 +139,7 @@ func TestOrdinaryPullRequests(t *testing.T) {
 		{name: "the schedule is orphaned", old: base.edited(t, "horizonDays: 21", "horizonDays: 21\n  deletionPolicy: Orphan"), new: base.without("TerdutSchedule"), want: `
 			team search
 			  !   no schedule fills the days after 2027-02-21
-			warning: line 33: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			warning: line 36: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
 			0 to add, 0 to change, 0 to delete; 1 warning. 1 team unchanged.`},
 		{name: "the last source is removed", new: base.without("name: prometheus"), destroys: true, want: `
 			team payments
@@ -145,7 +183,7 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			  <   team search                   stays in Terdut, unmanaged
 			  <   webhook search/alertmanager   stays in Terdut, unmanaged
 			  <   switch search/watchdog        stays in Terdut, unmanaged
-			warning: line 33: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			warning: line 36: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
 			0 to add, 0 to change, 0 to delete, 3 to orphan; 1 warning. 1 team unchanged.`},
 		{name: "a namespace is removed without them", new: base.without("kind: Namespace"), want: `
 			team search
@@ -157,7 +195,7 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			error: line 29: TerdutSchedule search/search is deleted with its Namespace, which the files no longer have
 			error: line 38: TerdutAlertSource search/alertmanager is deleted with its Namespace, which the files no longer have
 			error: line 43: TerdutDeadmanSwitch search/watchdog is deleted with its Namespace, which the files no longer have
-			warning: line 29: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			warning: line 32: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
 			0 to add, 0 to change, 0 to delete, 3 to orphan; 4 errors; 1 warning. 1 team unchanged.`},
 		{name: "a team's objects are removed", new: base.without("namespace: payments"), destroys: true, want: `
 			team payments

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -102,26 +101,4 @@ func (p *planner) notReady(v version, obj refs.Object) problem {
 	}
 	found.at = p.at(key, field)
 	return found
-}
-
-// reviewSources reports the edits that change what reaches Terdut, and nothing in it.
-func (p *planner) reviewSources() {
-	for key, is := range each[*v1alpha1.TerdutAlertSource](p.is) {
-		was, existed := p.was.objects[key].(*v1alpha1.TerdutAlertSource)
-		if !existed {
-			continue
-		}
-		wiring := func(spec v1alpha1.TerdutAlertSourceSpec) v1alpha1.TerdutAlertSourceSpec {
-			return v1alpha1.TerdutAlertSourceSpec{
-				Route: spec.Route, ChildLabels: spec.ChildLabels, SecretName: spec.SecretName, ExistingURLSecretRef: spec.ExistingURLSecretRef,
-				Heartbeat: &v1alpha1.Heartbeat{Expr: cmp.Or(spec.Heartbeat, &v1alpha1.Heartbeat{}).Expr},
-			}
-		}
-		if was.Spec.Route != nil && is.Spec.Route == nil {
-			p.warn(key, "spec", "%s loses its route, so Alertmanager sends it no alerts", key)
-		}
-		if !reflect.DeepEqual(wiring(was.Spec), wiring(is.Spec)) {
-			p.report.unread(fmt.Sprintf("%s, what the edit of %s does in Prometheus and Alertmanager", p.at(key, ""), key))
-		}
-	}
 }

@@ -20,6 +20,8 @@ type Report struct {
 	teams map[Place]bool
 	// partial says that something which may matter has not been read.
 	partial bool
+	// emptiesLater says that a day beyond a horizon loses its holder.
+	emptiesLater bool
 }
 
 // Place is a team by its name in Terdut, or with "" the server itself.
@@ -140,7 +142,7 @@ func (r *Report) Errors() int {
 
 // Destroys says whether the plan deletes anything but a member, or leaves a day with nobody.
 func (r *Report) Destroys() bool {
-	return slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Action == Delete && c.Resource != Member }) ||
+	return r.emptiesLater || slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Action == Delete && c.Resource != Member }) ||
 		slices.ContainsFunc(r.Days, func(day Day) bool { return day.Now == "" && !day.beyondHorizon })
 }
 

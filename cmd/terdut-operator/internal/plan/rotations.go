@@ -21,12 +21,12 @@ func (p *planner) reviewRotations(before, after snapshot) {
 	for _, team := range union(after.teams, nil, compareTeams) {
 		was, is := before.schedule(team), after.schedule(team)
 		switch {
-		case is != nil && (was == nil || !reflect.DeepEqual(was.Spec, is.Spec)):
-			p.reviewRotation(p.place(team, before, after), cmp.Or(was, &v1alpha1.TerdutSchedule{}).Spec, is)
-		case is == nil && was != nil && len(after.holders(team)) > 1:
+		case was != nil && (is == nil || is.Spec.Suspend && !was.Spec.Suspend) && len(after.holders(team)) > 1:
 			days := after.teams[team].Schedule
 			p.report.note(p.place(team, before, after), Alarm, "no schedule fills the days after "+days[len(days)-1].Date)
-			p.warn(scheduleKey(was), "", "the days of %s stay in Terdut, and run out after %s", scheduleKey(was), days[len(days)-1].Date)
+			p.warn(scheduleKey(was), "spec.suspend", "the days of %s stay in Terdut, and run out after %s", scheduleKey(was), days[len(days)-1].Date)
+		case is != nil && (was == nil || !reflect.DeepEqual(was.Spec, is.Spec)):
+			p.reviewRotation(p.place(team, before, after), cmp.Or(was, &v1alpha1.TerdutSchedule{}).Spec, is)
 		}
 	}
 }
@@ -38,6 +38,9 @@ func scheduleKey(obj *v1alpha1.TerdutSchedule) manifest.Key {
 // reviewRotation warns only of what the old spec did not have. That is zero for a new schedule.
 func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, obj *v1alpha1.TerdutSchedule) {
 	key, spec := scheduleKey(obj), obj.Spec
+	if _, err := schedule.Preview(spec, nil, p.Now); err != nil {
+		return // The operator reports that, and leaves the days alone.
+	}
 	earlier := slices.Concat(schedule.MissedTurns(old, p.Now), p.doubleShifts(old, old))
 	for _, finding := range schedule.MissedTurns(spec, p.Now) {
 		if field, _, _ := strings.Cut(finding, " "); !slices.Contains(earlier, finding) {
@@ -50,24 +53,44 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 	if was, is := p.handOverDay(old), p.handOverDay(spec); was != "" && is != "" && was != is {
 		p.warn(key, "spec", "the hand-over moves from %s to %s", was, is)
 	}
-
-	if old.Users != nil && !slices.ContainsFunc(p.report.Days, func(day Day) bool { return day.Place == place }) {
+	p.warnOfAbsence(key, old, spec)
+	if old.Users != nil {
 		p.noteLaterChange(place, old, spec)
 	}
 }
 
-// noteLaterChange gives the first day beyond the horizon that changes hands, since Terdut shows none of those yet.
-func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
-	was, is, horizon := p.preview(old), p.preview(spec), p.today().AddDate(0, 0, int(spec.HorizonDays))
-	for day := range p.days(int(spec.HorizonDays) + inventory.ScheduleDays) {
-		if from, to := was(day).Username, is(day).Username; from != to && !day.Before(horizon) {
-			p.report.note(place, Later, fmt.Sprintf("on call from %s, beyond the horizon: %s -> %s", date(day), orNobody(from), orNobody(to)))
+// warnOfAbsence gives the first day that the edit leaves with someone who is away.
+func (p *planner) warnOfAbsence(key manifest.Key, old, spec v1alpha1.TerdutScheduleSpec) {
+	was, is := p.preview(old), p.preview(spec)
+	for day := range p.days(inventory.ScheduleDays) {
+		if duty := is(day); duty.Doubt != "" && was(day).Doubt == "" {
+			p.warn(key, "spec.away", "%s is on call from %s, but %s", duty.Username, date(day), duty.Doubt)
 			return
 		}
 	}
 }
 
-// preview has nobody on call for a spec that is invalid, which the operator reports.
+// noteLaterChange looks beyond the horizon, since Terdut shows none of those days yet. It gives the first that is emptied
+// or else, if no nearer day changes hands, the first that does.
+func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
+	was, is, first := p.preview(old), p.preview(spec), ""
+	for day := range p.days(inventory.ScheduleDays) {
+		day = day.AddDate(0, 0, int(spec.HorizonDays))
+		switch from, to := was(day).Username, is(day).Username; {
+		case from != "" && to == "":
+			p.report.note(place, Alarm, fmt.Sprintf("nobody is on call from %s, beyond the horizon", date(day)))
+			p.report.emptiesLater = true
+			return
+		case from != to && first == "":
+			first = fmt.Sprintf("on call from %s, beyond the horizon: %s -> %s", date(day), orNobody(from), to)
+		}
+	}
+	if first != "" && !slices.ContainsFunc(p.report.Days, func(day Day) bool { return day.Place == place }) {
+		p.report.note(place, Later, first)
+	}
+}
+
+// preview has nobody on call for a spec that is empty or invalid.
 func (p *planner) preview(spec v1alpha1.TerdutScheduleSpec) func(time.Time) schedule.Duty {
 	duty, err := schedule.Preview(spec, nil, p.Now)
 	if err != nil {
