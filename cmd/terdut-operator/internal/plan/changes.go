@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
@@ -46,29 +48,31 @@ func (p *planner) compareResources(before, after snapshot) {
 		case wasManaged && !isManaged:
 			add(Orphan, is, "stays in Terdut, unmanaged")
 		}
+		pause := p.newPause(before.managers[id], manager)
 		if detail := differences(id.resource, was, is); existed && exists && detail != "" {
-			add(Update, is, detail)
+			add(Update, is, strings.TrimPrefix(pause+"; "+detail, "; "))
+		} else if pause != "" { // Terdut shows nothing of a pause until it begins.
+			p.report.note(p.place(id.team, before, after), Later, fmt.Sprintf("switch %s is %s", is.name, pause))
 		}
 		if exists && isManaged {
 			p.reviewResource(id.resource, was, is, manager)
-			if pause := p.pauseOf(manager); pause != "" && pause != p.pauseOf(before.managers[id]) {
-				p.report.note(p.place(id.team, before, after), Later, fmt.Sprintf("switch %s is paused %s", is.name, pause))
-			}
 		}
 	}
 	p.pairReplacements(deletedSwitches, createdSwitches)
 }
 
-// pauseOf gives the times of a switch's pause that is not over, or "". Terdut shows nothing of one that has not begun.
-func (p *planner) pauseOf(manager refs.Object) string {
-	obj, isSwitch := manager.Object.(*v1alpha1.TerdutDeadmanSwitch)
-	if !isSwitch || obj.Spec.Suspend {
+// newPause describes the pause that the edit gives a switch, or is "".
+func (p *planner) newPause(before, after refs.Object) string {
+	is, isSwitch := after.Object.(*v1alpha1.TerdutDeadmanSwitch)
+	if !isSwitch || is.Spec.Suspend || after.Ready().Status != metav1.ConditionTrue {
 		return ""
 	}
-	if end, err := obj.Spec.PauseUntil.Parse(); err != nil || end.Before(p.Now) {
+	was, existed := before.Object.(*v1alpha1.TerdutDeadmanSwitch)
+	end, err := is.Spec.PauseUntil.Parse()
+	if err != nil || end.Before(p.Now) || existed && was.Spec.PauseFrom == is.Spec.PauseFrom && was.Spec.PauseUntil == is.Spec.PauseUntil {
 		return ""
 	}
-	return fmt.Sprintf("from %s until %s", cmp.Or(obj.Spec.PauseFrom, "now"), obj.Spec.PauseUntil)
+	return fmt.Sprintf("paused from %s until %s", cmp.Or(is.Spec.PauseFrom, "now"), is.Spec.PauseUntil)
 }
 
 func describe(h held) string {

@@ -97,6 +97,13 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			team payments
 			  ~   switch payments/prometheus-heartbeat is paused from 2027-02-03T00:00:00Z until 2027-02-13T00:00:00Z
 			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a pause begins at once", new: base.edited(t, watchdog, `timeout: 15m, pauseUntil: "2027-02-02T09:00:00Z"}`), want: `
+			team search
+			  ~   switch search/watchdog   paused from now until 2027-02-02T09:00:00Z; timeout 15m -> 1d15m
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a pause is too long", new: base.edited(t, watchdog, `timeout: 15m, pauseUntil: "2028-02-02T09:00:00Z"}`), want: `
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.pauseUntil: must be at most 30 days after the start of the pause, which is pauseFrom or else now
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
 		{name: "a pause was planned before", old: paused, new: paused, want: `No changes. 2 teams unchanged.`},
 		{name: "a source with an existing URL is removed", old: existingURL, new: existingURL.without("name: prometheus"), want: `
 			warning: line 67: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts
