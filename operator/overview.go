@@ -34,16 +34,16 @@ func (l teamLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1al
 	return l.managed.Ensure(ctx, req)
 }
 
-// scheduleOf gives the TerdutSchedule of a team in Terdut, or nil. Of several, it is the one that has been applied.
-func (w *wiring) scheduleOf(target converge.Target) (found *v1alpha1.TerdutSchedule) {
+// scheduleOf gives the TerdutSchedule that is applied to a team in Terdut, or nil.
+func (w *wiring) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
 	for _, team := range w.teamsWithID(target.Server, target.Team.ID) {
 		for _, schedule := range w.graph.ByIndex(kindSchedule, refs.ByTeam(team.Key())) {
-			if found == nil || schedule.Remote() != nil {
-				found = schedule.Object.(*v1alpha1.TerdutSchedule)
+			if remote := schedule.Remote(); remote != nil && remote.Team.ID == target.Team.ID && w.graph.SameServer(remote.Server, target.Server) {
+				return schedule.Object.(*v1alpha1.TerdutSchedule)
 			}
 		}
 	}
-	return found
+	return nil
 }
 
 // teamsWithID gives the TerdutTeams that stand for one team in Terdut.

@@ -13,7 +13,7 @@ import (
 func (w *wiring) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
 	return register(w, teamLifecycle{managed[T]{
-		wiring: w, service: team.Service{ScheduleOf: w.scheduleOf, Doubts: w.doubts},
+		wiring: w, service: team.Service{Doubts: w.doubts},
 		inherit: func(to, from T, orphaned bool) {
 			if !orphaned { // The record of the members is the right to remove them.
 				to.Status.LastApplied = from.Status.LastApplied

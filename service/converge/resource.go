@@ -165,7 +165,12 @@ func (r Resource[T]) Creation(expect string, create func(context.Context) (T, er
 
 // mayReplaceUnlisted has a limit, in case Terdut denies what it only hides from the key.
 func (r Resource[T]) mayReplaceUnlisted(ctx context.Context, identity v1alpha1.Identity) bool {
-	return len(r.Scope.Status.Unlisted) < maxUnlisted && (r.IsGone == nil || r.IsGone(ctx, identity))
+	index, err := r.Read(ctx, r.Scope.Reader())
+	if err != nil || len(r.Scope.Status.Unlisted) >= maxUnlisted {
+		return false
+	}
+	_, idIsAnothers := index.ByID(identity.ID)
+	return idIsAnothers || r.IsGone == nil || r.IsGone(ctx, identity)
 }
 
 // checkReplacement looks for a resource that was made because the list lacked an earlier one. If the list lacks this one

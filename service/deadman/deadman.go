@@ -32,7 +32,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 	resource.IsGone = func(ctx context.Context, unlisted v1alpha1.Identity) bool {
 		return terdut.KindOf(scope.Client.UpdateSwitch(ctx, scope.Team.ID, unlisted.ID, desired.SwitchSettings)) == terdut.NotFound
 	}
-	sent := false
+	written := false
 	var seen *terdut.Switch
 
 	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
@@ -45,18 +45,19 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		observed, found := resource.Find(switches)
 		status.SwitchID, seen = observed.ID, &observed
 		desired := desired.keepingPause(observed.TimeoutSeconds, func(end time.Time) bool {
-			return sent || staysQuiet(ctx, scope, observed, end, status)
+			return written || staysQuiet(ctx, scope, observed, end, status)
 		})
 
 		if !found {
 			plan.Steps = []converge.Step{resource.Creation(spell(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
-				sent = true
-				return scope.Client.CreateSwitch(ctx, scope.Team.ID, desired.SwitchSettings)
+				created, err := scope.Client.CreateSwitch(ctx, scope.Team.ID, desired.SwitchSettings)
+				written = err == nil
+				return created, err
 			})}
 			return plan, nil
 		}
 
-		if sent && sameMatcher(observed.Matcher, desired.Matcher) {
+		if written && sameMatcher(observed.Matcher, desired.Matcher) {
 			desired.storedMatcher = observed.Matcher
 		}
 		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
@@ -65,8 +66,9 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 				Repair: desired.isApplied(status), Expect: spell(desired.SwitchSettings), Changes: resource.Part(observed),
 				Record: func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSwitch{}) }, // See Migrate.
 				Write: func(ctx context.Context) error {
-					sent = true
-					return scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
+					err := scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
+					written = err == nil
+					return err
 				},
 			}}
 			return plan, nil
@@ -89,7 +91,7 @@ func staysQuiet(ctx context.Context, scope converge.Scope, observed terdut.Switc
 		return latest.Unix()+observed.TimeoutSeconds >= end.Unix()
 	}
 	// No heartbeat is older than its switch. And an object that has a status finds its own write, whose reply was lost.
-	return observed.CreatedAt.Unix()+observed.TimeoutSeconds >= end.Unix() || status.LastApplied != nil
+	return observed.CreatedAt.Unix()+observed.TimeoutSeconds >= end.Unix() || status.LastApplied != nil && !status.Remote.Unconfirmed
 }
 
 // Delete removes the recorded switch.

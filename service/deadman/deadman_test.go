@@ -289,3 +289,28 @@ func TestASwitchThatAnEarlierReleaseOnlyFoundIsNotItsOwn(t *testing.T) {
 	Migrate(f.Object)
 	f.Delete(applied, remove+"1")
 }
+
+func TestAnUnlistedSwitchsIDThatHasBeenReusedIsNotWrittenTo(t *testing.T) {
+	f := newFixture(t)
+	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Ensure(applied, post)
+	f.Ensure(v1alpha1.ReasonNotListed, post)
+
+	f.Terdut.SetQuirks(standin.Quirks{})
+	f.Wait(time.Minute)
+	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{ID: 3, Name: "another"}} })
+	f.Ensure(applied, post)
+}
+
+func TestAPauseThatIsExtendedWithoutAStatusOutlastsAFailedWrite(t *testing.T) {
+	f := newFixture(t)
+	f.pauseFor(4 * time.Hour)
+	f.Ensure(applied, post)
+	f.Wait(3 * time.Hour)
+	f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
+	f.pauseFor(3 * time.Hour)
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Ensure(v1alpha1.ReasonRejected, put)
+	f.Ensure(applied, put)
+}

@@ -15,6 +15,8 @@ import (
 
 const subject = "the escalation ladder"
 
+var errNotApplied = converge.Errorf(v1alpha1.ReasonServerMismatch, "Terdut does not hold this one; see the Ready condition")
+
 // Service is the service of TerdutEscalationRule.
 type Service struct {
 	// Doubts gives a function that says why someone may not answer today, or gives "". Only the team's
@@ -60,6 +62,7 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 			plan.Steps, plan.Summary = nil, fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
+		plan.Activity = converge.Worst(plan.Activity, converge.CannotTell("whom the ladder would page", errNotApplied))
 		step := store(scope, converge.Update, desired.Escalation)
 		step.Detail = differences.String()
 		step.Repair = last.Digest == step.Expect

@@ -113,3 +113,13 @@ func TestALadderThatAnEarlierReleaseOnlyLookedAtOrLostAWriteToIsNotItsOwn(t *tes
 		})
 	}
 }
+
+func TestALadderThatTerdutDoesNotHoldIsNotActive(t *testing.T) {
+	f := newFixture(t)
+	f.Object.Spec.Levels[0].Targets = f.Object.Spec.Levels[0].Targets[:1]
+	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Ensure(v1alpha1.ReasonRejected, put)
+	servicetest.Says(t, f.Result.Activity.Message, "Cannot tell")
+	f.Ensure(applied, put)
+	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+}

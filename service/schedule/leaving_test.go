@@ -122,3 +122,13 @@ func TestDoubtsAreOfToday(t *testing.T) {
 	servicetest.Equal(t, "the doubts", []string{doubt("a"), doubt("b"), doubt("c"), doubt("z")}, []string{"is away", "", "has left", ""})
 	servicetest.Equal(t, "with no schedule", Doubts(v1alpha1.TerdutScheduleSpec{}, now, v1alpha1.Name.String)("a"), "")
 }
+
+func TestSomeoneWhoOnlyHelpedOutForAWhileHasNotLeft(t *testing.T) {
+	f := newFixture(t, "ada")
+	f.Object.Spec.StartDate = f.date(-30)
+	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(-20), To: f.date(-14), Users: []v1alpha1.Name{"grace"}}}
+	f.Ensure(applied, post)
+	f.swap(2, "grace")
+	f.Ensure(applied)
+	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+}

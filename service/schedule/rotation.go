@@ -12,7 +12,7 @@ type rotation struct {
 	away, overrides []span
 	// users is everyone in the layers that still have days to come, if Terdut has them.
 	users []string
-	// lastDays is when each person of the layers leaves: the last day before all their layers have ended or been replaced.
+	// lastDays is when each person of a replaced layer leaves: the last day on which one of their layers counts.
 	lastDays    map[string]day
 	horizonDays day
 	revertSwaps bool
@@ -88,7 +88,7 @@ func (r rotation) serves(user string, d day) bool {
 	return slices.ContainsFunc(r.layers, func(l layer) bool { return l.from <= d && d <= l.until && slices.Contains(l.users, user) })
 }
 
-// hasLeft is false for someone whom no layer names, such as a colleague who has taken a day by a swap.
+// hasLeft is false for someone whom no replaced layer names, such as a colleague who has helped out or swapped.
 func (r rotation) hasLeft(user string, d day) bool {
 	last, known := r.lastDays[user]
 	return known && d > last

@@ -39,16 +39,19 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 	}
 	setUntil(r.layers)
 	r.lastDays = map[string]day{}
+	replaced := map[string]bool{}
 	for _, l := range r.layers {
 		for i, username := range l.users {
 			user := find(v1alpha1.Name(username), l.until >= today)
 			l.users[i] = user
+			replaced[user] = replaced[user] || l.until < l.to
 			if last, known := r.lastDays[user]; user != "" && (!known || last < l.until) {
 				r.lastDays[user] = l.until
 			}
 		}
 	}
 	r.users = slices.DeleteFunc(slices.Sorted(maps.Keys(r.lastDays)), func(user string) bool { return r.hasLeft(user, today) })
+	maps.DeleteFunc(r.lastDays, func(user string, _ day) bool { return !replaced[user] })
 
 	parse := func(list *[]span, field string, given v1alpha1.Override) {
 		s, invalid := parseSpan(fmt.Sprintf("spec.%s[%d]", field, len(*list)), given.From, given.To)

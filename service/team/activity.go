@@ -43,19 +43,18 @@ func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *
 	days, scheduleErr := converge.Evidence(ctx, scope, lists.Schedule(scope.Now), scope.DriftCheck)
 	holder := userOf(people.OnCall(days, scope.Now))
 	status.OnCall = holder.Username
-	rota := s.scheduleOf(scope)
-	if rota.Status.OnCall == holder.Username && rota.Status.OnCallDoubt != "" {
-		return converge.Inactive("%s", people.OnCallBut(holder.Username, rota.Status.OnCallDoubt))
+	doubts := func(string) string { return "" }
+	if s.Doubts != nil {
+		doubts = s.Doubts(scope, func(username v1alpha1.Name) string { return spelling(users, username) })
+	}
+	if doubt := doubts(holder.Username); doubt != "" {
+		return converge.Inactive("%s", people.OnCallBut(holder.Username, doubt))
 	}
 	if terdut.IsTopic(holder.NtfyTopic) {
 		return converge.Active("An incident would page %s, who is on call", holder.Username)
 	}
 
 	ladder, ladderErr := converge.Evidence(ctx, scope, lists.Escalation, scope.DriftCheck)
-	doubts := func(string) string { return "" }
-	if s.Doubts != nil {
-		doubts = s.Doubts(scope, func(username v1alpha1.Name) string { return spelling(users, username) })
-	}
 	// fault says what is wrong with the first person who would have been paged.
 	var fault string
 	if holder.ID != 0 {
@@ -96,14 +95,6 @@ func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *
 	default:
 		return converge.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today", people.NobodyToday)
 	}
-}
-
-// scheduleOf gives an empty schedule for a team that has none.
-func (s Service) scheduleOf(scope converge.Scope) (rota *v1alpha1.TerdutSchedule) {
-	if s.ScheduleOf != nil {
-		rota = s.ScheduleOf(scope.Target)
-	}
-	return cmp.Or(rota, &v1alpha1.TerdutSchedule{})
 }
 
 // spelling gives a username as Terdut has it, or "". Users is nil if they could not be read.

@@ -135,7 +135,6 @@ func TestSomeoneWhoIsAwayOrHasLeftMakesNoTeamActive(t *testing.T) {
 			Users: []v1alpha1.Name{"ada"}, StartDate: "2020-01-06", ShiftDays: 7,
 			Layers: []v1alpha1.Layer{{From: "2021-01-04", Users: []v1alpha1.Name{"grace"}}},
 		},
-		Status: v1alpha1.TerdutScheduleStatus{OnCall: "ada", OnCallDoubt: "has left"},
 	}
 	for phrase, c := range map[string]setting{
 		"ada is on call but has left": {holder: adaID, ladder: pages(2)},
@@ -144,10 +143,8 @@ func TestSomeoneWhoIsAwayOrHasLeftMakesNoTeamActive(t *testing.T) {
 	} {
 		t.Run(phrase, func(t *testing.T) {
 			f := c.fixture(t)
-			f.Service = Service{ScheduleOf: func(target converge.Target) *v1alpha1.TerdutSchedule {
-				servicetest.Equal(t, "the team", target.Team.ID, 1)
-				return gone
-			}, Doubts: func(scope converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
+			f.Service = Service{Doubts: func(scope converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
+				servicetest.Equal(t, "the team", scope.Team.ID, 1)
 				return schedule.Doubts(gone.Spec, scope.Now, spell)
 			}}
 			f.Ensure(applied)

@@ -14,9 +14,7 @@ import (
 
 // Service is the service of TerdutTeam.
 type Service struct {
-	// ScheduleOf gives the TerdutSchedule of a team, or nil. Only it knows who is away or has left. The field is optional.
-	ScheduleOf func(converge.Target) *v1alpha1.TerdutSchedule
-	// Doubts gives that schedule's reason why someone may not answer today, for the people of the ladder. It is optional too.
+	// Doubts, if set, gives the reason that the team's TerdutSchedule has why someone may not answer today.
 	Doubts func(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string
 }
 

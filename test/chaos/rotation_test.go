@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +64,11 @@ func (m *model) canAnswer(spec v1alpha1.TerdutScheduleSpec, name v1alpha1.Name, 
 
 func (m *model) hasLeft(spec v1alpha1.TerdutScheduleSpec, name v1alpha1.Name, date v1alpha1.Date) bool {
 	names := func(layer v1alpha1.Layer) bool { return slices.Contains(layer.Users, name) }
-	return slices.ContainsFunc(lowestFirst(spec), names) && !slices.ContainsFunc(m.lasting(spec, date), names)
+	replaced := func(layer v1alpha1.Layer) bool {
+		same := func(other v1alpha1.Layer) bool { return reflect.DeepEqual(layer, other) }
+		return names(layer) && (layer.To == "" || !slices.ContainsFunc(m.lasting(spec, layer.To), same))
+	}
+	return slices.ContainsFunc(lowestFirst(spec), replaced) && !slices.ContainsFunc(m.lasting(spec, date), names)
 }
 
 // lasting gives the layers that are not replaced for good: each decides some day since a layer last started or ended.

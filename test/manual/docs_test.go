@@ -42,8 +42,8 @@ func TestTheReadmeLeadsToEveryPage(t *testing.T) {
 
 func TestEveryReasonAndEventIsExplained(t *testing.T) {
 	explained := read(t, "docs/conditions.md")
-	constant := regexp.MustCompile(`(?m)^\t(?:Reason|Event)\w+ += "(\w+)"`)
-	for _, source := range []string{"apis/terdut/v1alpha1/conditions.go", "service/service.go"} {
+	constant := regexp.MustCompile(`(?:Reason|[Ee]vent)[A-Z]\w+ += "(\w+)"`)
+	for _, source := range []string{"apis/terdut/v1alpha1/conditions.go", "service/converge/result.go", "service/deadman/heartbeat.go", "service/schedule/schedule.go"} {
 		reasons := constant.FindAllStringSubmatch(read(t, source), -1)
 		require.NotEmpty(t, reasons, source)
 		for _, reason := range reasons {
