@@ -40,7 +40,8 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 	// Layers, absences and overrides may be over, and must then hold up no user's deletion. So they
 	// count as a use only through lastApplied, which has what is still to come.
 	for _, username := range obj.Spec.Users {
-		if o.Mentions = append(o.Mentions, username.String()); len(obj.Spec.Layers) == 0 {
+		o.Mentions = append(o.Mentions, username.String())
+		if len(obj.Spec.Layers) == 0 {
 			o.Users = append(o.Users, username.String())
 		}
 	}

@@ -34,7 +34,8 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 	} else {
 		after.outage = converge.Classify(err).Reason
 	}
-	if changed = after != before && ctx.Err() == nil; changed {
+	changed = after != before && ctx.Err() == nil
+	if changed {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.byServer[server.Name] = after

@@ -62,7 +62,8 @@ func (r rotation) choose(d day) choice {
 			if user != "" && !r.isAway(user, d) {
 				return candidate
 			}
-			if passedOver = true; user != "" && firstAway.user == "" {
+			passedOver = true
+			if user != "" && firstAway.user == "" {
 				firstAway = candidate
 			}
 		}

@@ -93,7 +93,8 @@ func (p *planner) notReady(v version, obj refs.Object) problem {
 		for other := range each[*v1alpha1.TerdutTeam](v) {
 			teams = append(teams, other.Name)
 		}
-		if field = "spec.teamRef"; !slices.Contains(teams, obj.Team.Name) {
+		field = "spec.teamRef"
+		if !slices.Contains(teams, obj.Team.Name) {
 			found.message += manifest.Suggest(obj.Team.Name, teams)
 		}
 	case reason == v1alpha1.ReasonServerNotFound:

@@ -116,10 +116,12 @@ func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
 		}
 		id := resourceID{teamID{p.servers.storeOf[remote.Server], remote.Team.ID}, resourceOf[obj.Kind], remote.ID}
 		if team, isTeam := obj.Object.(*v1alpha1.TerdutTeam); isTeam {
-			if id.team.id = remote.ID; remote.ID == 0 {
+			id.team.id = remote.ID
+			if remote.ID == 0 {
 				continue
 			}
-			if s.inFiles[id.team] = obj; team.Spec.TeamID != 0 {
+			s.inFiles[id.team] = obj
+			if team.Spec.TeamID != 0 {
 				continue
 			}
 		}
