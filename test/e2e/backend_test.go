@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -42,6 +44,8 @@ type backend struct {
 	w *world
 	// taken is how much of the request log takeWrites has handed out.
 	taken int
+	// editedAt is when Edit last ran, in Unix nanoseconds.
+	editedAt atomic.Int64
 }
 
 // addBackend starts a further stand-in. Create its connection to use it.
@@ -80,6 +84,18 @@ func (b *backend) connection() []client.Object {
 
 func (b *backend) ref() v1alpha1.ServerReference {
 	return v1alpha1.ServerReference{Name: b.server.Name}
+}
+
+// Edit changes Terdut by hand.
+func (b *backend) Edit(change func(*standin.State)) {
+	b.Server.Edit(change)
+	b.editedAt.Store(time.Now().UnixNano())
+}
+
+// awaitStaleLists waits until a list from before the last Edit is too old to decide a create on. The lists of teams and
+// users are always in use, so the operator would otherwise try to create one that has just been made by hand.
+func (b *backend) awaitStaleLists() {
+	b.w.eventually("the operator's lists to be stale", func() bool { return time.Since(time.Unix(0, b.editedAt.Load())) > inventory.Freshness })
 }
 
 // addUsers makes users by hand, each with the topic <name>-pages.

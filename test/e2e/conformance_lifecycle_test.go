@@ -139,7 +139,7 @@ func TestWhatWasMadeByHandIsAdoptedAndCanBeOrphaned(t *testing.T) {
 			subjects = append(subjects, s.object)
 		}
 	}
-	all.terdut.awaitChecks(2) // Until the lists show what was planted.
+	all.terdut.awaitStaleLists()
 
 	all.apply(append(subjects, all.payments)...)
 	all.remove(subjects...)

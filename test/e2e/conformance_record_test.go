@@ -42,7 +42,7 @@ func TestAnObjectWhoseWritesAllFailedDeletesNothingThatWasThereBefore(t *testing
 			all.apply(all.payments)
 			all.plantAll()
 			before := all.terdut.Snapshot()
-			all.terdut.awaitChecks(3) // Until the lists show what was planted.
+			all.terdut.awaitStaleLists()
 
 			var objects []client.Object
 			var mends []func()

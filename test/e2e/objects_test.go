@@ -28,6 +28,9 @@ func (w *world) create(objects ...client.Object) {
 			object.SetResourceVersion("")
 			object.SetFinalizers(nil)
 		}
+		if kind := kindOf(object); kind == "TerdutTeam" || kind == "TerdutUser" {
+			w.terdut.awaitStaleLists()
+		}
 		must(w.t, kube.Create(w.t.Context(), object))
 		w.created = append(w.created, object)
 	}

@@ -100,6 +100,7 @@ func newWorld(t *testing.T, options ...option) *world {
 	w.createNamespace(name)
 	w.terdut = w.newBackend(name)
 	w.terdut.addUsers(w.settings.users...)
+	w.terdut.editedAt.Store(0) // No operator has read a list yet.
 	if !w.settings.notConnected {
 		w.create(w.terdut.connection()...)
 	}
