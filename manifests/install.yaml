@@ -274,7 +274,7 @@ spec:
           resources:
             requests:
               cpu: 20m
-              memory: 64Mi
+              memory: 56Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

@@ -20,7 +20,7 @@ replicas: 2
 resources:
   requests:
     cpu: 20m
-    memory: 64Mi
+    memory: 56Mi
 
 # The flags of `terdut-operator run`.
 controllerName: terdut.ryuvia.com/operator

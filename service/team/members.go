@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -68,6 +69,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 			_, exists := resolver.Find(member.Username)
 			return !exists && member.Role == v1alpha1.RoleOwner
 		})
+	recordNewcomers := sync.OnceFunc(func() { m.recordNewcomers(changes) })
 	for _, c := range changes {
 		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
 		// write. So they stay in the status until Terdut has answered their removal.
@@ -78,7 +80,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
-			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], changes))
+			plan.Steps = append(plan.Steps, m.step(c, ours[c.user.Username], recordNewcomers))
 		}
 	}
 	record(obj, ours)
@@ -140,7 +142,7 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role, all []change) converge.Step {
+func (m members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func()) converge.Step {
 	scope, team := m.scope, m.obj.Status.TeamID
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
@@ -161,7 +163,7 @@ func (m members) step(c change, appliedRole v1alpha1.Role, all []change) converg
 	return converge.Step{
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
 		Expect: spellMember(c.user.ID, remoteRoles[c.desired]), Changes: members,
-		Record: func() { m.recordNewcomers(all) },
+		Record: recordNewcomers,
 		Write: func(ctx context.Context) error {
 			return scope.Client.SetMember(ctx, team, c.user.ID, remoteRoles[c.desired])
 		},
