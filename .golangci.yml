@@ -40,7 +40,13 @@ linters:
       # Imports run one way: cmd, operator, its packages, service, then client and apis.
       rules:
         below-operator:
-          files: ["${base-path}/service/**", "${base-path}/client/**", "${base-path}/apis/**", "${base-path}/cmd/terdut-operator/internal/**", "!${base-path}/cmd/terdut-operator/internal/plan/**"]
+          files:
+            - ${base-path}/service/**
+            - ${base-path}/client/**
+            - ${base-path}/apis/**
+            - ${base-path}/internal/tools/**
+            - "!${base-path}/internal/tools/plan/**"
+            - "!$test"
           deny:
             - pkg: github.com/terdut-operator/terdut-operator/operator
               desc: only the commands, and plan, import operator/

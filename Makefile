@@ -35,7 +35,7 @@ build: ## Build bin/terdut-operator.
 run: build ## Run the operator against the current kubectl context.
 	exec bin/terdut-operator run $(ARGS)
 
-demo: bin/demo ## Show the operator at work, on a local API server and the stand-in.
+demo: bin/demo ## Show the operator at work, on a local API server and the fake Terdut.
 	@exec bin/demo $(ARGS)
 
 dev: bin/demo ## Leave the demo's cluster running, to play with.

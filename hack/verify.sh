@@ -23,7 +23,7 @@ while read -r file; do
 done < <(find . -name go.mod -not -path './bin/*')
 
 linked=$(go list -deps ./cmd/terdut-operator)
-if grep -E '^sigs\.k8s\.io/controller-runtime|/client/terdut/standin' <<<"$linked"; then
+if grep -E '^sigs\.k8s\.io/controller-runtime|/internal/faketerdut' <<<"$linked"; then
   complain "the operator links the packages above, which are for tests only"
 fi
 

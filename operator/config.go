@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 )
 

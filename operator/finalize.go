@@ -146,7 +146,7 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], reco
 	}
 	err = m.service.Delete(ctx, m.scope(req, target), req.Object, record)
 	m.probeIfFailing(target.Server, err)
-	if err == nil && byName && m.graph.HasPendingWrites(m.graph.Team(to.Team)) && to.Team.DeletionTimestamp == nil {
+	if err == nil && byName && m.graph.StatusNotCached(m.graph.Team(to.Team)) && to.Team.DeletionTimestamp == nil {
 		return converge.ErrRetry // The team may be in the middle of a rename, so "not found" proves nothing yet.
 	}
 	return err

@@ -21,7 +21,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
@@ -93,7 +93,7 @@ func (c *cluster) getMetadata(_ context.Context, _ schema.GroupVersionResource, 
 }
 
 func probedServer(t *testing.T) (*v1alpha1.TerdutServer, *connection.Pool) {
-	terdutServer := httptest.NewServer(standin.New(standin.Options{APIKey: "key"}))
+	terdutServer := httptest.NewServer(faketerdut.New(faketerdut.Options{APIKey: "key"}))
 	defer terdutServer.Close()
 	server := &v1alpha1.TerdutServer{
 		ObjectMeta: metav1.ObjectMeta{Name: "main", UID: "main", Generation: 1}, Spec: v1alpha1.TerdutServerSpec{Endpoint: terdutServer.URL},

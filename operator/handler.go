@@ -37,6 +37,6 @@ func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (
 		}
 	}
 	result, err := h.lifecycle.Ensure(ctx, req)
-	result.Activity = req.Memory().Verdict.Update(result.Activity, err, req.Object.GetGeneration(), req.Now, h.interval)
+	result.Active = req.State().LastActive.Update(result.Active, err, req.Object.GetGeneration(), req.Now, h.interval)
 	return result, err
 }

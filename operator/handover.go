@@ -33,7 +33,7 @@ func (m managed[T]) handOver(ctx context.Context, req *controller.Request[T], re
 	}
 
 	if successor != "" {
-		if req.Memory().WritePending(req.Now) {
+		if req.State().WriteInFlight(req.Now) {
 			return false, converge.ErrRetry // The pending write could take effect after the successor has checked the resource.
 		}
 		err := req.EditOther(ctx, successor, func(to *controller.Request[T]) error { return m.receive(ctx, to, req, record, orphan) })

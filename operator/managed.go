@@ -105,7 +105,7 @@ func (m managed[T]) scope(req *controller.Request[T], target converge.Target) co
 	obj := req.Refs()
 	scope := converge.Scope{
 		Target: target, Now: req.Now, Interval: m.manager.ResyncInterval, Generation: obj.GetGeneration(), Suspended: obj.Suspend,
-		Status: obj.Managed, Memory: req.Memory(), Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield, Stepped: m.manager.Stepper != nil,
+		Status: obj.Managed, State: req.State(), Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield, Stepped: m.manager.Stepper != nil,
 		OwnedByOther: func(resource v1alpha1.Identity) bool {
 			return m.graph.OwnedByOther(obj, target.Server, target.Team.ID, resource)
 		},

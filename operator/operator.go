@@ -32,7 +32,7 @@ import (
 	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/k8s/informers"
 	terdutinformers "github.com/terdut-operator/terdut-operator/client/k8s/informers/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/election"

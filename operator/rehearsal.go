@@ -13,7 +13,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/deadman"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/check"
+	"github.com/terdut-operator/terdut-operator/internal/tools/check"
 )
 
 func newCheckCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // runCommand gives all that a command printed, and its error.
@@ -23,7 +23,7 @@ func runCommand(t *testing.T, line string) string {
 
 func TestTheEnvironmentGivesEveryCommandItsEndpoint(t *testing.T) {
 	server := newPagingServer()
-	server.Edit(func(s *standin.State) { s.Teams[0].Name = "payments" })
+	server.Edit(func(s *faketerdut.State) { s.Teams[0].Name = "payments" })
 	listener := httptest.NewServer(server)
 	defer listener.Close()
 	t.Setenv("TERDUT_ENDPOINT", listener.URL)

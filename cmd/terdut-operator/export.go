@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/export"
+	"github.com/terdut-operator/terdut-operator/internal/tools/export"
 )
 
 func newExportCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/plan"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/plan"
 )
 
 // planCommand holds the flags of plan.

@@ -10,7 +10,7 @@ import (
 
 func TestPlanTellsItsResultByItsExitStatus(t *testing.T) {
 	t.Setenv(endpointVariable, "")
-	const old = "internal/plan/testdata/on-call.yaml"
+	const old = "../../internal/tools/plan/testdata/on-call.yaml"
 	text, err := os.ReadFile(old)
 	if err != nil {
 		t.Fatal(err)

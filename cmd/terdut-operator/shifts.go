@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/manifest"
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/shifts"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/shifts"
 )
 
 // shiftsCommand holds the flags of shifts.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // asProgram, in the environment, turns the test binary into terdut-operator, so that a test can signal it.
@@ -36,7 +36,7 @@ type program struct {
 }
 
 // start runs a line of shell in which $0 is the program and $1 the server's URL.
-func start(t *testing.T, server *standin.Server, line string) program {
+func start(t *testing.T, server *faketerdut.Server, line string) program {
 	t.Helper()
 	listener := httptest.NewServer(server)
 	t.Cleanup(listener.Close)
@@ -66,9 +66,9 @@ func (p program) expectEnd(want string) {
 
 const patience = 30 * time.Second
 
-func awaitRequest(t *testing.T, server *standin.Server, method, route string) {
+func awaitRequest(t *testing.T, server *faketerdut.Server, method, route string) {
 	t.Helper()
-	wanted := func(r standin.Request) bool { return r.Method == method && r.Route == route }
+	wanted := func(r faketerdut.Request) bool { return r.Method == method && r.Route == route }
 	for deadline := time.Now().Add(patience); !slices.ContainsFunc(server.Requests(), wanted); <-time.After(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%s %s never came", method, route)
@@ -90,7 +90,7 @@ const (
 
 func TestTestPageCleansUpWhenItsTerminalIsClosed(t *testing.T) {
 	server := newPagingServer()
-	release := server.Inject(standin.Fault{Method: http.MethodDelete, Hang: true})
+	release := server.Inject(faketerdut.Fault{Method: http.MethodDelete, Hang: true})
 	defer release()
 	p := start(t, server, `exec "$0" test-page --endpoint "$1" --through-switch --team-id 1 --switch-timeout 1s --wait-ack 1h`)
 	awaitRequest(t, server, http.MethodGet, timelineRoute)
@@ -106,8 +106,8 @@ func TestTestPageCleansUpWhenItsTerminalIsClosed(t *testing.T) {
 }
 
 func TestCheckCleansUpWhenItsTerminalIsClosed(t *testing.T) {
-	server := standin.New(standin.Options{APIKey: "hush-api"})
-	release := server.Inject(standin.Fault{Method: http.MethodPost, Route: switchesRoute, Hang: true})
+	server := faketerdut.New(faketerdut.Options{APIKey: "hush-api"})
+	release := server.Inject(faketerdut.Fault{Method: http.MethodPost, Route: switchesRoute, Hang: true})
 	defer release()
 	p := start(t, server, `exec "$0" check --endpoint "$1" --write`)
 	awaitRequest(t, server, http.MethodPost, switchesRoute)
@@ -128,7 +128,7 @@ func TestUnderNohupATestPageGoesOn(t *testing.T) {
 	p.signal(syscall.SIGHUP)
 	server.ClearRequests()
 	awaitRequest(t, server, http.MethodGet, timelineRoute)
-	server.Edit(func(s *standin.State) { s.Incidents[0].AcknowledgedAt = time.Now() })
+	server.Edit(func(s *faketerdut.State) { s.Incidents[0].AcknowledgedAt = time.Now() })
 	p.expectEnd("exit status 0")
 }
 

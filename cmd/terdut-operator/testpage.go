@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/utils/clock"
 
-	"github.com/terdut-operator/terdut-operator/cmd/terdut-operator/internal/testpage"
+	"github.com/terdut-operator/terdut-operator/internal/tools/testpage"
 )
 
 // Like the API key, the webhook is a credential, and so no flag.

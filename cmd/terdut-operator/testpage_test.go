@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
-func runTestPage(t *testing.T, server *standin.Server, webhookKey string, args ...string) (stdout string, err error) {
+func runTestPage(t *testing.T, server *faketerdut.Server, webhookKey string, args ...string) (stdout string, err error) {
 	t.Helper()
 	listener := httptest.NewServer(server)
 	defer listener.Close()
@@ -33,10 +33,12 @@ func runTestPage(t *testing.T, server *standin.Server, webhookKey string, args .
 	return out.String(), err
 }
 
-func newPagingServer() *standin.Server {
-	server := standin.New(standin.Options{APIKey: "hush-api"})
-	server.SetQuirks(standin.Quirks{SharedFallback: true})
-	server.Edit(func(s *standin.State) { s.Teams = []standin.Team{{Integrations: []standin.Integration{{Key: "hush"}}}} })
+func newPagingServer() *faketerdut.Server {
+	server := faketerdut.New(faketerdut.Options{APIKey: "hush-api"})
+	server.SetQuirks(faketerdut.Quirks{SharedFallback: true})
+	server.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{Integrations: []faketerdut.Integration{{Key: "hush"}}}}
+	})
 	return server
 }
 
@@ -46,7 +48,7 @@ func TestTestPageReportsInBothFormats(t *testing.T) {
 	if err != nil || !json.Valid([]byte(out)) || server.Snapshot().Incidents[0].Severity != "info" {
 		t.Errorf("got %v and %s", err, out)
 	}
-	server.SetQuirks(standin.Quirks{SharedFallback: true, NotifyFailure: "ntfy is down"})
+	server.SetQuirks(faketerdut.Quirks{SharedFallback: true, NotifyFailure: "ntfy is down"})
 	out, err = runTestPage(t, server, "hush")
 	if !errors.Is(err, errReported) || !strings.Contains(out, "s  found incident 2\n") || !strings.HasSuffix(out, "ntfy is down\n") {
 		t.Errorf("got %v and %s", err, out)

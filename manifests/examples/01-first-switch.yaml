@@ -1,6 +1,6 @@
 # The least that pages a person when a heartbeat stops. The other examples build on this file and the next.
 #
-# All of them apply as they are under `make dev`, where this key and endpoint lead to the stand-in.
+# All of them apply as they are under `make dev`, where this key and endpoint lead to the fake Terdut.
 # For your own server, change those two values, and the user.
 
 # The API key lives in the operator's namespace. Keep a real one out of Git.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
@@ -23,18 +23,18 @@ const (
 	changed, unchanged = true, false
 )
 
-// fixture is a pool with one server, which leads to a stand-in.
+// fixture is a pool with one server, which leads to a fake Terdut.
 type fixture struct {
 	*testing.T
 	pool   *Pool
-	terdut *standin.Server
+	terdut *faketerdut.Server
 	server *v1alpha1.TerdutServer
 	// key is what the Secret holds. If it is "", there is no Secret.
 	key string
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, terdut: standin.New(standin.Options{APIKey: "first"}), server: &v1alpha1.TerdutServer{}, key: "first"}
+	f := &fixture{T: t, terdut: faketerdut.New(faketerdut.Options{APIKey: "first"}), server: &v1alpha1.TerdutServer{}, key: "first"}
 	listener := httptest.NewServer(f.terdut)
 	t.Cleanup(listener.Close)
 	f.server.Name, f.server.UID, f.server.Generation, f.server.Spec.Endpoint = "main", "uid", 1, listener.URL
@@ -131,7 +131,7 @@ func TestAChangedKeyIsUsedFromTheNextProbe(t *testing.T) {
 
 func TestAKeyThatMayNotListUsersIsAccepted(t *testing.T) {
 	f := newFixture(t)
-	f.terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusForbidden, Body: `{"error": "forbidden"}`})
+	f.terdut.Inject(faketerdut.Fault{Route: "/api/users", Status: http.StatusForbidden, Body: `{"error": "forbidden"}`})
 	if summary := f.probe(up, changed).Summary; !strings.Contains(summary, "may not list users") {
 		t.Errorf("the summary is %q", summary)
 	}

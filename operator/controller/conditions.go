@@ -47,7 +47,7 @@ func setConditions(obj refs.Object, readyReason string, result converge.Result, 
 	setWhile(v1alpha1.ConditionStalled, problem != nil && problem.Class() == converge.Stalled)
 	setWhile(v1alpha1.ConditionReconciling, problem != nil && problem.Class() != converge.Stalled)
 
-	switch activity := result.Activity; {
+	switch activity := result.Active; {
 	case !obj.HasActive:
 		meta.RemoveStatusCondition(&obj.Status.Conditions, v1alpha1.ConditionActive)
 	case activity == nil:

@@ -65,8 +65,8 @@ func (r *Request[T]) close() {
 // Refs describes the object as it is now.
 func (r *Request[T]) Refs() refs.Object { return r.controller.describe(r.Object) }
 
-// Memory is what the object's service remembers between reconciles.
-func (r *Request[T]) Memory() *converge.Memory { return &r.state.memory }
+// State is what the object's service remembers between reconciles.
+func (r *Request[T]) State() *converge.ObjectState { return &r.state.memory }
 
 // Yield lets other objects be reconciled in this one's place, since it is about to wait.
 func (r *Request[T]) Yield() {

@@ -29,7 +29,7 @@ type state[T any] struct {
 	refused bool // the CRD has been too old for the status
 	// finalized says that our finalizer is gone, which the cache may not show yet.
 	finalized bool
-	memory    converge.Memory
+	memory    converge.ObjectState
 }
 
 // stateOf gives an object's state, which starts afresh if another object of the same name has replaced it.
@@ -61,8 +61,8 @@ func (s *state[T]) newerThan(version string) bool {
 	return s.written != "" && err == nil && order < 0 && time.Since(s.writtenAt) < cacheLag
 }
 
-// HasPendingWrites says whether the object is being reconciled, or has a status that the cache does not show yet.
-func (c *Controller[T]) HasPendingWrites(obj refs.Object) bool {
+// StatusNotCached says whether the object is being reconciled, or has a status that the cache does not show yet.
+func (c *Controller[T]) StatusNotCached(obj refs.Object) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.states[obj.Key()]
@@ -75,7 +75,7 @@ func (c *Controller[T]) markUnfinishedWrites() {
 	for _, obj := range c.manager.Graph.All(c.Name) {
 		remote := obj.Remote()
 		if remote != nil && (remote.Unconfirmed || !obj.Observed() || obj.Ready().Status != metav1.ConditionTrue) {
-			c.stateOf(obj.Key(), obj.GetUID()).memory.MarkWritePending(time.Now(), nil)
+			c.stateOf(obj.Key(), obj.GetUID()).memory.MarkWriteInFlight(time.Now(), nil)
 		}
 	}
 }

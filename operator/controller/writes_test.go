@@ -42,7 +42,7 @@ func TestACacheThatLacksOurLastWriteIsNotActedOn(t *testing.T) {
 				if delay := f.handleAlice(); len(f.seen) != 1 || len(f.writes) != 0 || delay != firstRetry {
 					t.Errorf("%d reconciles, %d more writes, enqueued after %s; want 1, 0 and %s", len(f.seen), len(f.writes), delay, firstRetry)
 				}
-				if !f.HasPendingWrites(cached) {
+				if !f.StatusNotCached(cached) {
 					t.Error("other objects are told that the cached copy is complete")
 				}
 
@@ -58,8 +58,8 @@ func TestACacheThatLacksOurLastWriteIsNotActedOn(t *testing.T) {
 func TestALostStatusWriteIsStoredBeforeTheNextReconcile(t *testing.T) {
 	withFixture(t, func(t *testing.T, f *fixture) {
 		f.work, f.refuse = creating, func(userWrite) error { return errUnavailable }
-		if delay := f.handleAlice(); delay != firstRetry || !f.HasPendingWrites(f.stored()) {
-			t.Errorf("enqueued after %s, pending writes %t; want %s and true", delay, f.HasPendingWrites(f.stored()), firstRetry)
+		if delay := f.handleAlice(); delay != firstRetry || !f.StatusNotCached(f.stored()) {
+			t.Errorf("enqueued after %s, pending writes %t; want %s and true", delay, f.StatusNotCached(f.stored()), firstRetry)
 		}
 		if f.handleAlice(); len(f.seen) != 1 {
 			t.Error("it was reconciled without what the last reconcile had learned")
@@ -76,8 +76,8 @@ func TestALostStatusWriteIsStoredBeforeTheNextReconcile(t *testing.T) {
 		if len(f.seen) != 2 || !ptr.Equal(f.seen[1].Status.Remote, &created) {
 			t.Errorf("the reconciler was given %+v, want a second object with status.remote", f.seen)
 		}
-		if !ptr.Equal(f.stored().Remote(), &created) || f.HasPendingWrites(f.stored()) {
-			t.Errorf("status.remote is %+v, pending writes %t; want %+v and false", f.stored().Remote(), f.HasPendingWrites(f.stored()), created)
+		if !ptr.Equal(f.stored().Remote(), &created) || f.StatusNotCached(f.stored()) {
+			t.Errorf("status.remote is %+v, pending writes %t; want %+v and false", f.stored().Remote(), f.StatusNotCached(f.stored()), created)
 		}
 	})
 }

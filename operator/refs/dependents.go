@@ -18,7 +18,7 @@ func (g *Graph) InUse(obj Object) error {
 		if len(dependent.Places()) > 0 {
 			names = append(names, dependent.String())
 		} else {
-			pending = pending || g.HasPendingWrites(dependent)
+			pending = pending || g.StatusNotCached(dependent)
 		}
 	}
 	switch {

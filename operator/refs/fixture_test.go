@@ -54,7 +54,7 @@ type queue struct {
 }
 
 func (q queue) EnqueueAfter(key string, delay time.Duration) { q.f.enqueued[q.kind+" "+key] = delay }
-func (q queue) HasPendingWrites(obj Object) bool             { return q.f.pending[obj.Key()] }
+func (q queue) StatusNotCached(obj Object) bool              { return q.f.pending[obj.Key()] }
 
 // describe stands in for the describe functions of package operator, which imports this one.
 func describe(item metav1.Object) (o Object) {

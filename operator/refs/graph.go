@@ -29,8 +29,8 @@ const (
 // Queue is a kind's controller, as far as the graph needs it.
 type Queue interface {
 	EnqueueAfter(key string, delay time.Duration)
-	// HasPendingWrites says whether the object is being reconciled, or has a status that the cache does not show.
-	HasPendingWrites(Object) bool
+	// StatusNotCached says whether the object is being reconciled, or has a status that the cache does not show.
+	StatusNotCached(Object) bool
 }
 
 // Graph is the cached objects of all kinds. Its zero value is ready for Register.
@@ -103,5 +103,5 @@ func (k kind) describeAll(items []any) []Object {
 // Team gives a TerdutTeam as an Object.
 func (g *Graph) Team(team *v1alpha1.TerdutTeam) Object { return g.kinds[KindTeam].describe(team) }
 
-// HasPendingWrites says whether an object is being reconciled, or has a status that the cache does not show yet.
-func (g *Graph) HasPendingWrites(obj Object) bool { return g.kinds[obj.Kind].HasPendingWrites(obj) }
+// StatusNotCached says whether an object is being reconciled, or has a status that the cache does not show yet.
+func (g *Graph) StatusNotCached(obj Object) bool { return g.kinds[obj.Kind].StatusNotCached(obj) }

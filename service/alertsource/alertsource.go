@@ -55,7 +55,7 @@ func (s *Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha
 	})
 	if obj.Spec.Heartbeat != nil {
 		child, _ := s.switches.Find(ctx, Parent(obj), "", false) // Converge has reported any error.
-		result.Activity = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope, child.Current)
+		result.Active = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope, child.Current)
 	}
 	return result, err
 }

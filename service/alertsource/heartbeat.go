@@ -98,7 +98,7 @@ func (h heartbeat) deadmanSwitch(matcher string) *v1alpha1.TerdutDeadmanSwitch {
 
 // activity goes by the heartbeat's own labels, since the switch's matcher may be in a syntax that
 // the operator does not know. The timeout includes any pause that the switch has applied.
-func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1alpha1.TerdutDeadmanSwitch) *converge.Activity {
+func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1alpha1.TerdutDeadmanSwitch) *converge.ActiveCondition {
 	timeout, _ := timeoutOf(h.source.Spec.Heartbeat).Parse() // Ensure has validated it.
 	status := cmp.Or(child, &v1alpha1.TerdutDeadmanSwitch{}).Status
 	if status.LastApplied != nil {
@@ -111,7 +111,7 @@ func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1
 	}
 	activity, _ := deadman.Heartbeat{
 		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Switch: status.Remote, Advice: advice,
-	}.Activity(ctx, scope)
+	}.ActiveCondition(ctx, scope)
 	switch {
 	case activity.Reason != v1alpha1.ReasonActive:
 		return activity

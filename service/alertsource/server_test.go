@@ -10,7 +10,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
@@ -25,7 +25,7 @@ func editServer(f *servicetest.Fixture[source], endpoint, webhookEndpoint string
 
 func TestAWebhookEndpointRewritesTheSecretAndKeepsTheKey(t *testing.T) {
 	f, cluster := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Rewrite: func(body string) string { return strings.ReplaceAll(body, "created_at", "unknown") }})
+	f.Terdut.Inject(faketerdut.Fault{Rewrite: func(body string) string { return strings.ReplaceAll(body, "created_at", "unknown") }})
 	endpoint := f.Target.Client.Endpoint()
 	editServer(f, endpoint, "")
 	f.Ensure(applied, create)

@@ -164,7 +164,7 @@ func (w *webhook) creation() converge.Step {
 		create.Record()
 		status.LastApplied.Retiring = w.replaced
 	}
-	step.Landed = func(ctx context.Context) error {
+	step.OnSuccess = func(ctx context.Context) error {
 		if key == "" {
 			return nil // The read-back finds no Secret, and reports it.
 		}
@@ -175,7 +175,7 @@ func (w *webhook) creation() converge.Step {
 		}
 		w.restartReloadTime()
 		w.warnOfNamesakes()
-		return create.Landed(ctx)
+		return create.OnSuccess(ctx)
 	}
 	return step
 }
@@ -212,7 +212,7 @@ func (w *webhook) warnOfNamesakes() {
 func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Integration] {
 	return converge.Resource[terdut.Integration]{
 		Scope: scope, List: scope.Lists().Integrations, Noun: "integration", Name: name,
-		Shows: func(observed terdut.Integration) []string { return []string{observed.Name} },
+		Fingerprints: func(observed terdut.Integration) []string { return []string{observed.Name} },
 	}
 }
 

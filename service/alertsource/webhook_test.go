@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
@@ -89,11 +89,11 @@ func TestWhatEachIntegrationIsToASource(t *testing.T) {
 			s, obj := &sorter{}, newSource()
 			f := servicetest.New(t, s, obj, &obj.Status.ManagedStatus)
 			identities := map[int64]v1alpha1.Identity{creating: {Name: ours}}
-			f.Terdut.Edit(func(state *standin.State) {
+			f.Terdut.Edit(func(state *faketerdut.State) {
 				for i, name := range c.integrations {
 					id := int64(i + 1)
 					identities[id] = v1alpha1.Identity{ID: id, Name: name, CreatedAt: f.Now.UTC().Format(time.RFC3339Nano)}
-					state.Teams[0].Integrations = append(state.Teams[0].Integrations, standin.Integration{Name: name})
+					state.Teams[0].Integrations = append(state.Teams[0].Integrations, faketerdut.Integration{Name: name})
 				}
 			})
 			if c.inSecret != 0 {
@@ -121,7 +121,7 @@ func TestWhatEachIntegrationIsToASource(t *testing.T) {
 
 func TestAGivenURLNeedsNoIntegrationRoutes(t *testing.T) {
 	f, cluster := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Route: "/api/teams/{team}/integrations", Status: http.StatusNotFound})
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/teams/{team}/integrations", Status: http.StatusNotFound})
 	f.Object.Spec.ExistingURLSecretRef = &v1alpha1.SecretKeyReference{Name: "given", Key: "url"}
 	f.Ensure(v1alpha1.ReasonSecretNotFound)
 	servicetest.Edit(cluster, "Secret/given", func(s *corev1.Secret) { s.Data = map[string][]byte{"url": []byte("https://terdut.example.com/hook")} })
@@ -156,26 +156,26 @@ func TestAReplacedKeyWorksUntilAlertmanagerHasReloaded(t *testing.T) {
 
 func TestARetiringKeyThatACutListLacksIsStillRevokedAndThenForgotten(t *testing.T) {
 	f := newRotatedFixture(t)
-	f.Terdut.SetQuirks(standin.Quirks{ReverseOrder: true, MaxRows: 1})
+	f.Terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: true, MaxRows: 1})
 	expectRetirement(f)
 }
 
 func TestADeletionRevokesARetiringKeyThatACutListLacks(t *testing.T) {
 	f := newRotatedFixture(t)
-	f.Terdut.SetQuirks(standin.Quirks{ReverseOrder: true, MaxRows: 1})
+	f.Terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: true, MaxRows: 1})
 	f.Delete(applied, revoke+"2", revoke+"1")
 }
 
 func TestAnIntegrationThatIsNotListedIsMadeAgainOnceItsKeyIsRefused(t *testing.T) {
 	f, _ := newFixture(t)
 	f.Ensure(applied, create)
-	show := f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams/{team}/integrations", Rewrite: func(string) string { return "[]" }})
+	show := f.Terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: "/api/teams/{team}/integrations", Rewrite: func(string) string { return "[]" }})
 	f.Ensure(v1alpha1.ReasonNotListed, create)
 	probe := "POST /api/integrations/" + f.Payments().Integrations[1].Key + "/alertmanager"
 	f.Ensure(v1alpha1.ReasonNotListed, probe)
 	servicetest.Equal(t, "the alerts", f.Terdut.Snapshot().Alerts, nil)
 
 	show()
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Integrations = nil })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Team("payments").Integrations = nil })
 	f.Ensure(applied, probe, create)
 }

@@ -38,7 +38,7 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 		return plan.Result, err
 	}
 
-	repairs, drift := repairsIn(plan.Steps), &s.Memory.drift
+	repairs, drift := repairsIn(plan.Steps), &s.State.drift
 	drift.observe(s.DriftCheck, repairs)
 	switch {
 	case len(plan.Steps) == 0:
@@ -63,8 +63,8 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 	if len(plan.Steps) == 0 && plan.NotReady == nil {
 		markConfirmed(s.Status.Remote)
 	}
-	if s.Memory.WritePending(s.Now) {
-		plan.RequeueBy(s.Memory.pendingUntil) // An earlier write may yet land on top of this one.
+	if s.State.WriteInFlight(s.Now) {
+		plan.RequeueBy(s.State.inFlightUntil) // An earlier write may yet land on top of this one.
 	}
 	return plan.Result, cmp.Or(drift.conflict(), plan.NotReady)
 }
@@ -82,21 +82,21 @@ func (s Scope) Remove(ctx context.Context, planner Planner) error {
 	case err != nil:
 		return err
 	}
-	return cmp.Or(plan.NotReady, s.Memory.pendingError(s.Now))
+	return cmp.Or(plan.NotReady, s.State.inFlightError(s.Now))
 }
 
 func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, error) {
-	s.Memory.useLists(s.Inventory)
+	s.State.useLists(s.Inventory)
 	reader := &Reader{Fresh: fresh, scope: s}
 	if err := reader.confirmTeam(ctx); err != nil {
 		return Plan{}, err
 	}
 	plan, err := planner(ctx, reader)
 	if len(plan.Steps) == 0 && err == nil {
-		s.Memory.serverGeneration = s.ServerGeneration
+		s.State.serverGeneration = s.ServerGeneration
 	}
 	// What follows from an edit of the TerdutServer, such as a new webhookEndpoint, is no drift.
-	if last := s.Memory.serverGeneration; last != 0 && last != s.ServerGeneration {
+	if last := s.State.serverGeneration; last != 0 && last != s.ServerGeneration {
 		for i := range plan.Steps {
 			plan.Steps[i].Repair = false
 		}
@@ -119,7 +119,7 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 				refusal = cmp.Or(refusal, past.refusal)
 				continue
 			}
-			if err := past.note(step, s.take(ctx, step)); err != nil {
+			if err := past.note(step, s.execute(ctx, step)); err != nil {
 				return plan, err
 			}
 			tried[key], taken = past, append(taken, step)

@@ -19,15 +19,15 @@ type dial struct {
 	refusal error // A write fails.
 	writes  int
 
-	memory Memory
+	memory ObjectState
 	now    time.Time
 	status v1alpha1.ManagedStatus
 }
 
 var anyList = &inventory.Shared[string]{}
 
-func newScope(memory *Memory, status *v1alpha1.ManagedStatus) Scope {
-	return Scope{Memory: memory, Status: status, Events: &EventRecorder{}, Save: func(context.Context) error { return nil }}
+func newScope(memory *ObjectState, status *v1alpha1.ManagedStatus) Scope {
+	return Scope{State: memory, Status: status, Events: &EventRecorder{}, Save: func(context.Context) error { return nil }}
 }
 
 func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)} }
@@ -75,7 +75,7 @@ func TestAWriteThatDoesNotHoldIsNotRepeatedForAWhile(t *testing.T) {
 	d := newDial()
 	d.sticks = true
 	for range 10 {
-		d.memory = Memory{} // The pause outlives a restart.
+		d.memory = ObjectState{} // The pause outlives a restart.
 		d.expect(t, d.reconcile(time.Minute, false), v1alpha1.ReasonServerMismatch, 2)
 	}
 	d.sticks = false
@@ -133,7 +133,7 @@ func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 	step := func(subject string, err error) Step {
 		return Step{Verb: Update, Key: subject, Subject: subject, Changes: anyList, Write: func(context.Context) error { done = append(done, subject); return err }}
 	}
-	scope := newScope(&Memory{}, &v1alpha1.ManagedStatus{})
+	scope := newScope(&ObjectState{}, &v1alpha1.ManagedStatus{})
 	_, err := scope.Converge(t.Context(), func(context.Context, *Reader) (Plan, error) {
 		if len(done) > 0 {
 			return Plan{Steps: []Step{step("ada", rejection)}}, nil
@@ -147,10 +147,10 @@ func TestARejectedStepHoldsUpNoOther(t *testing.T) {
 
 func TestNothingIsGoneWhileAWriteIsPending(t *testing.T) {
 	lost, now := errors.New("no reply"), time.Now()
-	var memory Memory
-	memory.MarkWritePending(now, lost)
+	var memory ObjectState
+	memory.MarkWriteInFlight(now, lost)
 	for after, want := range map[time.Duration]error{terdut.RequestTimeout - 1: lost, terdut.RequestTimeout: nil} {
-		scope := Scope{Now: now.Add(after), Memory: &memory}
+		scope := Scope{Now: now.Add(after), State: &memory}
 		if err := scope.Remove(t.Context(), func(context.Context, *Reader) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
 			t.Errorf("after %s: got %v, want %v", after, err, want)
 		}
@@ -174,7 +174,7 @@ func TestAnIDIsTrustedByCreationTimeOrElseByName(t *testing.T) {
 
 func TestNothingIsWrittenUntilItsRecordIsSaved(t *testing.T) {
 	var status v1alpha1.ManagedStatus
-	scope := newScope(&Memory{}, &status)
+	scope := newScope(&ObjectState{}, &status)
 	scope.Save = func(context.Context) error {
 		if status.Remote.Pending != Digest("on") {
 			t.Errorf("saving %+v, which does not show the write", status.Remote)
@@ -182,7 +182,7 @@ func TestNothingIsWrittenUntilItsRecordIsSaved(t *testing.T) {
 		return ErrRetry
 	}
 	scope.Intend(v1alpha1.Identity{})
-	err := scope.take(t.Context(), Step{Expect: "on", Changes: anyList, Write: func(context.Context) error {
+	err := scope.execute(t.Context(), Step{Fingerprint: "on", Changes: anyList, Write: func(context.Context) error {
 		t.Error("it was written")
 		return nil
 	}})

@@ -56,10 +56,10 @@ func (r *Reader) ofTeam(err error) error {
 
 // notBefore gives the earliest moment at which a list may have been read and still be used for this plan.
 func (r *Reader) notBefore(driftCheck time.Time) time.Time {
-	memory := r.scope.Memory
+	memory := r.scope.State
 	limits := []time.Time{driftCheck, memory.missedBefore}
-	if !memory.WritePending(r.scope.Now) {
-		limits = append(limits, memory.pendingUntil) // A list from before then does not show whether the write took effect.
+	if !memory.WriteInFlight(r.scope.Now) {
+		limits = append(limits, memory.inFlightUntil) // A list from before then does not show whether the write took effect.
 	}
 	if r.Fresh && !r.scope.Stepped {
 		limits = append(limits, time.Now().Add(-inventory.Freshness))

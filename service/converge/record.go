@@ -55,7 +55,7 @@ func (s Scope) IntendSingleton(subject string, exists bool) {
 	}
 }
 
-// Confirm confirms a record if the Expect of its pending write is among what Terdut shows. It says whether the record
+// Confirm confirms a record if the Fingerprint of its pending write is among what Terdut shows. It says whether the record
 // is confirmed now.
 func Confirm(record *v1alpha1.Remote, shown ...string) bool {
 	if record.Pending != "" && slices.ContainsFunc(shown, func(text string) bool { return Digest(text) == record.Pending }) {

@@ -19,8 +19,8 @@ type Resource[T any] struct {
 	Noun string
 	// Name is the one that the spec wants or, in a deletion, the one in the record.
 	Name string
-	// Shows words a resource as the Expect of the steps that could have left it so.
-	Shows func(T) []string
+	// Fingerprints words a resource as the Fingerprint of the steps that could have left it so.
+	Fingerprints func(T) []string
 	// IsGone asks Terdut, without harm, whether a resource that the list leaves out has been deleted. It is nil where
 	// Terdut refuses a second resource of one name, since the create itself then asks.
 	IsGone func(context.Context, v1alpha1.Identity) bool
@@ -59,7 +59,7 @@ func (r Resource[T]) Find(index *inventory.Index[T]) (T, bool) {
 		r.Adopt(item)
 	}
 	identity := index.Identity(item)
-	Confirm(r.Scope.Status.Remote, r.Shows(item)...)
+	Confirm(r.Scope.Status.Remote, r.Fingerprints(item)...)
 	r.ForgetUnlisted(identity)
 
 	// A create that timed out can still take effect at any time, so every check looks for duplicates.
@@ -85,7 +85,7 @@ func (r Resource[T]) Adopt(item T) {
 
 func (r Resource[T]) found() {
 	identity := r.Scope.Recorded()
-	r.Scope.Memory.settle()
+	r.Scope.State.settle()
 	r.Scope.Events.Event(EventAdopted, fmt.Sprintf("Adopted %s %q, id %d", r.Noun, identity.Name, identity.ID))
 }
 
@@ -124,17 +124,17 @@ func (r Resource[T]) unowned(items []T) []T {
 
 // Creation gives the step that creates the resource, which is not safe to repeat. Until Terdut has answered, the record
 // holds only the name, by which the resource is found if the reply is lost.
-func (r Resource[T]) Creation(expect string, create func(context.Context) (T, error)) Step {
+func (r Resource[T]) Creation(fingerprint string, create func(context.Context) (T, error)) Step {
 	scope, replaced := r.Scope, r.Scope.Recorded()
 	owned := replaced.ID != 0 && !scope.Status.Remote.Unconfirmed
 	var created T
 	return Step{
-		Verb: Create, Key: r.Noun, Subject: r.Subject(), Repair: owned, Expect: expect, Changes: r.List.Named(r.Name),
+		Verb: Create, Key: r.Noun, Subject: r.Subject(), Repair: owned, Fingerprint: fingerprint, Changes: r.List.Named(r.Name),
 		Check: func(ctx context.Context) error {
 			if slices.Contains(scope.Status.Unlisted, replaced) && !r.mayReplaceUnlisted(ctx, replaced) {
 				return r.notListed(replaced)
 			}
-			return scope.Memory.pendingError(scope.Now)
+			return scope.State.inFlightError(scope.Now)
 		},
 		Record: func() {
 			if owned {
@@ -147,14 +147,14 @@ func (r Resource[T]) Creation(expect string, create func(context.Context) (T, er
 			created, err = create(ctx)
 			return err
 		},
-		Landed: func(ctx context.Context) error {
+		OnSuccess: func(ctx context.Context) error {
 			identity := r.List.Identity(created)
 			if identity.Name != "" && !owned {
 				r.List.Add(created)
 			}
 			identity.Name = cmp.Or(identity.Name, r.Name)
 			scope.Status.Remote.Identity = identity
-			scope.Memory.settle()
+			scope.State.settle()
 			if owned {
 				return r.checkReplacement(ctx, identity)
 			}
@@ -211,7 +211,7 @@ func (r Resource[T]) notListed(identity v1alpha1.Identity) error {
 // Remaining gives the resources of a record that may still exist, and that the object has the right to delete.
 // Absence from the list does not prove that one is gone, so it counts until Terdut has answered its deletion.
 func (r Resource[T]) Remaining(index *inventory.Index[T], record v1alpha1.Record) (remaining []v1alpha1.Identity) {
-	made := func(item T) bool { return Confirm(new(record.Remote), r.Shows(item)...) }
+	made := func(item T) bool { return Confirm(new(record.Remote), r.Fingerprints(item)...) }
 	identities := record.Others
 	recorded, listed := index.ByID(record.ID)
 	if record.ID == 0 {
@@ -238,7 +238,7 @@ func (r Resource[T]) Remaining(index *inventory.Index[T], record v1alpha1.Record
 
 // WasDeleted says whether Terdut has answered a deletion of the resource, with success or with a 404.
 func (r Resource[T]) WasDeleted(identity v1alpha1.Identity) bool {
-	return slices.Contains(r.Scope.Memory.deleted, identity)
+	return slices.Contains(r.Scope.State.deleted, identity)
 }
 
 // Deletions gives a delete step for each of the resources.
@@ -250,7 +250,7 @@ func (r Resource[T]) Deletions(identities []v1alpha1.Identity, remove func(ctx c
 			Write: func(ctx context.Context) error {
 				err := remove(ctx, identity.ID)
 				if err == nil || NotThere(err) {
-					r.Scope.Memory.deleted = append(r.Scope.Memory.deleted, identity)
+					r.Scope.State.deleted = append(r.Scope.State.deleted, identity)
 				}
 				return err
 			},

@@ -10,8 +10,8 @@ import (
 type Result struct {
 	// Summary says what is in place, for an object that is ready.
 	Summary string
-	// Activity is nil when the kind has no Active condition, or the reconcile ended before it could tell.
-	Activity *Activity
+	// ActiveCondition is nil when the kind has no Active condition, or the reconcile ended before it could tell.
+	Active *ActiveCondition
 	// RequeueAt, if set, is when the desired state changes without an edit, such as at the end of a pause.
 	RequeueAt time.Time
 }

@@ -35,8 +35,8 @@ type Scope struct {
 
 	// Status points into the object, so changes to it are saved with the object's status.
 	Status *v1alpha1.ManagedStatus
-	// Memory lasts from one reconcile to the next, but not over a restart.
-	Memory *Memory
+	// State lasts from one reconcile to the next, but not over a restart.
+	State  *ObjectState
 	Events *EventRecorder
 	// Save stores the status now, so that a crash cannot lose track of the write that follows.
 	Save func(context.Context) error

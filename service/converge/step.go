@@ -32,23 +32,23 @@ type Step struct {
 	Detail string
 	// Repair says that the spec had been applied, and the server has drifted from it since.
 	Repair bool
-	// Expect is what Terdut will show once the write has landed; see Confirm. It holds no secret.
-	Expect string
+	// Fingerprint is what Terdut will show once the write has landed; see Confirm. It holds no secret.
+	Fingerprint string
 	// Changes is what the write changes in Terdut's lists. It is nil for a write to Kubernetes, whose reply serves as
 	// the read-back: Write then returns a ServerMismatch if the reply differs.
 	Changes inventory.Part
 
 	// These run in turn, and all but Write may be nil. Check can call the write off. Record notes it in the status,
-	// which is then saved. Landed runs if the write succeeded.
-	Check  func(context.Context) error
-	Record func()
-	Write  func(context.Context) error
-	Landed func(context.Context) error
+	// which is then saved. OnSuccess runs if the write succeeded.
+	Check     func(context.Context) error
+	Record    func()
+	Write     func(context.Context) error
+	OnSuccess func(context.Context) error
 }
 
-// take is the only way in which anything is written. It saves the record first, so that whatever happens next, a
+// execute is the only way in which anything is written. It saves the record first, so that whatever happens next, a
 // deletion knows what the object may have made.
-func (s Scope) take(ctx context.Context, step Step) error {
+func (s Scope) execute(ctx context.Context, step Step) error {
 	if step.Check != nil {
 		if err := step.Check(ctx); err != nil {
 			return err
@@ -64,11 +64,11 @@ func (s Scope) take(ctx context.Context, step Step) error {
 	err := step.Write(ctx)
 	if !step.inKubernetes() {
 		step.Changes.Invalidate()
-		s.Memory.wroteAt = time.Now()
+		s.State.wroteAt = time.Now()
 	}
 	switch {
 	case mayHaveApplied(err):
-		s.Memory.MarkWritePending(time.Now(), err)
+		s.State.MarkWriteInFlight(time.Now(), err)
 		return err
 	case err != nil:
 		undoRecord()
@@ -76,8 +76,8 @@ func (s Scope) take(ctx context.Context, step Step) error {
 	}
 
 	markConfirmed(s.Status.Remote)
-	if step.Landed != nil {
-		if err := step.Landed(ctx); err != nil {
+	if step.OnSuccess != nil {
+		if err := step.OnSuccess(ctx); err != nil {
 			return err
 		}
 	}
@@ -91,8 +91,8 @@ func (s Scope) record(step Step) (undo func()) {
 	if step.Record != nil {
 		step.Record()
 	}
-	if intent := s.Status.Remote; intent != nil && intent.Unconfirmed && step.Expect != "" {
-		intent.Pending = Digest(step.Expect)
+	if intent := s.Status.Remote; intent != nil && intent.Unconfirmed && step.Fingerprint != "" {
+		intent.Pending = Digest(step.Fingerprint)
 	}
 	return func() { s.Status.Remote, s.Status.Unlisted = remote, unlisted }
 }

@@ -45,7 +45,7 @@ func teamsByAlert(ctx context.Context, scope converge.Scope, alerts inventory.Al
 
 // teamsByMatcher covers the switches of every team that the key can see, whoever made them.
 func teamsByMatcher(ctx context.Context, scope converge.Scope) (map[string][]int64, error) {
-	listed, err := converge.Evidence(ctx, scope, &scope.Inventory.Teams.Shared, scope.ServerDriftCheck)
+	listed, err := converge.CachedList(ctx, scope, &scope.Inventory.Teams.Shared, scope.ServerDriftCheck)
 	teams := scope.Inventory.KnownTeams()
 	switch {
 	case err == nil:
@@ -60,7 +60,7 @@ func teamsByMatcher(ctx context.Context, scope converge.Scope) (map[string][]int
 	byMatcher := map[string][]int64{}
 	for id, lists := range teams {
 		// Going an interval back reuses the list that the team's own drift check has read.
-		switches, err := converge.Evidence(ctx, scope, &lists.Switches.Shared, scope.ServerDriftCheck.Add(-scope.Interval))
+		switches, err := converge.CachedList(ctx, scope, &lists.Switches.Shared, scope.ServerDriftCheck.Add(-scope.Interval))
 		if converge.Unlistable(err) || converge.NotThere(err) {
 			continue
 		}

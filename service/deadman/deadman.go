@@ -49,7 +49,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		})
 
 		if !found {
-			plan.Steps = []converge.Step{resource.Creation(spell(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
+			plan.Steps = []converge.Step{resource.Creation(fingerprint(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
 				created, err := scope.Client.CreateSwitch(ctx, scope.Team.ID, desired.SwitchSettings)
 				written = err == nil
 				return created, err
@@ -63,7 +63,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
 			plan.Steps = []converge.Step{{
 				Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-				Repair: desired.isApplied(status), Expect: spell(desired.SwitchSettings), Changes: resource.Part(observed),
+				Repair: desired.isApplied(status), Fingerprint: fingerprint(desired.SwitchSettings), Changes: resource.Part(observed),
 				Record: func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSwitch{}) }, // See Migrate.
 				Write: func(ctx context.Context) error {
 					err := scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
@@ -79,7 +79,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 		return plan, nil
 	})
 	if seen != nil {
-		result.Activity = activity(ctx, scope, *seen, obj)
+		result.Active = activity(ctx, scope, *seen, obj)
 	}
 	return result, err
 }
@@ -135,7 +135,7 @@ func OrphanWarning(obj *v1alpha1.TerdutDeadmanSwitch) string {
 func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Switch] {
 	return converge.Resource[terdut.Switch]{
 		Scope: scope, List: scope.Lists().Switches, Noun: "switch", Name: name,
-		Shows: func(observed terdut.Switch) []string { return []string{spell(observed.SwitchSettings)} },
+		Fingerprints: func(observed terdut.Switch) []string { return []string{fingerprint(observed.SwitchSettings)} },
 	}
 }
 

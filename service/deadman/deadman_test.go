@@ -8,7 +8,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -33,8 +33,8 @@ func (f fixture) pauseFor(d time.Duration) {
 	f.Object.Spec.PauseUntil = v1alpha1.Timestamp(f.Now.Add(d).Format(time.RFC3339Nano))
 }
 
-func (f fixture) edit(change func(*standin.Team)) {
-	f.Terdut.Edit(func(s *standin.State) { change(s.Team("payments")) })
+func (f fixture) edit(change func(*faketerdut.Team)) {
+	f.Terdut.Edit(func(s *faketerdut.State) { change(s.Team("payments")) })
 }
 
 func TestARunningPauseIsQuietUntilItsEndWhateverHappensToTheObject(t *testing.T) {
@@ -57,7 +57,7 @@ func TestARunningPauseIsQuietUntilItsEndWhateverHappensToTheObject(t *testing.T)
 			f.pauseFor(3 * time.Hour)
 		}, []string{put}, 3 * time.Hour},
 		"the same, where alerts cannot be read": {func(f fixture) {
-			f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusForbidden})
+			f.Terdut.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusForbidden})
 			f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
 			f.pauseFor(3 * time.Hour)
 		}, []string{put}, 3 * time.Hour},
@@ -90,11 +90,11 @@ func TestAPauseIsShownOnlyOnceReadBackAndIsNotSentTwice(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
 	f.pauseFor(time.Hour)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
 	f.Ensure(v1alpha1.ReasonRejected, put)
 	servicetest.Equal(t, "the pause shown", f.Object.Status.LastApplied.Pause, v1alpha1.AppliedPause{})
 
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Drop: true})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Drop: true})
 	f.Ensure(v1alpha1.ReasonUnreachable, put)
 	f.Wait(time.Minute)
 	f.Ensure(applied)
@@ -103,8 +103,8 @@ func TestAPauseIsShownOnlyOnceReadBackAndIsNotSentTwice(t *testing.T) {
 
 func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
 	f := newFixture(t)
-	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 	f.Restart()
@@ -116,25 +116,25 @@ func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
 
 func TestASwitchThatIsNotListedIsMadeAgainOnceTerdutSaysThatItIsGone(t *testing.T) {
 	f := newFixture(t)
-	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusNotFound, Body: "a proxy's"})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusNotFound, Body: "a proxy's"})
 	f.Ensure(v1alpha1.ReasonNotListed, probe)
 
-	f.Terdut.SetQuirks(standin.Quirks{})
-	f.edit(func(team *standin.Team) { team.Switches = team.Switches[:1] })
+	f.Terdut.SetQuirks(faketerdut.Quirks{})
+	f.edit(func(team *faketerdut.Team) { team.Switches = team.Switches[:1] })
 	f.Ensure(applied, probe, post)
 	servicetest.Equal(t, "status.unlisted", len(f.Object.Status.Unlisted), 0)
 }
 
 func TestAServerThatDeniesWhatItHasMadeGetsNoEndlessCopies(t *testing.T) {
 	f := newFixture(t)
-	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Status: http.StatusNotFound, Body: `{"error":"no such switch"}`})
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Status: http.StatusNotFound, Body: `{"error":"no such switch"}`})
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 	for id := 3; id <= 10; id++ {
@@ -146,14 +146,14 @@ func TestAServerThatDeniesWhatItHasMadeGetsNoEndlessCopies(t *testing.T) {
 func TestASwitchThatIsNotListedIsDeletedByItsID(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
-	f.edit(func(team *standin.Team) { team.Switches = nil })
+	f.edit(func(team *faketerdut.Team) { team.Switches = nil })
 	f.Delete(applied, remove+"1")
 }
 
 func TestATeamThatTheKeyCannotSeeIsNotGone(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
-	f.edit(func(team *standin.Team) { team.Hidden = true })
+	f.edit(func(team *faketerdut.Team) { team.Hidden = true })
 	f.Delete(v1alpha1.ReasonNotListed)
 	f.Terdut.Reset()
 	f.Delete(applied)
@@ -161,14 +161,14 @@ func TestATeamThatTheKeyCannotSeeIsNotGone(t *testing.T) {
 
 func TestACreateThatLandsAfterItsRetryIsWarnedOfOnce(t *testing.T) {
 	f := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
 	f.Ensure(v1alpha1.ReasonServerError, post)
 	f.Ensure(v1alpha1.ReasonServerError)
 	f.Wait(2 * terdut.RequestTimeout)
 	f.Ensure(applied, post)
 
-	f.edit(func(team *standin.Team) {
-		team.Switches = append(team.Switches, standin.Switch{Name: team.Switches[0].Name})
+	f.edit(func(team *faketerdut.Team) {
+		team.Switches = append(team.Switches, faketerdut.Switch{Name: team.Switches[0].Name})
 	})
 	f.Ensure(applied)
 	servicetest.Equal(t, "the events", f.Events, []string{
@@ -181,7 +181,7 @@ func TestACreateThatLandsAfterItsRetryIsWarnedOfOnce(t *testing.T) {
 
 func TestACreateWhoseReplyIsLostIsFoundByTheNameThatItWasSentWith(t *testing.T) {
 	f := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Drop: true})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Drop: true})
 	f.Ensure(v1alpha1.ReasonUnreachable, post)
 	f.Object.Spec.Name = "renamed"
 	f.Ensure(applied, put)
@@ -204,18 +204,18 @@ func TestACreateThatACrashCutOffIsFoundWhateverTheSpecSaysByThen(t *testing.T) {
 
 func TestASwitchMadeByHandIsDeletedOnlyOnceAWriteHasLanded(t *testing.T) {
 	for name, c := range map[string]struct {
-		fault   standin.Fault
+		fault   faketerdut.Fault
 		reason  string
 		deletes []string
 	}{
-		"refused":            {standin.Fault{Status: http.StatusBadRequest}, v1alpha1.ReasonRejected, nil},
-		"lost":               {standin.Fault{Status: http.StatusBadGateway}, v1alpha1.ReasonServerError, nil},
-		"its reply was lost": {standin.Fault{Drop: true}, v1alpha1.ReasonUnreachable, []string{remove + "1"}},
+		"refused":            {faketerdut.Fault{Status: http.StatusBadRequest}, v1alpha1.ReasonRejected, nil},
+		"lost":               {faketerdut.Fault{Status: http.StatusBadGateway}, v1alpha1.ReasonServerError, nil},
+		"its reply was lost": {faketerdut.Fault{Drop: true}, v1alpha1.ReasonUnreachable, []string{remove + "1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			f.edit(func(team *standin.Team) {
-				team.Switches = []standin.Switch{{Name: "monitoring/prometheus", Matcher: "by=hand", TimeoutSeconds: 60}}
+			f.edit(func(team *faketerdut.Team) {
+				team.Switches = []faketerdut.Switch{{Name: "monitoring/prometheus", Matcher: "by=hand", TimeoutSeconds: 60}}
 			})
 			c.fault.Method = http.MethodPut
 			f.Terdut.Inject(c.fault)
@@ -228,7 +228,7 @@ func TestASwitchMadeByHandIsDeletedOnlyOnceAWriteHasLanded(t *testing.T) {
 
 func TestARefusedCreateLeavesNoRecord(t *testing.T) {
 	f := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusForbidden, Body: `{"error":"no"}`})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Status: http.StatusForbidden, Body: `{"error":"no"}`})
 	f.Ensure(v1alpha1.ReasonUnauthorized, post)
 	servicetest.Equal(t, "the record", f.Object.Status.Remote, nil)
 }
@@ -246,21 +246,21 @@ func TestAHandEditBeforeTheReadBackIsRepaired(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
 	f.Object.Spec.Timeout = "1m"
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Hook: func() {
-		f.edit(func(team *standin.Team) { team.Switches[0].Severity = "info" })
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Hook: func() {
+		f.edit(func(team *faketerdut.Team) { team.Switches[0].Severity = "info" })
 	}})
 	f.Ensure(applied, put, put)
 }
 
 func TestAFailedReadAfterAReplacementMakesNoThirdCopy(t *testing.T) {
 	f := newFixture(t)
-	f.edit(func(team *standin.Team) {
-		team.Switches = []standin.Switch{{Name: "other", Matcher: "a=b", TimeoutSeconds: 60, Severity: "critical"}}
+	f.edit(func(team *faketerdut.Team) {
+		team.Switches = []faketerdut.Switch{{Name: "other", Matcher: "a=b", TimeoutSeconds: 60, Severity: "critical"}}
 	})
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
 	f.Ensure(applied, post)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Hook: func() {
-		f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams/1/deadman/switches", Times: 1, Status: http.StatusInternalServerError})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Hook: func() {
+		f.Terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: "/api/teams/1/deadman/switches", Times: 1, Status: http.StatusInternalServerError})
 	}})
 	f.Ensure(v1alpha1.ReasonServerError, post)
 	f.Wait(time.Minute)
@@ -271,9 +271,9 @@ func TestAFailedReadAfterAReplacementMakesNoThirdCopy(t *testing.T) {
 func TestASwitchThatIsGoneNeedsNoBodyInItsNotFound(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, post)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodDelete, Status: http.StatusNotFound})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodDelete, Status: http.StatusNotFound})
 	f.Delete(v1alpha1.ReasonUnsupported, remove+"1", remove+"1") // It is still listed.
-	f.edit(func(team *standin.Team) { team.Switches = nil })
+	f.edit(func(team *faketerdut.Team) { team.Switches = nil })
 	f.Restart()
 	f.Delete(applied, remove+"1")
 }
@@ -292,14 +292,14 @@ func TestASwitchThatAnEarlierReleaseOnlyFoundIsNotItsOwn(t *testing.T) {
 
 func TestAnUnlistedSwitchsIDThatHasBeenReusedIsNotWrittenTo(t *testing.T) {
 	f := newFixture(t)
-	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 1})
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 
-	f.Terdut.SetQuirks(standin.Quirks{})
+	f.Terdut.SetQuirks(faketerdut.Quirks{})
 	f.Wait(time.Minute)
-	f.edit(func(team *standin.Team) { team.Switches = []standin.Switch{{ID: 3, Name: "another"}} })
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{ID: 3, Name: "another"}} })
 	f.Ensure(applied, post)
 }
 
@@ -310,7 +310,7 @@ func TestAPauseThatIsExtendedWithoutAStatusOutlastsAFailedWrite(t *testing.T) {
 	f.Wait(3 * time.Hour)
 	f.Object.Status = v1alpha1.TerdutDeadmanSwitchStatus{}
 	f.pauseFor(3 * time.Hour)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
 	f.Ensure(v1alpha1.ReasonRejected, put)
 	f.Ensure(applied, put)
 }

@@ -125,15 +125,15 @@ func (d desiredSwitch) compare(observed terdut.SwitchSettings) converge.Differen
 		differences.Compare("matcher", observed.Matcher, d.Matcher)
 	}
 	if observed.TimeoutSeconds != d.TimeoutSeconds {
-		differences.Compare("timeout", converge.Seconds(observed.TimeoutSeconds), d.spellTimeout())
+		differences.Compare("timeout", converge.Seconds(observed.TimeoutSeconds), d.formatTimeout())
 	}
 	differences.Compare("severity", observed.Severity, d.Severity)
 	return differences
 }
 
-// spellTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
+// formatTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
 // message of a suspended switch stays the same.
-func (d desiredSwitch) spellTimeout() string {
+func (d desiredSwitch) formatTimeout() string {
 	if d.pause.Until == "" {
 		return converge.Seconds(d.TimeoutSeconds)
 	}
@@ -163,7 +163,7 @@ func (d desiredSwitch) pauseNote() string {
 	}
 }
 
-// spell words a switch for a step's Expect.
-func spell(s terdut.SwitchSettings) string {
+// fingerprint describes a switch in the format of Step.Fingerprint.
+func fingerprint(s terdut.SwitchSettings) string {
 	return fmt.Sprintf("%q %q %d %q", s.Name, bareTerms(s.Matcher), s.TimeoutSeconds, s.Severity)
 }

@@ -31,11 +31,11 @@ type Heartbeat struct {
 	Advice string
 }
 
-// Activity says whether Terdut has received the heartbeat within the timeout, and gives the alerts
+// ActiveCondition says whether Terdut has received the heartbeat within the timeout, and gives the alerts
 // that it came in, newest first. While the answer stays the same, so does the message.
-func (h Heartbeat) Activity(ctx context.Context, scope converge.Scope) (activity *converge.Activity, recent []*terdut.Alert) {
+func (h Heartbeat) ActiveCondition(ctx context.Context, scope converge.Scope) (activity *converge.ActiveCondition, recent []*terdut.Alert) {
 	const question = "whether the heartbeat arrives"
-	alerts, err := converge.Evidence(ctx, scope, scope.Inventory.Alerts, scope.ServerDriftCheck)
+	alerts, err := converge.CachedList(ctx, scope, scope.Inventory.Alerts, scope.ServerDriftCheck)
 	if err != nil {
 		return converge.CannotTell(question, err), nil
 	}
@@ -86,7 +86,7 @@ func (h Heartbeat) switchMadeAt() time.Time {
 }
 
 // activity judges the switch as Terdut holds it, so its timeout includes any pause.
-func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *converge.Activity {
+func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *converge.ActiveCondition {
 	if observed.ID == 0 {
 		return converge.Inactive("Terdut does not list the switch; see the Ready condition")
 	}
@@ -101,7 +101,7 @@ func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch,
 	activity, recent := Heartbeat{
 		Labels: wanted, Timeout: time.Duration(observed.TimeoutSeconds) * time.Second, Switch: obj.Status.Remote,
 		Advice: "Check that an alert with the matcher's labels is firing, and that Alertmanager routes it to this team's webhook",
-	}.Activity(ctx, scope)
+	}.ActiveCondition(ctx, scope)
 	differing := differingLabels(recent)
 	if len(differing) > 0 {
 		warning := "Several alerts feed this switch, so one that lives may hide one that dies. They differ in " +

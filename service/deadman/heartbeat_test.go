@@ -13,7 +13,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -40,13 +40,13 @@ func (f fixture) list(alerts ...listed) (undo func()) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	return f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusOK, Body: string(body)})
+	return f.Terdut.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusOK, Body: string(body)})
 }
 
 func (f fixture) activityIs(reason, phrase string) {
 	f.Helper()
-	servicetest.Equal(f, "the reason of "+f.Result.Activity.Message, f.Result.Activity.Reason, reason)
-	servicetest.Says(f, f.Result.Activity.Message, phrase)
+	servicetest.Equal(f, "the reason of "+f.Result.Active.Message, f.Result.Active.Reason, reason)
+	servicetest.Says(f, f.Result.Active.Message, phrase)
 }
 
 // adopt leaves the object with a switch that it did not make, for which a heartbeat of any age counts.
@@ -94,7 +94,7 @@ func TestActiveSaysWhetherTheHeartbeatArrives(t *testing.T) {
 }
 
 func TestAListThatTellsNothingLeavesActiveUnknownAndTheSwitchReady(t *testing.T) {
-	for reason, faults := range map[string][]standin.Fault{
+	for reason, faults := range map[string][]faketerdut.Fault{
 		v1alpha1.ReasonUnsupported:  {{Status: http.StatusNotFound}, {Status: http.StatusOK, Body: `[{"id":1,"labels":{"alertname":"Watchdog"}}]`}},
 		v1alpha1.ReasonUnauthorized: {{Status: http.StatusForbidden, Body: `{"error":"no"}`}},
 		v1alpha1.ReasonServerError:  {{Status: http.StatusBadGateway}},
@@ -116,7 +116,7 @@ func TestTheLastGoodListOfAlertsStandsForAFewIntervals(t *testing.T) {
 	f.adopt()
 	undo()
 
-	f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusBadGateway})
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusBadGateway})
 	f.Ensure(applied)
 	f.activityIs(v1alpha1.ReasonActive, "arrives")
 	f.Interval = time.Nanosecond
@@ -145,11 +145,11 @@ func TestAnAlertWithoutATeamCountsOnlyIfNoOtherTeamWaitsForIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			f.Object.Spec.Matcher = beat
-			f.Terdut.Edit(func(s *standin.State) {
-				s.Teams = append(s.Teams, standin.Team{Name: "search", Switches: []standin.Switch{{Name: "theirs", Matcher: c.others, TimeoutSeconds: 60}}})
+			f.Terdut.Edit(func(s *faketerdut.State) {
+				s.Teams = append(s.Teams, faketerdut.Team{Name: "search", Switches: []faketerdut.Switch{{Name: "theirs", Matcher: c.others, TimeoutSeconds: 60}}})
 			})
 			if c.status != 0 {
-				f.Terdut.Inject(standin.Fault{Route: "/api/teams/2/deadman/switches", Status: c.status, Body: `{"error":"no"}`})
+				f.Terdut.Inject(faketerdut.Fault{Route: "/api/teams/2/deadman/switches", Status: c.status, Body: `{"error":"no"}`})
 			}
 			f.list(c.alerts...)
 			f.adopt()
@@ -177,7 +177,7 @@ func TestTwoSendersAreWarnedOfOnceAndWithoutTheirValues(t *testing.T) {
 	f.Ensure(applied)
 	f.activityIs(v1alpha1.ReasonActive, `differ in "cluster", "pod"`)
 	servicetest.Says(t, f.Events[0], "SeveralSenders: ")
-	servicetest.Equal(t, "a value is shown", strings.Contains(f.Events[0]+f.Result.Activity.Message, "secret"), false)
+	servicetest.Equal(t, "a value is shown", strings.Contains(f.Events[0]+f.Result.Active.Message, "secret"), false)
 	f.Restart()
 	f.Ensure(applied)
 	servicetest.Equal(t, "the events after a restart", f.Events, nil)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -29,7 +29,7 @@ func planPause(t *testing.T) fixture {
 	servicetest.Says(t, f.Result.Summary, "to be paused from "+start.Format(time.RFC3339))
 
 	f.Wait(time.Second)
-	f.edit(func(team *standin.Team) { team.Switches[0].LastHeartbeat = f.Now })
+	f.edit(func(team *faketerdut.Team) { team.Switches[0].LastHeartbeat = f.Now })
 	return f
 }
 

@@ -6,24 +6,26 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // lastBeat makes this the moment at which the heartbeat last arrived.
 func (f fixture) lastBeat(at time.Time) {
-	f.Terdut.Edit(func(s *standin.State) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
 		s.Team("payments").Switches[0].LastHeartbeat = at
-		s.Alerts = []standin.Alert{{TeamID: 1, Labels: map[string]string{"alertname": "Watchdog"}, Status: "firing", ReceivedAt: at}}
+		s.Alerts = []faketerdut.Alert{{TeamID: 1, Labels: map[string]string{"alertname": "Watchdog"}, Status: "firing", ReceivedAt: at}}
 	})
 	f.Restart() // Lists age by the wall clock.
 }
 
 func TestAGeneratedSwitchGoesAfterItsLastHeartbeatAndBeforeItCanFire(t *testing.T) {
 	const s = time.Second
-	withoutTeams := func(f fixture) { f.Terdut.SetQuirks(standin.Quirks{AlertsWithoutTeam: true}) }
-	unreadable := func(f fixture) { f.Terdut.Inject(standin.Fault{Route: "/api/alerts", Status: http.StatusBadGateway}) }
+	withoutTeams := func(f fixture) { f.Terdut.SetQuirks(faketerdut.Quirks{AlertsWithoutTeam: true}) }
+	unreadable := func(f fixture) {
+		f.Terdut.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusBadGateway})
+	}
 	for name, c := range map[string]struct {
 		prepare func(fixture)
 		// Both count from when the deletion falls due.

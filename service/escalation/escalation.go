@@ -51,7 +51,7 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		converge.Confirm(status.Remote, digest(observed))
 		status.GoneUsers = resolver.Gone()
 		plan.NotReady = resolver.Missing("the ladder in Terdut is left as it was")
-		plan.Activity = activity(ctx, scope, today, desired, resolver)
+		plan.Active = activity(ctx, scope, today, desired, resolver)
 		if plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
@@ -62,19 +62,19 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 			plan.Steps, plan.Summary = nil, fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
-		plan.Activity = converge.Worst(plan.Activity, converge.CannotTell("whom the ladder would page", errNotApplied))
+		plan.Active = converge.Worst(plan.Active, converge.CannotTell("whom the ladder would page", errNotApplied))
 		step := store(scope, converge.Update, desired.Escalation)
 		step.Detail = differences.String()
-		step.Repair = last.Digest == step.Expect
+		step.Repair = last.Digest == step.Fingerprint
 		step.Record = func() { status.LastApplied = last } // See Migrate.
-		step.Landed = func(context.Context) error {
+		step.OnSuccess = func(context.Context) error {
 			last.NextOnCall = desired.nextLevels
 			return nil
 		}
 		if len(observed.Levels) == 0 {
 			step.Verb, step.Detail = converge.Create, ""
 		}
-		if step.Repair || len(plan.Steps) > 0 && plan.Steps[0].Expect == step.Expect {
+		if step.Repair || len(plan.Steps) > 0 && plan.Steps[0].Fingerprint == step.Fingerprint {
 			plan.Steps = nil // The spec is not new, so a hand-over needs no write of its own in case Terdut refuses it.
 		}
 		plan.Steps = append(plan.Steps, step)
@@ -112,18 +112,18 @@ func lastApplied(obj *v1alpha1.TerdutEscalationRule) *v1alpha1.AppliedEscalation
 
 func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) converge.Step {
 	return converge.Step{
-		Verb: verb, Key: "ladder", Subject: subject, Expect: digest(ladder), Changes: scope.Lists().Escalation,
+		Verb: verb, Key: "ladder", Subject: subject, Fingerprint: digest(ladder), Changes: scope.Lists().Escalation,
 		Write: func(ctx context.Context) error { return scope.Client.SetEscalation(ctx, scope.Team.ID, ladder) },
 	}
 }
 
 // activity says whether the named users and, if a level pages whoever is on call, today's user can be paged. A failure to
 // read the schedule is reported only here, so that the ladder is still applied.
-func activity(ctx context.Context, scope converge.Scope, today roster, desired desiredLadder, resolver *people.Resolver) *converge.Activity {
+func activity(ctx context.Context, scope converge.Scope, today roster, desired desiredLadder, resolver *people.Resolver) *converge.ActiveCondition {
 	gaps := desired.doubts
-	var unknown *converge.Activity
+	var unknown *converge.ActiveCondition
 	if desired.pagesOnCall {
-		days, err := converge.Evidence(ctx, scope, scope.Lists().Schedule(scope.Now), scope.DriftCheck)
+		days, err := converge.CachedList(ctx, scope, scope.Lists().Schedule(scope.Now), scope.DriftCheck)
 		switch holder := people.OnCall(days, scope.Now); {
 		case err != nil:
 			unknown = converge.CannotTell("who is on call", err)
@@ -146,5 +146,5 @@ func activity(ctx context.Context, scope converge.Scope, today roster, desired d
 	if desired.FallbackTopic != "" && !terdut.IsTopic(desired.FallbackTopic) {
 		gaps = append(gaps, "ntfy refuses the fallback topic")
 	}
-	return converge.Worst(resolver.Activity(gaps...), unknown)
+	return converge.Worst(resolver.ActiveCondition(gaps...), unknown)
 }

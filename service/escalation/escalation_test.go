@@ -9,7 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -28,20 +28,20 @@ func newFixture(t *testing.T) *servicetest.Fixture[*v1alpha1.TerdutEscalationRul
 func TestAMissingUserLeavesTheLadderAndNoOtherLetterCaseStandsIn(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied, put)
-	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users[1:], faketerdut.User{Username: "Ada"}) })
 	f.Ensure(v1alpha1.ReasonMissingUsers)
-	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Missing users: [ada], Nobody is on call today")
+	servicetest.Equal(t, "Active", f.Result.Active.Message, "Missing users: [ada], Nobody is on call today")
 }
 
 func TestADeletionWaitsForALadderThatLandsLate(t *testing.T) {
 	f := newFixture(t)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusGatewayTimeout})
 	f.Ensure(v1alpha1.ReasonServerError, put)
 	f.Object.Spec.RepeatCount = 3
 	f.Delete(v1alpha1.ReasonServerError)
 
-	f.Terdut.Edit(func(s *standin.State) {
-		s.Team("payments").Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: 1}, {Kind: "oncall"}}}}
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		s.Team("payments").Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: 1}, {Kind: "oncall"}}}}
 	})
 	f.Wait(2 * terdut.RequestTimeout)
 	f.Delete(applied, put)
@@ -49,10 +49,10 @@ func TestADeletionWaitsForALadderThatLandsLate(t *testing.T) {
 
 func TestALadderThatWasNeverOursOutlivesTheObject(t *testing.T) {
 	f := newFixture(t)
-	f.Terdut.Edit(func(s *standin.State) {
-		s.Team("payments").Escalation.Levels = []standin.Level{{TimeoutSeconds: 60, Targets: []standin.Target{{Kind: "oncall"}}}}
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		s.Team("payments").Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 60, Targets: []faketerdut.Target{{Kind: "oncall"}}}}
 	})
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
 	f.Ensure(v1alpha1.ReasonRejected, put)
 	f.Delete(applied)
 	f.Ensure(applied, put)
@@ -72,22 +72,22 @@ func TestTheOrderOfTargetsMeansNothingAndATopicIsNeverShown(t *testing.T) {
 func TestNextOnCallFollowsTheScheduleWithoutCountingAsDrift(t *testing.T) {
 	f := newFixture(t)
 	f.Object.Spec.Levels[0].Targets = []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}}
-	f.Terdut.Edit(func(s *standin.State) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
 		for i, user := range []int64{1, 1, 3, 2} {
-			s.Team("payments").Schedule = append(s.Team("payments").Schedule, standin.Shift{Date: f.Now.UTC().AddDate(0, 0, i).Format(time.DateOnly), UserID: user})
+			s.Team("payments").Schedule = append(s.Team("payments").Schedule, faketerdut.Shift{Date: f.Now.UTC().AddDate(0, 0, i).Format(time.DateOnly), UserID: user})
 		}
 	})
 	for day, c := range []struct {
-		target standin.Target
+		target faketerdut.Target
 		writes []string
 	}{
-		{standin.Target{Kind: "user", UserID: 3}, []string{put}},
-		{standin.Target{Kind: "user", UserID: 3}, nil},
-		{standin.Target{Kind: "user", UserID: 2}, []string{put}},
-		{standin.Target{Kind: "oncall"}, []string{put}},
+		{faketerdut.Target{Kind: "user", UserID: 3}, []string{put}},
+		{faketerdut.Target{Kind: "user", UserID: 3}, nil},
+		{faketerdut.Target{Kind: "user", UserID: 2}, []string{put}},
+		{faketerdut.Target{Kind: "oncall"}, []string{put}},
 	} {
 		f.Ensure(applied, c.writes...)
-		servicetest.Equal(t, fmt.Sprint("day ", day), f.Payments().Escalation.Levels[0].Targets, []standin.Target{c.target})
+		servicetest.Equal(t, fmt.Sprint("day ", day), f.Payments().Escalation.Levels[0].Targets, []faketerdut.Target{c.target})
 		servicetest.Equal(t, "drift", strings.Contains(fmt.Sprint(f.Events), "DriftRepaired"), false)
 		servicetest.Equal(t, "the next look", f.Result.RequeueAt.UTC().Format(time.DateTime), f.Now.UTC().AddDate(0, 0, 1).Format(time.DateOnly)+" 00:00:00")
 		f.Wait(24 * time.Hour)
@@ -117,9 +117,9 @@ func TestALadderThatAnEarlierReleaseOnlyLookedAtOrLostAWriteToIsNotItsOwn(t *tes
 func TestALadderThatTerdutDoesNotHoldIsNotActive(t *testing.T) {
 	f := newFixture(t)
 	f.Object.Spec.Levels[0].Targets = f.Object.Spec.Levels[0].Targets[:1]
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest})
 	f.Ensure(v1alpha1.ReasonRejected, put)
-	servicetest.Says(t, f.Result.Activity.Message, "Cannot tell")
+	servicetest.Says(t, f.Result.Active.Message, "Cannot tell")
 	f.Ensure(applied, put)
-	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
 }

@@ -109,7 +109,7 @@ func compare(observed, desired terdut.Escalation) converge.Differences {
 		has, wants := observed.Levels[i], desired.Levels[i]
 		differences.Compare(fmt.Sprintf("levels[%d].timeout", i), converge.Seconds(has.TimeoutSeconds), converge.Seconds(wants.TimeoutSeconds))
 		if !slices.Equal(asSet(has.Targets), asSet(wants.Targets)) {
-			differences.Compare(fmt.Sprintf("levels[%d].targets", i), spell(has.Targets), spell(wants.Targets))
+			differences.Compare(fmt.Sprintf("levels[%d].targets", i), formatTargets(has.Targets), formatTargets(wants.Targets))
 		}
 	}
 	return differences
@@ -121,7 +121,7 @@ func asSet(targets []terdut.Target) []terdut.Target {
 	}))
 }
 
-func spell(targets []terdut.Target) string {
+func formatTargets(targets []terdut.Target) string {
 	var words []string
 	for _, target := range asSet(targets) {
 		if target.Kind == terdut.TargetUser {

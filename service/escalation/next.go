@@ -86,7 +86,7 @@ func (r roster) handOver(scope converge.Scope, observed terdut.Escalation, level
 		ladder.Levels[i].Targets = r.existing(level.Targets)
 	}
 	step := store(scope, converge.Update, ladder)
-	step.Key, step.Detail = "next", fmt.Sprintf("NextOnCall is now %s", spell([]terdut.Target{r.next}))
+	step.Key, step.Detail = "next", fmt.Sprintf("NextOnCall is now %s", formatTargets([]terdut.Target{r.next}))
 	return []converge.Step{step}
 }
 

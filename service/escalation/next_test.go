@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
@@ -24,7 +24,7 @@ func named(username v1alpha1.Name) v1alpha1.Target {
 	return v1alpha1.Target{Type: v1alpha1.TargetUser, Username: username}
 }
 
-func user(id int64) standin.Target { return standin.Target{Kind: "user", UserID: id} }
+func user(id int64) faketerdut.Target { return faketerdut.Target{Kind: "user", UserID: id} }
 
 func level(targets ...v1alpha1.Target) v1alpha1.Level {
 	return v1alpha1.Level{Timeout: "5m", Targets: targets}
@@ -40,10 +40,10 @@ func newScheduled(t *testing.T, levels ...v1alpha1.Level) scheduled {
 		}
 		return func(username string) string { return doubts[username] }
 	}}
-	f.Terdut.Edit(func(s *standin.State) {
-		s.Users = append(s.Users, standin.User{Username: "bo", NtfyTopic: "bo-pages"})
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		s.Users = append(s.Users, faketerdut.User{Username: "bo", NtfyTopic: "bo-pages"})
 		for i := range 3 {
-			s.Teams[0].Schedule = append(s.Teams[0].Schedule, standin.Shift{Date: string(f.date(i)), UserID: int64(i + 1)})
+			s.Teams[0].Schedule = append(s.Teams[0].Schedule, faketerdut.Shift{Date: string(f.date(i)), UserID: int64(i + 1)})
 		}
 	})
 	return f
@@ -55,7 +55,7 @@ func (f scheduled) date(ahead int) v1alpha1.Date {
 
 func (f scheduled) awayToday(username v1alpha1.Name) { f.away[username] = true }
 
-func (f scheduled) expectLevel(i int, targets ...standin.Target) {
+func (f scheduled) expectLevel(i int, targets ...faketerdut.Target) {
 	f.Helper()
 	servicetest.Equal(f, "the targets", f.Payments().Escalation.Levels[i].Targets, targets)
 }
@@ -64,7 +64,7 @@ func TestNextOnCallPassesOverWhoeverCannotAnswerToday(t *testing.T) {
 	for name, befall := range map[string]func(scheduled){
 		"away": func(f scheduled) { f.awayToday("Grace") },
 		"deleted": func(f scheduled) {
-			f.Terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":1,"username":"ada"},{"id":3,"username":"linus"}]`})
+			f.Terdut.Inject(faketerdut.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":1,"username":"ada"},{"id":3,"username":"linus"}]`})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -75,7 +75,7 @@ func TestNextOnCallPassesOverWhoeverCannotAnswerToday(t *testing.T) {
 
 			f.awayToday("linus")
 			f.Ensure(applied, put)
-			f.expectLevel(0, standin.Target{Kind: "oncall"})
+			f.expectLevel(0, faketerdut.Target{Kind: "oncall"})
 		})
 	}
 }
@@ -102,12 +102,12 @@ func TestNextOnCallFollowsTheScheduleWhileTheRuleIsNotReady(t *testing.T) {
 func TestNextOnCallFollowsTheScheduleThoughANamedUserIsDeleted(t *testing.T) {
 	f := newScheduled(t, level(nextOnCallTarget), level(named("bo")))
 	f.Ensure(applied, put)
-	f.Terdut.Edit(func(s *standin.State) { s.Users = s.Users[:3] })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Users = s.Users[:3] })
 	f.Ensure(v1alpha1.ReasonMissingUsers)
 	f.Wait(24 * time.Hour)
 	f.Ensure(v1alpha1.ReasonMissingUsers, put)
 	f.expectLevel(0, user(3))
-	f.expectLevel(1, standin.Target{Kind: "oncall"})
+	f.expectLevel(1, faketerdut.Target{Kind: "oncall"})
 }
 
 func TestNextOnCallFollowsTheScheduleThoughTerdutRefusesAnEdit(t *testing.T) {
@@ -123,16 +123,16 @@ func TestNextOnCallFollowsTheScheduleThoughTerdutRefusesAnEdit(t *testing.T) {
 func TestALadderThatInsistsOnSomeoneWhoMayNotAnswerIsNotActive(t *testing.T) {
 	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}), level(named("grace")))
 	f.Ensure(applied, put)
-	servicetest.Equal(t, "at first", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Equal(t, "at first", f.Result.Active.Reason, v1alpha1.ReasonActive)
 
 	f.awayToday("grace")
 	f.Ensure(applied)
-	servicetest.Equal(t, "Active", f.Result.Activity.Message, "grace is in the ladder but is away")
+	servicetest.Equal(t, "Active", f.Result.Active.Message, "grace is in the ladder but is away")
 }
 
 func TestALadderIsNotActiveWhileADeletedUserHoldsToday(t *testing.T) {
 	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}))
-	f.Terdut.Inject(standin.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":2,"username":"grace"}]`})
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":2,"username":"grace"}]`})
 	f.Ensure(applied, put)
-	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Whoever is on call today is no longer a user")
+	servicetest.Equal(t, "Active", f.Result.Active.Message, "Whoever is on call today is no longer a user")
 }

@@ -60,7 +60,7 @@ func (r *Resolver) Gone() (gone []string) {
 	return gone
 }
 
-// Include makes Activity cover a user whom Terdut would page, even if the spec does not name them.
+// Include makes ActiveCondition cover a user whom Terdut would page, even if the spec does not name them.
 func (r *Resolver) Include(id int64) {
 	if user, ok := r.users.ByID(id); ok && !terdut.IsTopic(user.NtfyTopic) {
 		r.inactive.Insert(user.Username)
@@ -76,8 +76,8 @@ func (r *Resolver) Missing(consequence string) error {
 	return converge.Errorf(v1alpha1.ReasonMissingUsers, "Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
 }
 
-// Activity says whether every user can be paged. Gaps are further reasons to report Inactive, such as NobodyToday.
-func (r *Resolver) Activity(gaps ...string) *converge.Activity {
+// ActiveCondition says whether every user can be paged. Gaps are further reasons to report Inactive, such as NobodyToday.
+func (r *Resolver) ActiveCondition(gaps ...string) *converge.ActiveCondition {
 	var faults []string
 	if len(r.missing) > 0 {
 		faults = append(faults, "Missing users: "+bracketed(r.missing))
@@ -117,14 +117,14 @@ func TopicFault(user terdut.User) string {
 
 // ServerWideDoubt is for a team whose own schedule has nobody today. It is nil unless the server-wide schedule may
 // page someone instead: whether a server that has both falls back on it is not known.
-func ServerWideDoubt(ctx context.Context, scope converge.Scope) *converge.Activity {
+func ServerWideDoubt(ctx context.Context, scope converge.Scope) *converge.ActiveCondition {
 	const question = "who is on call"
-	days, err := converge.Evidence(ctx, scope, scope.Inventory.Team(terdut.ServerWide).Schedule(scope.Now), scope.ServerDriftCheck)
+	days, err := converge.CachedList(ctx, scope, scope.Inventory.Team(terdut.ServerWide).Schedule(scope.Now), scope.ServerDriftCheck)
 	holder := OnCall(days, scope.Now)
 	if converge.Unlistable(err) || converge.NotThere(err) || err == nil && holder == 0 {
 		return nil
 	}
-	users, usersErr := converge.Evidence(ctx, scope, &scope.Inventory.Users.Shared, scope.ServerDriftCheck)
+	users, usersErr := converge.CachedList(ctx, scope, &scope.Inventory.Users.Shared, scope.ServerDriftCheck)
 	if err := cmp.Or(err, usersErr); err != nil {
 		return converge.CannotTell(question, err)
 	}

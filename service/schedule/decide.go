@@ -85,7 +85,7 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 		left := r.mustHandOver(holder, d, today)
 		desired := chosen.user
 		if inHorizon && desired == "" && (away || left || outside && (ours || dropped)) {
-			desired = r.standIn(d)
+			desired = r.substitute(d)
 		}
 		if ours && away && !outside && !left && !chosen.overridden && r.isAway(desired, d) {
 			desired = holder // Everyone is away, so moving the day would help nobody.

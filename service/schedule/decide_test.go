@@ -24,7 +24,7 @@ func parse(letters string) calendar {
 	return c
 }
 
-func spellDays(c calendar, days int) string {
+func formatDays(c calendar, days int) string {
 	var letters strings.Builder
 	for d := today; d < today+day(days); d++ {
 		letters.WriteString((c[d] + ".")[:1])
@@ -77,7 +77,7 @@ func TestThePolicy(t *testing.T) {
 		for d := range decided.clear {
 			delete(held, d)
 		}
-		if after, kept := spellDays(held, 6), spellDays(decided.kept, 6); after != c.after || kept != c.kept {
+		if after, kept := formatDays(held, 6), formatDays(decided.kept, 6); after != c.after || kept != c.kept {
 			t.Errorf("%s: got %s keeping %s, want %s keeping %s", name, after, kept, c.after, c.kept)
 		}
 	}

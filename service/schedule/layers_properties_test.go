@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
@@ -55,7 +55,7 @@ func TestLayersAndAbsencesMoveOnlyTheirOwnDaysAndThePreviewAgrees(t *testing.T) 
 			s.obj.Spec.Users, s.obj.Spec.StartDate, s.obj.Spec.HorizonDays = people[:2], v1alpha1.Date(s.date(s.rand.IntN(12)-9)), 20
 			for range 12 {
 				// A preview knows one earlier version and no longer history, so each edit starts from a new schedule.
-				s.server.Edit(func(state *standin.State) { state.Schedule = nil })
+				s.server.Edit(func(state *faketerdut.State) { state.Schedule = nil })
 				s.obj.Status = v1alpha1.TerdutScheduleStatus{}
 				s.ensure()
 				before, earlier := s.held(), s.obj.Spec.DeepCopy()

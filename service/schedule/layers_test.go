@@ -78,12 +78,12 @@ func TestTodayComesBackAfterAnAbsenceAndADayWithAllAwayIsNamed(t *testing.T) {
 	f.Object.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: f.date(0), To: f.date(4)}, {Username: "grace", From: f.date(4), To: f.date(4)}}
 	f.Ensure(applied, post)
 	f.expectDays("ggggaa")
-	servicetest.Says(t, f.Result.Activity.Message, "ada is away on "+string(f.date(4)))
+	servicetest.Says(t, f.Result.Active.Message, "ada is away on "+string(f.date(4)))
 
 	f.Object.Spec.Away = nil
 	f.Ensure(applied, post)
 	f.expectDays("aaggaa")
-	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
 }
 
 func TestOnlyAnEditOfTheRotationItselfWarnsOfMovedShifts(t *testing.T) {
@@ -107,7 +107,7 @@ func TestOnlyAnEditOfTheRotationItselfWarnsOfMovedShifts(t *testing.T) {
 	servicetest.Equal(t, "afterwards", warning(), "")
 }
 
-func TestAStandInKeepsTodayThroughOtherEditsAndADayWhenAllAreAway(t *testing.T) {
+func TestASubstituteKeepsTodayThroughOtherEditsAndADayWhenAllAreAway(t *testing.T) {
 	f := newFixture(t, "ada", "grace", "linus")
 	away := func(username v1alpha1.Name) {
 		f.Object.Spec.Away = append(f.Object.Spec.Away, v1alpha1.Absence{Username: username, From: f.date(0), To: f.date(1)})
@@ -182,7 +182,7 @@ func TestActiveAndAWarningNameWhoNeverGetsATurn(t *testing.T) {
 		From: "2100-01-04", Days: workdays, ShiftDays: new(int64(1)), Users: []v1alpha1.Name{"ada", "ada", "ada", "ada", "ada", "grace", "linus"},
 	}}
 	f.Ensure(applied, post)
-	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
-	servicetest.Says(t, f.Result.Activity.Message, "never gives a turn to grace, linus")
+	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
+	servicetest.Says(t, f.Result.Active.Message, "never gives a turn to grace, linus")
 	servicetest.Says(t, fmt.Sprint(f.Events), "MissedTurns: spec.layers[0] never gives a turn to grace, linus")
 }

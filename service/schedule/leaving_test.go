@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // swap gives a day to someone by hand.
 func (f fixture) swap(ahead day, username string) {
-	f.Terdut.Edit(func(s *standin.State) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
 		days := s.Team("payments").Schedule
-		days[slices.IndexFunc(days, func(d standin.Shift) bool { return d.Date == string(f.date(ahead)) })].UserID = s.User(username).ID
+		days[slices.IndexFunc(days, func(d faketerdut.Shift) bool { return d.Date == string(f.date(ahead)) })].UserID = s.User(username).ID
 	})
 }
 
@@ -34,7 +34,7 @@ func TestAReplacedLayerGivesNobodyADay(t *testing.T) {
 				f.Ensure(applied, post, post)
 				f.expectDays("llaaaa")
 			}
-			servicetest.Says(t, f.Result.Activity.Message, "ada is away on "+string(f.date(3)))
+			servicetest.Says(t, f.Result.Active.Message, "ada is away on "+string(f.date(3)))
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestSomeoneWhoLeavesTodayFinishesTheDayAndIsNamed(t *testing.T) {
 	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(0), Users: []v1alpha1.Name{"ada"}}}
 	f.Ensure(applied, post)
 	f.expectDays("laaaaa")
-	servicetest.Says(t, f.Result.Activity.Message, "linus has left")
+	servicetest.Says(t, f.Result.Active.Message, "linus has left")
 
 	f.Object.Spec.Layers[0].From = f.date(-1)
 	f.Ensure(applied, post)
@@ -71,7 +71,7 @@ func TestWithoutARecordTheDaysOfAReplacedLayerAreNoSwaps(t *testing.T) {
 	f.swap(5, "ada")
 	f.Object.Status = v1alpha1.TerdutScheduleStatus{}
 	f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(2), Users: []v1alpha1.Name{"grace", "ada"}, ShiftDays: new(int64(7))}}
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusInternalServerError})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusInternalServerError})
 	f.Ensure(v1alpha1.ReasonServerError, post)
 	f.Ensure(applied, post)
 	f.expectDays("llggga")
@@ -91,7 +91,7 @@ func TestTheDayOfADeletedUserIsRefilledThoughItsRowStays(t *testing.T) {
 			f := newFixture(t, "ada")
 			f.Object.Generation, f.Object.Spec.HorizonDays = 1, 1
 			f.Ensure(applied, post)
-			f.Terdut.Inject(standin.Fault{
+			f.Terdut.Inject(faketerdut.Fault{
 				Method: http.MethodGet, Route: "/api/teams/1/schedule", Times: 1, Status: http.StatusOK,
 				Body: fmt.Sprintf(`[{"id":1,"date":%q,"user_id":99,%s}]`, f.date(0), row),
 			})
@@ -108,7 +108,7 @@ func TestAnOverrideForSomeoneWhoIsAwayOrHasLeftIsNamed(t *testing.T) {
 		spec.Away = []v1alpha1.Absence{{Username: "grace", From: f.date(2), To: f.date(2)}}
 		spec.Overrides = []v1alpha1.Override{{Username: username, From: f.date(2), To: f.date(2)}}
 		f.Ensure(applied, post, post)
-		servicetest.Equal(t, "Active", f.Result.Activity.Message, fmt.Sprintf("%s %s, but overrides[0] gives them %s", username, doubt, f.date(2)))
+		servicetest.Equal(t, "Active", f.Result.Active.Message, fmt.Sprintf("%s %s, but overrides[0] gives them %s", username, doubt, f.date(2)))
 	}
 }
 
@@ -130,5 +130,5 @@ func TestSomeoneWhoOnlyHelpedOutForAWhileHasNotLeft(t *testing.T) {
 	f.Ensure(applied, post)
 	f.swap(2, "grace")
 	f.Ensure(applied)
-	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
 }

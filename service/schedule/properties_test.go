@@ -12,7 +12,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
@@ -20,11 +20,11 @@ import (
 
 var people = []v1alpha1.Name{"ada", "grace", "linus", "eve"}
 
-// story is one schedule's life against the stand-in, under a clock of its own.
+// story is one schedule's life against the fake Terdut, under a clock of its own.
 type story struct {
 	*testing.T
 	rand   *rand.Rand
-	server *standin.Server
+	server *faketerdut.Server
 	client *terdut.Client
 	obj    v1alpha1.TerdutSchedule
 	now    time.Time
@@ -60,10 +60,10 @@ func TestAnyRotationThroughAnyEditsSwapsAndDays(t *testing.T) {
 func newStory(t *testing.T, seed uint64) *story {
 	s := &story{T: t, rand: rand.New(rand.NewPCG(seed, 0)), swapped: map[string]v1alpha1.Name{}}
 	s.now = time.Date(2028, 2, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(s.rand.Int64N(int64(60 * 24 * time.Hour))))
-	s.server = standin.New(standin.Options{APIKey: "key"})
-	s.server.Edit(func(state *standin.State) {
+	s.server = faketerdut.New(faketerdut.Options{APIKey: "key"})
+	s.server.Edit(func(state *faketerdut.State) {
 		for _, name := range people {
-			state.Users = append(state.Users, standin.User{Username: string(name), NtfyTopic: "topic"})
+			state.Users = append(state.Users, faketerdut.User{Username: string(name), NtfyTopic: "topic"})
 		}
 	})
 	listener := httptest.NewServer(s.server)
@@ -126,10 +126,10 @@ func (s *story) somethingHappens() {
 
 func (s *story) byHand(date string, user v1alpha1.Name) {
 	s.swapped[date] = user
-	s.server.Edit(func(state *standin.State) {
-		state.Schedule = slices.DeleteFunc(state.Schedule, func(shift standin.Shift) bool { return shift.Date == date })
+	s.server.Edit(func(state *faketerdut.State) {
+		state.Schedule = slices.DeleteFunc(state.Schedule, func(shift faketerdut.Shift) bool { return shift.Date == date })
 		if user != "" {
-			state.Schedule = append(state.Schedule, standin.Shift{Date: date, UserID: state.User(string(user)).ID})
+			state.Schedule = append(state.Schedule, faketerdut.Shift{Date: date, UserID: state.User(string(user)).ID})
 		}
 	})
 }
@@ -138,7 +138,7 @@ func (s *story) ensure() {
 	target := converge.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})}
 	scope := converge.Scope{
 		Target: target, Now: s.now, Generation: 1,
-		Status: &s.obj.Status.ManagedStatus, Memory: &converge.Memory{}, Save: func(context.Context) error { return nil },
+		Status: &s.obj.Status.ManagedStatus, State: &converge.ObjectState{}, Save: func(context.Context) error { return nil },
 		Events: &converge.EventRecorder{},
 	}
 	if _, err := (schedule.Service{}).Ensure(s.Context(), scope, &s.obj); err != nil && converge.Classify(err).Reason != v1alpha1.ReasonMissingUsers {
@@ -147,7 +147,7 @@ func (s *story) ensure() {
 }
 
 func (s *story) count(method string) int {
-	return len(slices.DeleteFunc(s.server.Requests(), func(r standin.Request) bool { return r.Method != method }))
+	return len(slices.DeleteFunc(s.server.Requests(), func(r faketerdut.Request) bool { return r.Method != method }))
 }
 
 type holding struct {

@@ -48,15 +48,15 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	}
 	var gaps []string
 	if len(empty) > 0 {
-		result.Summary += "; nobody is on call on " + spell(empty)
-		gaps = []string{"Nobody is on call on " + spell(empty)}
+		result.Summary += "; nobody is on call on " + formatRange(empty)
+		gaps = []string{"Nobody is on call on " + formatRange(empty)}
 		if empty[0] == v.today {
 			gaps = []string{people.NobodyToday}
 		}
 	}
-	result.Activity = v.resolver.Activity(append(gaps, doubts...)...)
+	result.Active = v.resolver.ActiveCondition(append(gaps, doubts...)...)
 	for _, note := range r.missedTurns(v.today) {
-		result.Activity.Message += ". " + note
+		result.Active.Message += ". " + note
 		if v.scope.Edited() {
 			v.scope.Events.Warning(eventMissedTurns, note)
 		}

@@ -71,8 +71,8 @@ func (r rotation) choose(d day) choice {
 	return firstAway // Paging someone who is away is better than paging nobody.
 }
 
-// standIn is for a day that no layer covers, and whose holder has left or is away.
-func (r rotation) standIn(d day) string {
+// substitute is for a day that no layer covers, and whose holder has left or is away.
+func (r rotation) substitute(d day) string {
 	users := r.base().users
 	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && r.doubt(user, d) == "" }); i >= 0 {
 		return users[i]

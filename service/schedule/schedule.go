@@ -63,7 +63,7 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 			applied := &v1alpha1.AppliedSchedule{
 				Users: r.users, Shifts: decided.plan.shifts(), ProvisionalDay: decided.provisionalDay, RotationDigest: digest,
 			}
-			if status.LastApplied != nil && scope.Memory.WritePending(scope.Now) {
+			if status.LastApplied != nil && scope.State.WriteInFlight(scope.Now) {
 				applied.Pending = status.LastApplied.Pending // Days from a late write must not be mistaken for swaps.
 			}
 			status.LastApplied = applied
@@ -192,9 +192,9 @@ func (v *view) assignments(status *v1alpha1.TerdutScheduleStatus, decided decisi
 			verb = converge.Update
 		}
 		steps[i] = converge.Step{
-			Verb: verb, Key: "days/" + user, Subject: fmt.Sprintf("the days of %q", user), Detail: spell(days),
-			Repair: !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
-			Expect: user + " from " + days[0].String(), Changes: v.list,
+			Verb: verb, Key: "days/" + user, Subject: fmt.Sprintf("the days of %q", user), Detail: formatRange(days),
+			Repair:      !slices.ContainsFunc(days, func(d day) bool { return past.gave[d] != user }),
+			Fingerprint: user + " from " + days[0].String(), Changes: v.list,
 			// Without this record, the days would look like swaps after a crash and an edit of the spec.
 			Record: func() { v.notePending(status, decided, past) },
 			Write: func(ctx context.Context) error {
@@ -238,7 +238,7 @@ func (v *view) clearance(unwanted calendar) []converge.Step {
 		return nil
 	}
 	days := unwanted.days()
-	return []converge.Step{{Verb: converge.Delete, Key: "days", Subject: "days of the schedule", Detail: spell(days), Changes: v.list, Write: func(ctx context.Context) error {
+	return []converge.Step{{Verb: converge.Delete, Key: "days", Subject: "days of the schedule", Detail: formatRange(days), Changes: v.list, Write: func(ctx context.Context) error {
 		for _, d := range days {
 			if err := v.scope.Client.DeleteScheduleEntry(ctx, v.scope.Team.ID, v.entries[d].ID); err != nil {
 				return err
@@ -256,7 +256,7 @@ func dates(days []day) []string {
 	return spelled
 }
 
-func spell(days []day) string {
+func formatRange(days []day) string {
 	if len(days) == 1 {
 		return days[0].String()
 	}

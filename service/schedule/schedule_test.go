@@ -8,7 +8,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -41,7 +41,7 @@ func (f fixture) expectDays(want string) {
 	state, got := f.Terdut.Snapshot(), []byte("......")
 	for _, shift := range state.Team("payments").Schedule {
 		d, _ := parseDay(v1alpha1.Date(shift.Date))
-		holder := slices.IndexFunc(state.Users, func(u standin.User) bool { return u.ID == shift.UserID })
+		holder := slices.IndexFunc(state.Users, func(u faketerdut.User) bool { return u.ID == shift.UserID })
 		got[d-dayOf(f.Now)] = state.Users[holder].Username[0]
 	}
 	servicetest.Equal(f, "the days", string(got), want)
@@ -53,11 +53,11 @@ func TestALaterStartEmptiesNoDayAndAnEmptyOneIsNamed(t *testing.T) {
 	f.Object.Spec.StartDate = f.date(4)
 	f.Ensure(applied)
 	f.expectDays("aaggaa")
-	servicetest.Equal(t, "Active", f.Result.Activity.Reason, v1alpha1.ReasonActive)
+	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
 
-	f.Terdut.Edit(func(s *standin.State) { s.Teams[0].Schedule = slices.Delete(s.Teams[0].Schedule, 2, 3) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Teams[0].Schedule = slices.Delete(s.Teams[0].Schedule, 2, 3) })
 	f.Ensure(applied)
-	servicetest.Equal(t, "Active", f.Result.Activity.Message, "Nobody is on call on "+string(f.date(2)))
+	servicetest.Equal(t, "Active", f.Result.Active.Message, "Nobody is on call on "+string(f.date(2)))
 
 	f.Object.Spec.Users, f.Object.Spec.StartDate = []v1alpha1.Name{"linus", "grace", "ada"}, f.date(0)
 	f.Ensure(applied, post, post)
@@ -67,7 +67,7 @@ func TestALaterStartEmptiesNoDayAndAnEmptyOneIsNamed(t *testing.T) {
 func TestASubstituteGivesTodayBack(t *testing.T) {
 	for name, arrive := range map[string]func(fixture){
 		"the user is made": func(f fixture) {
-			f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users, standin.User{Username: "lnius"}) })
+			f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users, faketerdut.User{Username: "lnius"}) })
 		},
 		"the name is corrected": func(f fixture) { f.Object.Spec.Users[0] = "linus" },
 	} {
@@ -75,7 +75,7 @@ func TestASubstituteGivesTodayBack(t *testing.T) {
 			f := newFixture(t, "lnius", "grace")
 			f.Ensure(v1alpha1.ReasonMissingUsers, post)
 			arrive(f)
-			f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusBadRequest})
+			f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusBadRequest})
 			f.Ensure(v1alpha1.ReasonRejected, post)
 			f.Restart()
 			f.Ensure(applied, post)
@@ -91,7 +91,7 @@ func TestASubstituteGivesTodayBack(t *testing.T) {
 func TestNobodyOfAnotherLetterCaseTakesAUsersDays(t *testing.T) {
 	f := newFixture(t, "ada", "grace")
 	f.Ensure(applied, post, post)
-	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users[1:], faketerdut.User{Username: "Ada"}) })
 	f.Ensure(v1alpha1.ReasonMissingUsers, post)
 	f.Ensure(v1alpha1.ReasonMissingUsers)
 	f.expectDays("gggggg")
@@ -101,12 +101,12 @@ func TestDaysThatLandLateAreNoSwaps(t *testing.T) {
 	f := newFixture(t, "ada")
 	f.Ensure(applied, post)
 	f.Object.Spec.Users = []v1alpha1.Name{"ada", "grace"}
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
 	f.Ensure(v1alpha1.ReasonServerError, post)
 	f.Object.Spec.Users = []v1alpha1.Name{"ada"}
 	f.Ensure(applied)
 
-	f.Terdut.Edit(func(s *standin.State) { s.Teams[0].Schedule[2].UserID = s.User("grace").ID })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Teams[0].Schedule[2].UserID = s.User("grace").ID })
 	f.Wait(2 * terdut.RequestTimeout)
 	f.Ensure(applied, post)
 	f.expectDays("aaaaaa")
@@ -116,12 +116,12 @@ func TestManyEditsThatFailLeaveAHistoryThatFits(t *testing.T) {
 	f := newFixture(t, "ada")
 	f.Object.Spec.ShiftDays, f.Object.Spec.HorizonDays = 1, 366
 	var people []v1alpha1.Name
-	f.Terdut.Edit(func(s *standin.State) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
 		for _, letter := range "bcdefhijkmnop" {
-			people, s.Users = append(people, v1alpha1.Name(letter)), append(s.Users, standin.User{Username: string(letter)})
+			people, s.Users = append(people, v1alpha1.Name(letter)), append(s.Users, faketerdut.User{Username: string(letter)})
 		}
 	})
-	comeBack := f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusInternalServerError})
+	comeBack := f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Status: http.StatusInternalServerError})
 	for i := range people {
 		f.Object.Spec.Users = slices.Concat(people[i:], people[:i])
 		f.Ensure(v1alpha1.ReasonServerError, post)

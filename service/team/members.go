@@ -26,7 +26,7 @@ type change struct {
 	desired  v1alpha1.Role // "" for someone who is to go
 }
 
-func noMembers() *converge.Activity { return converge.Active("No members are listed") }
+func noMembers() *converge.ActiveCondition { return converge.Active("No members are listed") }
 
 // members plans the changes to a team's members. One value serves all the plans of a reconcile.
 type members struct {
@@ -44,7 +44,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 	scope, obj, applied := m.scope, m.obj, appliedRoles(m.obj)
 	if len(obj.Spec.Members) == 0 && len(applied) == 0 {
 		scope.Status.GoneUsers = nil
-		return converge.Plan{Result: converge.Result{Activity: noMembers()}}, nil
+		return converge.Plan{Result: converge.Result{Active: noMembers()}}, nil
 	}
 	users, err := reader.Users(ctx)
 	if err != nil {
@@ -56,7 +56,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		return converge.Plan{}, err
 	}
 	scope.Status.GoneUsers = resolver.Gone()
-	plan := converge.Plan{Result: converge.Result{Activity: resolver.Activity()}, NotReady: resolver.Missing("the others are added, and nobody is removed")}
+	plan := converge.Plan{Result: converge.Result{Active: resolver.ActiveCondition()}, NotReady: resolver.Missing("the others are added, and nobody is removed")}
 
 	observed, err := converge.Read(ctx, reader, scope.Inventory.Team(obj.Status.TeamID).Members)
 	if err != nil {
@@ -76,7 +76,7 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		switch unlisted := c.desired == "" && c.observed == ""; {
 		case c.desired == "" && plan.NotReady != nil: // The missing user may be their successor, or their own name mistyped.
 		case awaitsOwner && c.observed == terdut.RoleOwner: // An owner is removed or demoted only after the new one is added.
-		case unlisted && scope.Memory.WritePending(scope.Now):
+		case unlisted && scope.State.WriteInFlight(scope.Now):
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
 		default:
@@ -162,7 +162,7 @@ func (m members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func(
 	}
 	return converge.Step{
 		Verb: verb, Key: key, Subject: subject, Detail: detail, Repair: appliedRole == c.desired,
-		Expect: spellMember(c.user.ID, remoteRoles[c.desired]), Changes: members,
+		Fingerprint: memberFingerprint(c.user.ID, remoteRoles[c.desired]), Changes: members,
 		Record: recordNewcomers,
 		Write: func(ctx context.Context) error {
 			return scope.Client.SetMember(ctx, team, c.user.ID, remoteRoles[c.desired])
@@ -170,12 +170,14 @@ func (m members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func(
 	}
 }
 
-func spellMember(id int64, role terdut.Role) string { return fmt.Sprint("member ", id, " ", role) }
+func memberFingerprint(id int64, role terdut.Role) string {
+	return fmt.Sprint("member ", id, " ", role)
+}
 
 // confirmByMembers confirms the record of an adopted team, if the member whom it last sent has arrived.
 func confirmByMembers(record *v1alpha1.Remote, observed []terdut.Member) {
 	for _, member := range observed {
-		converge.Confirm(record, spellMember(member.UserID, member.Role))
+		converge.Confirm(record, memberFingerprint(member.UserID, member.Role))
 	}
 }
 

@@ -24,8 +24,8 @@ func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(
 // Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
 func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutTeam) (converge.Result, error) {
 	result, err := scope.Converge(ctx, planner(scope, obj))
-	if members := result.Activity; members != nil { // The plan has judged them, if it has found the team.
-		result.Activity = converge.Worst(onlyFault(members), s.whomItPages(ctx, scope, &obj.Status), noWayIn(ctx, scope, obj.Status.TeamID))
+	if members := result.Active; members != nil { // The plan has judged them, if it has found the team.
+		result.Active = converge.Worst(onlyFault(members), s.whomItPages(ctx, scope, &obj.Status), noWayIn(ctx, scope, obj.Status.TeamID))
 	}
 	if obj.Status.TeamID == 0 {
 		obj.Status.OnCall = ""
@@ -96,7 +96,7 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.Ter
 func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Team] {
 	return converge.Resource[terdut.Team]{
 		Scope: scope, List: scope.Inventory.Teams, Noun: "team", Name: name,
-		Shows: func(observed terdut.Team) []string { return []string{observed.Name} },
+		Fingerprints: func(observed terdut.Team) []string { return []string{observed.Name} },
 	}
 }
 
@@ -105,7 +105,7 @@ func rename(resource converge.Resource[terdut.Team], observed terdut.Team) conve
 	differences.Compare("name", observed.Name, resource.Name)
 	return converge.Step{
 		Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-		Repair: resource.Scope.Status.Remote.Name == resource.Name, Expect: resource.Name, Changes: resource.Part(observed),
+		Repair: resource.Scope.Status.Remote.Name == resource.Name, Fingerprint: resource.Name, Changes: resource.Part(observed),
 		Write: func(ctx context.Context) error {
 			return resource.Scope.Client.RenameTeam(ctx, observed.ID, resource.Name)
 		},

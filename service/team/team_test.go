@@ -9,7 +9,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -31,10 +31,12 @@ func newFixture(t *testing.T, members ...v1alpha1.Member) *servicetest.Fixture[*
 
 func TestOwnersComeFirstAndMembersMadeByHandStay(t *testing.T) {
 	f := newFixture(t, grace, ada)
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Members = []standin.Member{{UserID: 3, Role: "member"}} })
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		s.Team("payments").Members = []faketerdut.Member{{UserID: 3, Role: "member"}}
+	})
 	f.Ensure(applied, set, set)
 	servicetest.Equal(t, "the members", f.Payments().Members,
-		[]standin.Member{{UserID: 3, Role: "member"}, {UserID: 1, Role: "owner"}, {UserID: 2, Role: "member"}})
+		[]faketerdut.Member{{UserID: 3, Role: "member"}, {UserID: 1, Role: "owner"}, {UserID: 2, Role: "member"}})
 
 	f.Object.Spec.Members = nil
 	f.Ensure(applied, remove+"1", remove+"2")
@@ -43,12 +45,12 @@ func TestOwnersComeFirstAndMembersMadeByHandStay(t *testing.T) {
 
 func TestOneRefusalHoldsUpNoOtherChange(t *testing.T) {
 	f := newFixture(t, ada, grace)
-	f.Terdut.SetQuirks(standin.Quirks{KeepLastOwner: true})
+	f.Terdut.SetQuirks(faketerdut.Quirks{KeepLastOwner: true})
 	f.Ensure(applied, set, set)
 	f.Object.Spec.Members = nil
 	f.Ensure(v1alpha1.ReasonRejected, remove+"1", remove+"2", remove+"1")
 
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPut, Status: http.StatusBadRequest})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Status: http.StatusBadRequest})
 	f.Object.Spec.Name, f.Object.Spec.Members = "refused", []v1alpha1.Member{ada, grace}
 	f.Ensure(v1alpha1.ReasonRejected, "PUT /api/teams/1", set)
 }
@@ -56,7 +58,7 @@ func TestOneRefusalHoldsUpNoOtherChange(t *testing.T) {
 func TestADroppedMemberWhomACutListHidesIsRemoved(t *testing.T) {
 	f := newFixture(t, ada, grace)
 	f.Ensure(applied, set, set)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodGet, Route: "/api/teams/1/members", Status: http.StatusOK, Body: `[{"user_id":1,"role":"owner"}]`})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: "/api/teams/1/members", Status: http.StatusOK, Body: `[{"user_id":1,"role":"owner"}]`})
 	f.Object.Spec.Members = []v1alpha1.Member{ada}
 	f.Ensure(applied, remove+"2")
 	f.Ensure(applied)
@@ -64,12 +66,14 @@ func TestADroppedMemberWhomACutListHidesIsRemoved(t *testing.T) {
 
 func TestAMemberWhoIsAddedLateIsStillOursToRemove(t *testing.T) {
 	f := newFixture(t, grace)
-	f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
+	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Status: http.StatusGatewayTimeout})
 	f.Ensure(v1alpha1.ReasonServerError, set)
 	f.Object.Spec.Members = nil
 	f.Ensure(applied)
 
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Members = []standin.Member{{UserID: 2, Role: "member"}} })
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		s.Team("payments").Members = []faketerdut.Member{{UserID: 2, Role: "member"}}
+	})
 	f.Wait(2 * terdut.RequestTimeout)
 	f.Ensure(applied, remove+"2")
 }
@@ -77,7 +81,7 @@ func TestAMemberWhoIsAddedLateIsStillOursToRemove(t *testing.T) {
 func TestNobodyOfAnotherLetterCaseTakesAMembersPlace(t *testing.T) {
 	f := newFixture(t, ada)
 	f.Ensure(applied, set)
-	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users[1:], faketerdut.User{Username: "Ada"}) })
 	f.Ensure(v1alpha1.ReasonMissingUsers)
 	f.Restart()
 	f.Ensure(v1alpha1.ReasonMissingUsers)
@@ -90,10 +94,10 @@ func TestNobodyOfAnotherLetterCaseTakesAMembersPlace(t *testing.T) {
 func TestATeamThatIsNotListedIsNeitherMadeAgainNorGivenUp(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied)
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Hidden = true })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Team("payments").Hidden = true })
 	f.Ensure(v1alpha1.ReasonNotListed)
 	f.Delete(v1alpha1.ReasonNotListed)
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Hidden = false })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Team("payments").Hidden = false })
 	f.Delete(applied, "DELETE /api/teams/1")
 }
 
@@ -101,12 +105,12 @@ func TestAReferenceIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 	f := newFixture(t)
 	f.Object.Spec.TeamID = 1
 	f.Ensure(applied)
-	f.Terdut.Edit(func(s *standin.State) { s.Team("payments").Hidden = true })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Team("payments").Hidden = true })
 	f.Ensure(v1alpha1.ReasonNotListed)
-	f.Terdut.Edit(func(s *standin.State) { s.Teams = slices.Delete(s.Teams, 0, 1) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Teams = slices.Delete(s.Teams, 0, 1) })
 	f.Ensure(v1alpha1.ReasonTeamNotFound)
 	f.Wait(terdut.RequestTimeout)
-	f.Terdut.Edit(func(s *standin.State) { s.Teams = []standin.Team{{ID: 1, Name: "search"}} })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Teams = []faketerdut.Team{{ID: 1, Name: "search"}} })
 	f.Ensure(v1alpha1.ReasonConflict)
 }
 
@@ -114,7 +118,7 @@ func TestAnOwnerStaysUntilTheNewOneIsIn(t *testing.T) {
 	f := newFixture(t, ada)
 	f.Ensure(applied, set)
 	f.Object.Spec.Members = []v1alpha1.Member{{Username: "grace", Role: v1alpha1.RoleOwner}}
-	lift := f.Terdut.Inject(standin.Fault{Method: http.MethodPost, Status: http.StatusBadRequest})
+	lift := f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Status: http.StatusBadRequest})
 	f.Ensure(v1alpha1.ReasonRejected, set)
 	lift()
 	f.Ensure(applied, set, remove+"1")
@@ -123,8 +127,8 @@ func TestAnOwnerStaysUntilTheNewOneIsIn(t *testing.T) {
 func TestADeletedTeamNeedsNoBodyInItsNotFound(t *testing.T) {
 	f := newFixture(t)
 	f.Ensure(applied)
-	f.Terdut.Edit(func(s *standin.State) { s.Teams = nil })
-	f.Terdut.Inject(standin.Fault{Route: "/api/teams/1/deadman/switches", Status: http.StatusNotFound})
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Teams = nil })
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/teams/1/deadman/switches", Status: http.StatusNotFound})
 	f.Ensure(applied, "POST /api/teams")
 }
 
@@ -143,7 +147,7 @@ func TestNobodyIsRemovedAndNoOwnerDemotedWhileAListedMemberIsMissing(t *testing.
 			f.Ensure(applied, set, set)
 			f.Object.Spec.Members = c.members
 			f.Ensure(v1alpha1.ReasonMissingUsers)
-			f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users, standin.User{Username: "bob"}) })
+			f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users, faketerdut.User{Username: "bob"}) })
 			f.Ensure(applied, c.afterwards...)
 		})
 	}

@@ -61,7 +61,7 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 				Write: func(ctx context.Context) error { return scope.Client.SetUserTopic(ctx, observed.ID, *topic) },
 			}
 			if obj.Spec.NtfyTopicSecretRef == nil { // Even a digest of a secret topic would let a guess be confirmed.
-				step.Expect = "topic " + *topic
+				step.Fingerprint = "topic " + *topic
 			}
 			return converge.Plan{Steps: []converge.Step{step}}, nil
 		}
@@ -110,7 +110,7 @@ func protectKeyOwner(ctx context.Context, client *terdut.Client, id int64) error
 func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.User] {
 	return converge.Resource[terdut.User]{
 		Scope: scope, List: scope.Inventory.Users, Noun: "user", Name: name,
-		Shows: func(observed terdut.User) []string {
+		Fingerprints: func(observed terdut.User) []string {
 			return []string{"user " + observed.Username, "topic " + observed.NtfyTopic}
 		},
 	}

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
@@ -66,7 +66,7 @@ func TestATopicThatNtfyRefusesIsNeitherWrittenNorShown(t *testing.T) {
 
 func TestATopicThatWasSetByHandAndThatNtfyRefusesIsReported(t *testing.T) {
 	f := newFixture(t, "ada")
-	f.Terdut.Edit(func(s *standin.State) { s.User("ada").NtfyTopic = "night desk" })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.User("ada").NtfyTopic = "night desk" })
 	f.Ensure(applied)
 	servicetest.Says(t, f.Result.Summary, "a topic that ntfy refuses")
 }
@@ -76,7 +76,7 @@ func TestAnotherLetterCaseServesOnlyForANameThatWasNeverResolved(t *testing.T) {
 	f.Ensure(applied)
 	servicetest.Equal(t, "the id", f.Object.Status.UserID, 1)
 
-	f.Terdut.Edit(func(s *standin.State) { s.Users = append(s.Users[1:], standin.User{Username: "Ada"}) })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users[1:], faketerdut.User{Username: "Ada"}) })
 	f.Object.Spec.NtfyTopic = new("mine")
 	f.Ensure(v1alpha1.ReasonInvalidSpec)
 	f.Object.Spec.Email = "ada@example.com"
@@ -87,7 +87,7 @@ func TestAUserWhomACutListHidesKeepsItsRecord(t *testing.T) {
 	f := newFixture(t, "linus")
 	f.Object.Spec.Email = "linus@example.com"
 	f.Ensure(applied)
-	f.Terdut.SetQuirks(standin.Quirks{MaxRows: 2})
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 2})
 	f.Ensure(v1alpha1.ReasonRejected, "POST /api/users", "POST /api/users")
 	servicetest.Says(t, f.Message, "cut its lists short")
 	f.Delete(applied, "DELETE /api/users/3")
@@ -96,30 +96,30 @@ func TestAUserWhomACutListHidesKeepsItsRecord(t *testing.T) {
 func TestTheOwnerOfTheKeyIsNotDeleted(t *testing.T) {
 	f := newFixture(t, "ada")
 	f.Ensure(applied)
-	f.Terdut.Edit(func(s *standin.State) { s.User("ada").OwnsKey = true })
+	f.Terdut.Edit(func(s *faketerdut.State) { s.User("ada").OwnsKey = true })
 	f.Delete(v1alpha1.ReasonDeleteFailed)
 	servicetest.Says(t, f.Message, "owns the operator's API key")
 
-	f.Terdut.Edit(func(s *standin.State) { s.User("ada").OwnsKey = false })
-	f.Terdut.Inject(standin.Fault{Route: "/api/me", Times: 1, Status: http.StatusInternalServerError})
+	f.Terdut.Edit(func(s *faketerdut.State) { s.User("ada").OwnsKey = false })
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/me", Times: 1, Status: http.StatusInternalServerError})
 	f.Delete(v1alpha1.ReasonServerError)
-	f.Terdut.Inject(standin.Fault{Route: "/api/me", Status: http.StatusNotFound})
+	f.Terdut.Inject(faketerdut.Fault{Route: "/api/me", Status: http.StatusNotFound})
 	f.Delete(applied, "DELETE /api/users/1")
 }
 
 func TestATopicIsReadBackFromALongListOfUsersToo(t *testing.T) {
 	obj := &v1alpha1.TerdutUser{Spec: v1alpha1.TerdutUserSpec{Username: "eve", Email: "eve@example.com", NtfyTopic: new("pages")}}
 	f := servicetest.New(t, Service{}, obj, &obj.Status.ManagedStatus).OnServer()
-	f.Terdut.Edit(func(s *standin.State) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
 		for i := range 97 {
-			s.Users = append(s.Users, standin.User{Username: fmt.Sprint("user-", i)})
+			s.Users = append(s.Users, faketerdut.User{Username: fmt.Sprint("user-", i)})
 		}
 	})
 	f.Wait(time.Second) // No list can have been read since then, so confirming a create would read again.
 	f.Ensure(v1alpha1.ReasonApplied, "POST /api/users", "PUT /api/users/101/notify")
 	servicetest.Equal(t, "the requests", len(f.Terdut.Requests()), 4)
 
-	f.Terdut.SetQuirks(standin.Quirks{IgnoreField: "ntfy_topic"})
+	f.Terdut.SetQuirks(faketerdut.Quirks{IgnoreField: "ntfy_topic"})
 	obj.Spec.NtfyTopic = new("other")
 	f.Ensure(v1alpha1.ReasonServerMismatch, "PUT /api/users/101/notify", "PUT /api/users/101/notify")
 }

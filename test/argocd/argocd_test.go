@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
@@ -53,7 +53,7 @@ func (s *site) syncTheChart() {
 
 func (s *site) syncTheExamples() {
 	// One example refers to a team that was made by hand, with the id 1.
-	s.terdut.Edit(func(state *standin.State) { state.Teams = []standin.Team{{Name: "existing"}} })
+	s.terdut.Edit(func(state *faketerdut.State) { state.Teams = []faketerdut.Team{{Name: "existing"}} })
 	files, err := filepath.Glob("../../manifests/examples/*.yaml")
 	require.NoError(s.t, err)
 	for _, file := range files {

@@ -14,23 +14,23 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-// site is a cluster that has Argo CD and nothing of the operator's, a Git repository, and the stand-in.
+// site is a cluster that has Argo CD and nothing of the operator's, a Git repository, and the fake Terdut.
 type site struct {
 	*sandbox.Cluster
 	t          *testing.T
 	serverSide bool
 	repository string
-	terdut     *standin.Server
+	terdut     *faketerdut.Server
 	endpoint   string
 }
 
 func startSite(t *testing.T, binaries string, serverSide bool) *site {
-	terdut := standin.New(standin.Options{APIKey: playground.APIKey})
+	terdut := faketerdut.New(faketerdut.Options{APIKey: playground.APIKey})
 	listener := httptest.NewServer(terdut)
 	t.Cleanup(listener.Close)
 

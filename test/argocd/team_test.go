@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // teamApplication syncs testdata/team.yaml.
@@ -27,7 +27,7 @@ func (s *site) syncATeam() teamApplication {
 	s.writeTeam("orders", "first")
 	a := teamApplication{s.addApplication("team", `path: team, helm: null`)}
 	a.awaitHealthy()
-	s.terdut.Edit(func(state *standin.State) { state.Team("orders").Switch("watchdog").LastHeartbeat = time.Now() })
+	s.terdut.Edit(func(state *faketerdut.State) { state.Team("orders").Switch("watchdog").LastHeartbeat = time.Now() })
 	return a
 }
 
@@ -57,7 +57,7 @@ func (a teamApplication) relocate(namespace, name string) {
 	assert.Equal(a.t, before.Escalation, after.Escalation, step)
 	assert.Subset(a.t, after.Schedule, before.Schedule, step) // Midnight adds a day.
 	// A ladder that was emptied and filled again would look the same. Only a source is meant to be replaced.
-	losses := slices.DeleteFunc(a.losses(), func(r standin.Request) bool { return strings.Contains(r.Route, "/integrations") })
+	losses := slices.DeleteFunc(a.losses(), func(r faketerdut.Request) bool { return strings.Contains(r.Route, "/integrations") })
 	assert.Empty(a.t, losses, step)
 }
 
@@ -80,15 +80,15 @@ func (a teamApplication) prune() {
 	assert.WithinRange(a.t, a.losses()[0].Time, endOfWait, time.Now(), "the deletion must wait for a successor")
 }
 
-func (a teamApplication) team() *standin.Team {
+func (a teamApplication) team() *faketerdut.Team {
 	team := a.terdut.Snapshot().Team("orders")
 	require.NotNil(a.t, team, "the team is gone from Terdut")
 	return team
 }
 
 // losses are the requests that removed or replaced something in Terdut.
-func (a teamApplication) losses() []standin.Request {
-	return slices.DeleteFunc(a.terdut.Requests(), func(r standin.Request) bool {
+func (a teamApplication) losses() []faketerdut.Request {
+	return slices.DeleteFunc(a.terdut.Requests(), func(r faketerdut.Request) bool {
 		return r.Method == http.MethodGet || r.Method == http.MethodPost
 	})
 }

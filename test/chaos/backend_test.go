@@ -7,20 +7,20 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
-// backend is the stand-in behind a proxy.
+// backend is the fake Terdut behind a proxy.
 type backend struct {
-	*standin.Server
+	*faketerdut.Server
 	url     string
 	secrets *secrets
-	// up is read-locked by each request, and locked while the stand-in is down.
+	// up is read-locked by each request, and locked while the fake Terdut is down.
 	up sync.RWMutex
 }
 
 func newBackend(t *testing.T, secrets *secrets) *backend {
-	b := &backend{Server: standin.New(standin.Options{}), secrets: secrets}
+	b := &backend{Server: faketerdut.New(faketerdut.Options{}), secrets: secrets}
 	listener := httptest.NewServer(b)
 	t.Cleanup(listener.Close)
 	b.url = listener.URL

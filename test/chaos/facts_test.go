@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // facts describe Terdut and the cluster, a line for each thing, so that a duplicate is a line too many.
@@ -83,7 +83,7 @@ func (w *world) differences() string {
 	return strings.Join(lines, "\n")
 }
 
-func usernamesIn(state standin.State) map[int64]string {
+func usernamesIn(state faketerdut.State) map[int64]string {
 	names := map[int64]string{}
 	for _, user := range state.Users {
 		names[user.ID] = user.Username
@@ -148,7 +148,7 @@ func (o *observation) observeActive(obj client.Object, status v1alpha1.ManagedSt
 	}
 }
 
-func (o *observation) observeTerdut(state standin.State) {
+func (o *observation) observeTerdut(state faketerdut.State) {
 	for _, user := range state.Users {
 		o.user(user.Username, user.Email, user.NtfyTopic)
 	}
@@ -169,7 +169,7 @@ func (o *observation) observeTerdut(state standin.State) {
 	}
 }
 
-func (o *observation) observeLadder(team string, ladder standin.Escalation) {
+func (o *observation) observeLadder(team string, ladder faketerdut.Escalation) {
 	if len(ladder.Levels) > 0 || ladder.RepeatCount != 0 || ladder.FallbackTopic != "" {
 		o.ladder(team, int64(ladder.RepeatCount), ladder.FallbackTopic)
 	}
@@ -180,7 +180,7 @@ func (o *observation) observeLadder(team string, ladder standin.Escalation) {
 	}
 }
 
-func (o *observation) observeSchedule(team string, shifts []standin.Shift) {
+func (o *observation) observeSchedule(team string, shifts []faketerdut.Shift) {
 	for _, shift := range shifts {
 		if shift.Date >= string(inDays(0)) {
 			o.shift(team, shift.Date, o.usernames[shift.UserID])

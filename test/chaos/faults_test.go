@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // What a storm has, beside one or two of everything else.
@@ -22,16 +22,16 @@ var html = http.Header{"Content-Type": {"text/html"}}
 // spoilers are the ways in which a request goes wrong.
 var spoilers = []struct {
 	name  string
-	fault standin.Fault
+	fault faketerdut.Fault
 }{
-	{"reply dropped", standin.Fault{Drop: true}},
-	{"reply late", standin.Fault{DelayReply: time.Second}},
-	{"429", standin.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}}},
-	{"500", standin.Fault{Status: http.StatusInternalServerError, Body: `{"error":"database is locked"}`}},
-	{"504 after the write was applied", standin.Fault{Status: http.StatusGatewayTimeout, Apply: true}},
-	{"garbage: a reply cut short", standin.Fault{Rewrite: func(body string) string { return body[:len(body)*9/10] }}},
-	{"garbage: a login page", standin.Fault{Status: http.StatusOK, Header: html, Body: "<html>Sign in</html>"}},
-	{"garbage: a proxy's 404", standin.Fault{Status: http.StatusNotFound, Header: html, Body: "<html>Not found</html>"}},
+	{"reply dropped", faketerdut.Fault{Drop: true}},
+	{"reply late", faketerdut.Fault{DelayReply: time.Second}},
+	{"429", faketerdut.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}}},
+	{"500", faketerdut.Fault{Status: http.StatusInternalServerError, Body: `{"error":"database is locked"}`}},
+	{"504 after the write was applied", faketerdut.Fault{Status: http.StatusGatewayTimeout, Apply: true}},
+	{"garbage: a reply cut short", faketerdut.Fault{Rewrite: func(body string) string { return body[:len(body)*9/10] }}},
+	{"garbage: a login page", faketerdut.Fault{Status: http.StatusOK, Header: html, Body: "<html>Sign in</html>"}},
+	{"garbage: a proxy's 404", faketerdut.Fault{Status: http.StatusNotFound, Header: html, Body: "<html>Not found</html>"}},
 }
 
 // storm plays a shuffled deck, so that even a single one holds every sort of fault, however slow the machine.
@@ -104,7 +104,7 @@ func (w *world) harass() {
 	}
 }
 
-func (w *world) inject(name string, fault standin.Fault) (remove func()) {
+func (w *world) inject(name string, fault faketerdut.Fault) (remove func()) {
 	fault.Hook = func() { w.suffered(name) }
 	remove = w.terdut.Inject(fault)
 	w.removeFaults = append(w.removeFaults, remove)
@@ -125,7 +125,7 @@ func (w *world) kill() {
 // killAfterCreate aims at the worst moment: Terdut has applied a POST, and the operator never hears of it.
 func (w *world) killAfterCreate() {
 	victim, struck := w.operator, make(chan struct{})
-	remove := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: pick(w, "", switchesRoute), Times: 1, Hook: func() {
+	remove := w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: pick(w, "", switchesRoute), Times: 1, Hook: func() {
 		victim.Kill()
 		close(struck)
 	}})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 const (
@@ -20,24 +20,24 @@ const (
 
 // plantHandMade fills an empty database. After a reset these things take the ids that managed ones had.
 func (w *world) plantHandMade() {
-	switches := func() (made []standin.Switch) {
+	switches := func() (made []faketerdut.Switch) {
 		for _, name := range []string{"backup", "cron", "cron"}[:1+w.random.IntN(3)] {
-			made = append(made, standin.Switch{Name: name, Matcher: "alertname=ByHand", TimeoutSeconds: 77, Severity: "info"})
+			made = append(made, faketerdut.Switch{Name: name, Matcher: "alertname=ByHand", TimeoutSeconds: 77, Severity: "info"})
 		}
 		return made
 	}
 	// A few more each time, so that ids shift from one reset to the next.
-	users := []standin.User{{Username: bystander}, {Username: veteran, NtfyTopic: "hana-pages"}, {Username: "hedda"}, {Username: "horst"}}
-	members := []standin.Member{{UserID: 1, Role: "owner"}}
-	teams := shuffled(w, []standin.Team{
-		{Name: adoptedTeam, Members: members, Switches: switches(), Integrations: []standin.Integration{{Name: "grafana"}}},
+	users := []faketerdut.User{{Username: bystander}, {Username: veteran, NtfyTopic: "hana-pages"}, {Username: "hedda"}, {Username: "horst"}}
+	members := []faketerdut.Member{{UserID: 1, Role: "owner"}}
+	teams := shuffled(w, []faketerdut.Team{
+		{Name: adoptedTeam, Members: members, Switches: switches(), Integrations: []faketerdut.Integration{{Name: "grafana"}}},
 		{
-			Name: manualTeam, Members: members, Switches: switches(), Integrations: []standin.Integration{{Name: "grafana"}},
-			Escalation: standin.Escalation{Levels: []standin.Level{{TimeoutSeconds: 77, Targets: []standin.Target{{Kind: "user", UserID: 1}}}}},
-			Schedule:   []standin.Shift{{Date: today().AddDate(0, 0, 2).Format(time.DateOnly), UserID: 1}},
+			Name: manualTeam, Members: members, Switches: switches(), Integrations: []faketerdut.Integration{{Name: "grafana"}},
+			Escalation: faketerdut.Escalation{Levels: []faketerdut.Level{{TimeoutSeconds: 77, Targets: []faketerdut.Target{{Kind: "user", UserID: 1}}}}},
+			Schedule:   []faketerdut.Shift{{Date: today().AddDate(0, 0, 2).Format(time.DateOnly), UserID: 1}},
 		},
 	})
-	w.terdut.Edit(func(s *standin.State) { s.Users, s.Teams = users[:2+w.random.IntN(3)], teams })
+	w.terdut.Edit(func(s *faketerdut.State) { s.Users, s.Teams = users[:2+w.random.IntN(3)], teams })
 	w.handMade = w.terdut.Snapshot()
 }
 
@@ -56,9 +56,9 @@ func (w *world) expectHandMadeUntouched() {
 }
 
 // withoutHandMade leaves what the manifests have to account for.
-func (w *world) withoutHandMade(s standin.State) standin.State {
+func (w *world) withoutHandMade(s faketerdut.State) faketerdut.State {
 	s.Users = without(s.Users, w.handMade.Users)
-	s.Teams = slices.DeleteFunc(slices.Clone(s.Teams), func(t standin.Team) bool { return t.Name == manualTeam })
+	s.Teams = slices.DeleteFunc(slices.Clone(s.Teams), func(t faketerdut.Team) bool { return t.Name == manualTeam })
 	if planted, adopted := w.handMade.Team(adoptedTeam), s.Team(adoptedTeam); adopted != nil {
 		adopted.Members = without(adopted.Members, planted.Members)
 		adopted.Switches = without(adopted.Switches, planted.Switches)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // pulse is what one team's Alertmanager has sent: a Watchdog, and the heartbeat of each alert source.
@@ -25,14 +25,14 @@ func (w *world) changePulses() {
 	}
 }
 
-// feed puts the heartbeats into the stand-in's list of alerts, under the ids that the teams have now.
+// feed puts the heartbeats into the fake Terdut's list of alerts, under the ids that the teams have now.
 func (w *world) feed() {
-	w.terdut.Edit(func(s *standin.State) {
+	w.terdut.Edit(func(s *faketerdut.State) {
 		s.Alerts = nil
 		send := func(to string, labels map[string]string) {
 			manifest, exists := w.manifests[to].(*v1alpha1.TerdutTeam)
 			if pulse, sends := w.pulses[to]; exists && sends && s.Team(teamName(manifest)) != nil {
-				s.Alerts = append(s.Alerts, standin.Alert{
+				s.Alerts = append(s.Alerts, faketerdut.Alert{
 					TeamID: s.Team(teamName(manifest)).ID, Labels: labels, Status: "firing", ReceivedAt: time.Now().Add(-pulse.age),
 				})
 			}

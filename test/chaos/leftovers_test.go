@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // A storm can deal each of these sequences, but too seldom to guard against them.
@@ -29,8 +29,8 @@ func TestRareSequencesLeaveNothingBehind(t *testing.T) {
 func (w *world) editAndDeleteARuleThatWasNeverReadBack() {
 	const route = "/api/teams/{team}/escalation"
 	outage := make(chan func(), 1)
-	w.terdut.Inject(standin.Fault{Method: http.MethodPut, Route: route, Times: 1, Hook: func() {
-		outage <- w.terdut.Inject(standin.Fault{Route: route, Status: http.StatusInternalServerError})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Route: route, Times: 1, Hook: func() {
+		outage <- w.terdut.Inject(faketerdut.Fault{Route: route, Status: http.StatusInternalServerError})
 	}})
 	rule := slots.rules[0].draft(w).(*v1alpha1.TerdutEscalationRule)
 	rule.Spec.Suspend = false
@@ -53,7 +53,7 @@ func (w *world) suspendASourceWhileItsSwitchIsBeingDeleted() {
 	w.create(source)
 	w.until("the source is Ready", func() bool { return w.reason(source) == v1alpha1.ReasonApplied })
 
-	endOutage := w.terdut.Inject(standin.Fault{Method: http.MethodDelete, Status: http.StatusInternalServerError})
+	endOutage := w.terdut.Inject(faketerdut.Fault{Method: http.MethodDelete, Status: http.StatusInternalServerError})
 	source.Spec.Heartbeat = nil
 	w.update(source)
 	w.until("the switch cannot be deleted", func() bool { return w.reason(child) == v1alpha1.ReasonDeleteFailed })
@@ -68,14 +68,14 @@ func (w *world) suspendASourceWhileItsSwitchIsBeingDeleted() {
 }
 
 func (w *world) deleteAnUnrecordedSwitchBehindAProxy404() {
-	w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: switchesRoute, Times: 1, Hook: w.operator.Kill})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: switchesRoute, Times: 1, Hook: w.operator.Kill})
 	deadman := slots.switches[0].draft(w).(*v1alpha1.TerdutDeadmanSwitch)
 	deadman.Spec.Suspend, deadman.Spec.Name = false, "unrecorded"
 	w.create(deadman)
 	w.awaitOperatorsEnd()
 
 	w.delete(deadman)
-	endOutage := w.terdut.Inject(standin.Fault{Route: switchesRoute, Status: http.StatusNotFound, Header: html, Body: "<html>Not found</html>"})
+	endOutage := w.terdut.Inject(faketerdut.Fault{Route: switchesRoute, Status: http.StatusNotFound, Header: html, Body: "<html>Not found</html>"})
 	w.startOperator()
 	w.until("the deletion is tried", func() bool { return w.reason(deadman) != "" })
 	endOutage()
@@ -99,4 +99,4 @@ func (w *world) reason(manifest client.Object) string {
 	return ""
 }
 
-func (w *world) adopted() *standin.Team { return w.terdut.Snapshot().Team(adoptedTeam) }
+func (w *world) adopted() *faketerdut.Team { return w.terdut.Snapshot().Team(adoptedTeam) }

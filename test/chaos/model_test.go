@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // model works out from the manifests the facts that must come to hold.
@@ -22,7 +22,7 @@ type model struct {
 	facts
 	// state is read only where the manual leaves a choice to history: who holds today or a day that no layer covers, and
 	// how much more than the time left a pause adds.
-	state standin.State
+	state faketerdut.State
 	// days are the holders from today on, by team.
 	days map[string][]string
 	// schedules are the specs behind those days.
@@ -31,7 +31,7 @@ type model struct {
 	hasTopic, ladderReaches map[string]bool
 }
 
-func (w *world) model(state standin.State) facts {
+func (w *world) model(state faketerdut.State) facts {
 	m := &model{world: w, state: state, days: map[string][]string{}, hasTopic: map[string]bool{veteran: true}, ladderReaches: map[string]bool{}}
 	m.schedules = map[string]v1alpha1.TerdutScheduleSpec{}
 	// A ladder depends on the users and the schedule, and a team's Active on all three.
@@ -47,8 +47,8 @@ func (w *world) model(state standin.State) facts {
 	return m.facts
 }
 
-func (m *model) teamInTerdut(name string) *standin.Team {
-	return cmp.Or(m.state.Team(name), &standin.Team{})
+func (m *model) teamInTerdut(name string) *faketerdut.Team {
+	return cmp.Or(m.state.Team(name), &faketerdut.Team{})
 }
 
 func (m *model) expect(manifest client.Object) {

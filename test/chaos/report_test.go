@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // figures is what a run has to show for itself.
@@ -83,7 +83,7 @@ func (j *journal) add(text string) {
 }
 
 // save leaves the journal, with the writes to Terdut in their places, in a file that outlasts the test.
-func (j *journal) save(t *testing.T, requests []standin.Request) {
+func (j *journal) save(t *testing.T, requests []faketerdut.Request) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, r := range slices.DeleteFunc(requests, isRead) {

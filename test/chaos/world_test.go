@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -31,7 +31,7 @@ const (
 	patience = 4 * time.Minute
 )
 
-// world is a cluster, an operator, a stand-in, and the manifests that they should come to agree with. Call its methods
+// world is a cluster, an operator, a fake Terdut, and the manifests that they should come to agree with. Call its methods
 // only from the test's goroutine.
 type world struct {
 	t       *testing.T
@@ -46,7 +46,7 @@ type world struct {
 	manifests map[string]client.Object
 	// topics is what the Secret of ntfy topics holds.
 	topics   map[string]string
-	handMade standin.State
+	handMade faketerdut.State
 	// pulses is by the name of the TerdutTeam.
 	pulses map[string]pulse
 	// holders are the objects that had their resource when all was last at rest.
@@ -178,9 +178,9 @@ func (w *world) settle() time.Duration {
 
 	// A write that brought the last difference to an end is in the log by now, since it is logged on arrival.
 	before := len(w.terdut.Requests())
-	since := func() []standin.Request { return w.terdut.Requests()[before:] }
+	since := func() []faketerdut.Request { return w.terdut.Requests()[before:] }
 	w.await("three more drift checks", func() string {
-		if probes := slices.DeleteFunc(since(), func(r standin.Request) bool { return r.Route != "/healthz" }); len(probes) < 3 {
+		if probes := slices.DeleteFunc(since(), func(r faketerdut.Request) bool { return r.Route != "/healthz" }); len(probes) < 3 {
 			return "the server is not being probed"
 		}
 		return ""
@@ -196,7 +196,7 @@ func (w *world) settle() time.Duration {
 	return took
 }
 
-func isRead(r standin.Request) bool { return r.Method == http.MethodGet }
+func isRead(r faketerdut.Request) bool { return r.Method == http.MethodGet }
 
 func today() time.Time { return time.Now().UTC().Truncate(24 * time.Hour) }
 

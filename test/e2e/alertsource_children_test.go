@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 func TestChildrenCarryTheirParentsLabelsAndKeepOtherPeoples(t *testing.T) {
@@ -157,7 +157,7 @@ func TestTheSwitchComesBeforeTheRuleAndGoesAfterIt(t *testing.T) {
 	w.readyTeam("payments")
 	f := w.family("payments", "prometheus")
 	refuse := func(method, route string) (relent func()) {
-		return w.terdut.Inject(standin.Fault{Method: method, Route: route, Status: http.StatusForbidden, Body: `{"error":"not today"}`})
+		return w.terdut.Inject(faketerdut.Fault{Method: method, Route: route, Status: http.StatusForbidden, Body: `{"error":"not today"}`})
 	}
 	expectChildren := func(want ...client.Object) {
 		t.Helper()
@@ -200,7 +200,7 @@ func TestTheSwitchComesBeforeTheRuleAndGoesAfterIt(t *testing.T) {
 func TestTheHeartbeatsSettingsAndASuspensionReachItsSwitch(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks)
 	f := w.readyFamily()
-	held := func() standin.Switch { return w.terdut.team("payments").Switches[0] }
+	held := func() faketerdut.Switch { return w.terdut.team("payments").Switches[0] }
 	equal(t, "the default timeout", held().TimeoutSeconds, 300)
 
 	matcher := "terdut_source_uid=" + string(f.source.UID)

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -54,7 +54,7 @@ func TestWithoutPrometheusOperatorsCRDsTheSecretWorksAndTheRestFollowsThem(t *te
 	t.Parallel()
 	bare, err := sandbox.Start(t.Context(), sandbox.Options{})
 	must(t, err)
-	terdut := standin.New(standin.Options{APIKey: "a-key"})
+	terdut := faketerdut.New(faketerdut.Options{APIKey: "a-key"})
 	listener := httptest.NewServer(terdut)
 	t.Cleanup(listener.Close)
 	t.Cleanup(func() { must(t, bare.Stop()) })

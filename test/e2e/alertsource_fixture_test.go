@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 const (
@@ -102,7 +102,7 @@ func (f family) heartbeat() map[string]string {
 // webhookURLs gives the URL of each of the integrations of the team payments, oldest first. It also has the world
 // watch for their keys, which may be gone by the time that the test ends.
 func (b *backend) webhookURLs() []string {
-	return show(payments(b.Snapshot()).Integrations, func(integration standin.Integration) (string, bool) {
+	return show(payments(b.Snapshot()).Integrations, func(integration faketerdut.Integration) (string, bool) {
 		b.w.keepSecret(integration.Key)
 		return b.url + "/api/integrations/" + integration.Key + "/alertmanager", true
 	})
@@ -133,7 +133,7 @@ func postJSON[T any](t *testing.T, url string, message T) {
 
 // age moves all that Terdut has received into the past, since a heartbeat's timeout is minutes at the least.
 func (b *backend) age(by time.Duration) {
-	b.Edit(func(s *standin.State) {
+	b.Edit(func(s *faketerdut.State) {
 		for i := range s.Alerts {
 			s.Alerts[i].ReceivedAt = s.Alerts[i].ReceivedAt.Add(-by)
 		}
@@ -152,10 +152,10 @@ func (b *backend) openIncidents() []string {
 	state := b.Snapshot()
 	var open []string
 	for _, team := range state.Teams {
-		open = append(open, show(team.Switches, func(sw standin.Switch) (string, bool) {
+		open = append(open, show(team.Switches, func(sw faketerdut.Switch) (string, bool) {
 			return team.Name + ": " + sw.Name, sw.IncidentID != 0
 		})...)
-		open = append(open, show(state.Incidents, func(i standin.Incident) (string, bool) {
+		open = append(open, show(state.Incidents, func(i faketerdut.Incident) (string, bool) {
 			return team.Name + ": " + i.Title, i.TeamID == team.ID && i.SwitchID == 0 && i.ResolvedAt.IsZero()
 		})...)
 	}

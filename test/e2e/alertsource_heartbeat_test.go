@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 const alertsRoute = "/api/alerts"
@@ -36,7 +36,7 @@ func TestActiveFollowsTheSourcesOwnHeartbeatAndLeavesReadyAlone(t *testing.T) {
 	w.awaitSilent(f)
 	equal(t, "Ready", ready(f.source).Status, metav1.ConditionTrue)
 
-	w.terdut.Inject(standin.Fault{Route: alertsRoute, Status: http.StatusNotFound, Body: "404 page not found"})
+	w.terdut.Inject(faketerdut.Fault{Route: alertsRoute, Status: http.StatusNotFound, Body: "404 page not found"})
 	unknown := w.awaitCondition(f.source, v1alpha1.ConditionActive, v1alpha1.ReasonUnsupported, "Cannot tell")
 	equal(t, "Active", unknown.Status, metav1.ConditionUnknown)
 	equal(t, "Ready", ready(f.source).Status, metav1.ConditionTrue)

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // awaitNewKey waits until the Secret holds a working URL other than the old one, and the source knows it.
@@ -125,11 +125,11 @@ func TestASecretPointedAtAnotherSourcesIntegrationCannotRetireIt(t *testing.T) {
 }
 
 func TestALostReplyToAReplacementLeavesTheOldKeyAndOneNewOne(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withProfile(standin.NoCreatedAt))
+	w := newWorld(t, withoutDriftChecks, withProfile(faketerdut.NoCreatedAt))
 	f := w.readyFamily()
 	old := f.url()
 
-	w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: integrationsRoute, Times: 1, Drop: true})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: integrationsRoute, Times: 1, Drop: true})
 	w.delete(f.secret)
 	w.awaitNewKey(f, old)
 	equal(t, "the working URLs", w.terdut.webhookURLs(), []string{old, f.url()})
@@ -197,10 +197,10 @@ func TestARestoredSourceKeepsItsKeyOnlyIfItsSecretIsRestoredToo(t *testing.T) {
 }
 
 func TestAURLMadeByHandServesOnAServerWithoutIntegrationRoutes(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withProfile(standin.SwitchesOnly))
+	w := newWorld(t, withoutDriftChecks, withProfile(faketerdut.SwitchesOnly))
 	team := w.team("payments")
 	team.Spec.TeamID = w.terdut.addTeam("payments")
-	w.terdut.Edit(func(s *standin.State) { payments(*s).Integrations = []standin.Integration{{Name: byHand}} })
+	w.terdut.Edit(func(s *faketerdut.State) { payments(*s).Integrations = []faketerdut.Integration{{Name: byHand}} })
 	url := w.terdut.webhookURLs()[0]
 	hook := &corev1.Secret{ObjectMeta: w.meta("hook"), Data: map[string][]byte{"address": []byte(url)}}
 	f := w.family("payments", "prometheus")
@@ -232,8 +232,8 @@ func TestChangingToAURLMadeByHandRetiresTheGeneratedKey(t *testing.T) {
 	w := newWorld(t)
 	f := w.readyFamily()
 	old := f.url()
-	w.terdut.Edit(func(s *standin.State) {
-		payments(*s).Integrations = append(payments(*s).Integrations, standin.Integration{Name: byHand})
+	w.terdut.Edit(func(s *faketerdut.State) {
+		payments(*s).Integrations = append(payments(*s).Integrations, faketerdut.Integration{Name: byHand})
 	})
 	url := w.terdut.webhookURLs()[1]
 	w.create(&corev1.Secret{ObjectMeta: w.meta("hook"), Data: map[string][]byte{"url": []byte(url)}})

@@ -15,12 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-// Routes, as the stand-in logs them.
+// Routes, as the fake Terdut logs them.
 const (
 	healthRoute       = "/healthz"
 	usersRoute        = "/api/users"
@@ -33,9 +33,9 @@ const (
 	webhookRoute      = "/api/integrations/{key}/alertmanager"
 )
 
-// backend is a stand-in, and the three objects that connect a world to it.
+// backend is a fake Terdut, and the three objects that connect a world to it.
 type backend struct {
-	*standin.Server
+	*faketerdut.Server
 	url, key string
 	secret   *corev1.Secret
 	server   *v1alpha1.TerdutServer
@@ -48,14 +48,14 @@ type backend struct {
 	editedAt atomic.Int64
 }
 
-// addBackend starts a further stand-in. Create its connection to use it.
+// addBackend starts a further fake Terdut. Create its connection to use it.
 func (w *world) addBackend(suffix string) *backend {
 	return w.newBackend(w.namespace + "-" + suffix)
 }
 
 func (w *world) newBackend(name string) *backend {
 	key := "key-" + rand.Text()
-	b := &backend{Server: standin.New(standin.Options{APIKey: key, Profile: w.settings.profile}), key: key, w: w}
+	b := &backend{Server: faketerdut.New(faketerdut.Options{APIKey: key, Profile: w.settings.profile}), key: key, w: w}
 	b.url = w.keep(httptest.NewServer(b.Server)).URL
 
 	b.secret = &corev1.Secret{
@@ -87,7 +87,7 @@ func (b *backend) ref() v1alpha1.ServerReference {
 }
 
 // Edit changes Terdut by hand.
-func (b *backend) Edit(change func(*standin.State)) {
+func (b *backend) Edit(change func(*faketerdut.State)) {
 	b.Server.Edit(change)
 	b.editedAt.Store(time.Now().UnixNano())
 }
@@ -100,32 +100,32 @@ func (b *backend) awaitStaleLists() {
 
 // addUsers makes users by hand, each with the topic <name>-pages.
 func (b *backend) addUsers(names ...string) {
-	b.Edit(func(s *standin.State) {
+	b.Edit(func(s *faketerdut.State) {
 		for _, name := range names {
-			s.Users = append(s.Users, standin.User{Username: name, Email: name + "@example.com", NtfyTopic: name + "-pages"})
+			s.Users = append(s.Users, faketerdut.User{Username: name, Email: name + "@example.com", NtfyTopic: name + "-pages"})
 		}
 	})
 }
 
 // addTeam makes a team by hand, and returns its id.
 func (b *backend) addTeam(name string) int64 {
-	b.Edit(func(s *standin.State) { s.Teams = append(s.Teams, standin.Team{Name: name}) })
+	b.Edit(func(s *faketerdut.State) { s.Teams = append(s.Teams, faketerdut.Team{Name: name}) })
 	return b.team(name).ID
 }
 
 // team is a copy of a team that must exist.
-func (b *backend) team(name string) *standin.Team {
+func (b *backend) team(name string) *faketerdut.Team {
 	b.w.t.Helper()
 	team := b.Snapshot().Team(name)
 	if team == nil {
-		b.w.t.Fatalf("the stand-in has no team %q", name)
+		b.w.t.Fatalf("the fake Terdut has no team %q", name)
 	}
 	return team
 }
 
 // goDown closes every connection unanswered, and applies nothing.
 func (b *backend) goDown() (comeBack func()) {
-	return b.Inject(standin.Fault{Status: http.StatusBadGateway, Drop: true})
+	return b.Inject(faketerdut.Fault{Status: http.StatusBadGateway, Drop: true})
 }
 
 // ClearRequests also starts takeWrites afresh.
@@ -136,10 +136,10 @@ func (b *backend) ClearRequests() {
 
 // takeWrites returns the writes since it was last called, such as "POST /api/teams/1/members". Webhooks do not count.
 func (b *backend) takeWrites() []string {
-	return b.take(func(request standin.Request) string { return request.Path })
+	return b.take(func(request faketerdut.Request) string { return request.Path })
 }
 
-func (b *backend) take(target func(standin.Request) string) []string {
+func (b *backend) take(target func(faketerdut.Request) string) []string {
 	log := b.Requests()
 	var writes []string
 	for _, request := range log[b.taken:] {
@@ -157,7 +157,7 @@ func (b *backend) awaitWrite() {
 	b.w.eventually("a write to Terdut", func() bool { return slices.ContainsFunc(b.Requests()[b.taken:], isWrite) })
 }
 
-func isWrite(request standin.Request) bool {
+func isWrite(request faketerdut.Request) bool {
 	return request.Method != http.MethodGet && request.Route != webhookRoute
 }
 
@@ -170,7 +170,7 @@ func (b *backend) expectWrites(want ...string) {
 // expectRoutes is expectWrites with routes for paths, such as "POST /api/teams/{team}/members".
 func (b *backend) expectRoutes(want ...string) {
 	b.w.t.Helper()
-	writes := b.take(func(request standin.Request) string { return request.Route })
+	writes := b.take(func(request faketerdut.Request) string { return request.Route })
 	equal(b.w.t, "the writes to Terdut", slices.Sorted(slices.Values(writes)), slices.Sorted(slices.Values(want)))
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -47,7 +47,7 @@ func TestCheckTellsItsResultByItsExitStatus(t *testing.T) {
 	key, check := w.terdut.key, []string{"check", "--endpoint", w.terdut.url}
 	w.awaitExit(w.startCommand(key+"\n", append(check, "--write")...), 0, "0 differ, 0 refused, 0 absent, 2 not tried")
 
-	w.terdut.Inject(standin.Fault{Route: teamsRoute, Status: http.StatusNotFound})
+	w.terdut.Inject(faketerdut.Fault{Route: teamsRoute, Status: http.StatusNotFound})
 	output := w.awaitExit(w.startCommand(key, append(check, "-o", "json")...), 1, `"outcome": "absent"`)
 	equal(t, "the output is JSON", json.Valid([]byte(output)), true)
 
@@ -64,7 +64,7 @@ func TestCheckTellsItsResultByItsExitStatus(t *testing.T) {
 
 func TestCheckCleansUpAfterCtrlC(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
-	release := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: switchesRoute, Hang: true})
+	release := w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: switchesRoute, Hang: true})
 	defer release()
 	process := w.startCommand(w.terdut.key, "check", "--endpoint", w.terdut.url, "--write")
 	w.eventually("the scratch switch to be sent", func() bool { return w.terdut.count(http.MethodPost, switchesRoute) == 1 })
@@ -73,13 +73,13 @@ func TestCheckCleansUpAfterCtrlC(t *testing.T) {
 	w.eventually("the interrupt to be noticed", func() bool { return strings.Contains(process.Log(), "Stopping") })
 	release()
 	w.awaitExit(process, 2, "interrupt")
-	equal(t, "the server afterwards", w.terdut.Snapshot(), standin.State{})
+	equal(t, "the server afterwards", w.terdut.Snapshot(), faketerdut.State{})
 }
 
 func TestTestPageTellsItsResultAndCleansUpAfterCtrlC(t *testing.T) {
 	w := newWorld(t, unconnected, withoutOperator)
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = []standin.Team{{Name: "payments", Integrations: []standin.Integration{{Key: "hook-key"}}}}
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{Name: "payments", Integrations: []faketerdut.Integration{{Key: "hook-key"}}}}
 	})
 	env := []string{"TERDUT_API_KEY=" + w.terdut.key, "TERDUT_WEBHOOK_URL=" + w.terdut.url + "/api/integrations/hook-key/alertmanager"}
 	testPage := []string{"test-page", "--endpoint", w.terdut.url}
@@ -90,7 +90,7 @@ func TestTestPageTellsItsResultAndCleansUpAfterCtrlC(t *testing.T) {
 	w.awaitExit(process, 2, "interrupt", "deleted the switch", "resolved incident")
 
 	w.awaitExit(w.startCommandWith(env, append(testPage, "--timeout", "1s")...), 1, "no page within 1s")
-	w.terdut.SetQuirks(standin.Quirks{SharedFallback: true})
+	w.terdut.SetQuirks(faketerdut.Quirks{SharedFallback: true})
 	w.awaitExit(w.startCommandWith(env, testPage...), 0, "paged the fallback topic")
 	equal(t, "the open incidents", w.terdut.openIncidents(), nil)
 }

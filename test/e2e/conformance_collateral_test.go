@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -133,7 +133,7 @@ func TestDeletingTheCRDsLeavesTerdutAloneAndTheManifestsThenAdoptIt(t *testing.T
 	avoidMidnight()
 	own, err := sandbox.Start(t.Context(), sandbox.Options{WithMonitoringCRDs: true})
 	must(t, err)
-	terdut := standin.New(standin.Options{APIKey: "a-key"})
+	terdut := faketerdut.New(faketerdut.Options{APIKey: "a-key"})
 	listener := httptest.NewServer(terdut)
 	t.Cleanup(listener.Close)
 	t.Cleanup(func() { must(t, own.Stop()) })
@@ -166,6 +166,6 @@ func TestDeletingTheCRDsLeavesTerdutAloneAndTheManifestsThenAdoptIt(t *testing.T
 	must(t, err)
 	apply()
 	// The source has a new UID, which is in its heartbeat's matcher.
-	equal(t, "the writes", show(terdut.Requests(), func(r standin.Request) (string, bool) { return r.Method + " " + r.Route, isWrite(r) }),
+	equal(t, "the writes", show(terdut.Requests(), func(r faketerdut.Request) (string, bool) { return r.Method + " " + r.Route, isWrite(r) }),
 		[]string{"PUT " + switchesRoute + "/{id}"})
 }

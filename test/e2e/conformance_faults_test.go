@@ -13,16 +13,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-func loginPage(route string) standin.Fault {
-	return standin.Fault{Method: http.MethodGet, Route: route, Status: http.StatusOK, Body: "<html>Please sign in</html>"}
+func loginPage(route string) faketerdut.Fault {
+	return faketerdut.Fault{Method: http.MethodGet, Route: route, Status: http.StatusOK, Body: "<html>Please sign in</html>"}
 }
 
-func proxy404(route string) standin.Fault {
-	return standin.Fault{Method: http.MethodGet, Route: route, Status: http.StatusNotFound, Body: "<html>404 Not Found</html>"}
+func proxy404(route string) faketerdut.Fault {
+	return faketerdut.Fault{Method: http.MethodGet, Route: route, Status: http.StatusNotFound, Body: "<html>404 Not Found</html>"}
 }
 
 func TestAFailedListIsNeverTakenForAnEmptyOne(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAFailedListIsNeverTakenForAnEmptyOne(t *testing.T) {
 func TestARefusedOrAlteredWriteIsReportedAndNotRepeatedInALoop(t *testing.T) {
 	forKinds(t, anyKind, func(t *testing.T, p *play) {
 		refuse := func(status int, words string) func() {
-			return p.terdut.Inject(onWrite(p.creates, standin.Fault{Status: status, Body: fmt.Sprintf(`{"error":%q}`, words)}))
+			return p.terdut.Inject(onWrite(p.creates, faketerdut.Fault{Status: status, Body: fmt.Sprintf(`{"error":%q}`, words)}))
 		}
 		grant := refuse(http.StatusForbidden, "only for administrators")
 		p.create(p.object)
@@ -94,7 +94,7 @@ func TestARefusedOrAlteredWriteIsReportedAndNotRepeatedInALoop(t *testing.T) {
 		p.refresh(p.object)
 		equal(t, "Ready, some checks later", ready(p.object), found)
 
-		p.terdut.SetQuirks(standin.Quirks{})
+		p.terdut.SetQuirks(faketerdut.Quirks{})
 		mend()
 		p.edit(p.object, p.change)
 		p.awaitReady(p.object)
@@ -109,7 +109,7 @@ func TestRetryAfterIsWaitedOut(t *testing.T) {
 	all.apply(all.payments)
 	for i, k := range kinds {
 		all.terdut.ClearRequests()
-		all.terdut.Inject(onWrite(k.creates, standin.Fault{
+		all.terdut.Inject(onWrite(k.creates, faketerdut.Fault{
 			Times: 1, Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {fmt.Sprint(pause.Seconds())}},
 		}))
 		all.apply(all.subjects[i])
@@ -135,7 +135,7 @@ func TestAHungServerHoldsUpNoOther(t *testing.T) {
 	all.apply(teams...)
 
 	// The probe still answers, and twelve timeouts in a row would outlast the test's patience.
-	release := hung.Inject(standin.Fault{Route: switchesRoute, Hang: true})
+	release := hung.Inject(faketerdut.Fault{Route: switchesRoute, Hang: true})
 	all.create(stuck...)
 	all.eventually("a request to hang", func() bool { return hung.count(http.MethodGet, switchesRoute) > 0 })
 	all.applyAll()
@@ -187,7 +187,7 @@ func TestSecretsStaySecretWhenRequestsFailAndTheServerRepeatsThem(t *testing.T) 
 		all.checkOutput(objects)
 	}
 	blurt := func(method, route, secret string) {
-		all.terdut.Inject(standin.Fault{Method: method, Route: route, Status: http.StatusBadRequest, Body: `{"error":"cannot use ` + secret + `"}`})
+		all.terdut.Inject(faketerdut.Fault{Method: method, Route: route, Status: http.StatusBadRequest, Body: `{"error":"cannot use ` + secret + `"}`})
 	}
 
 	blurt(http.MethodPut, usersRoute+"/{id}/notify", topic)

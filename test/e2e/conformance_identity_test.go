@@ -12,7 +12,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 func TestACreateOfUnknownOutcomeIsNotRepeatedWhileItMayStillLand(t *testing.T) {
@@ -22,7 +22,7 @@ func TestACreateOfUnknownOutcomeIsNotRepeatedWhileItMayStillLand(t *testing.T) {
 	// Sending a ladder or a day twice does no harm. Things with an id of their own would be there twice.
 	var risky []string
 	for _, k := range []kind{teamKind, switchKind, userKind, alertSourceKind} {
-		all.terdut.Inject(onWrite(k.creates, standin.Fault{Times: 1, Status: http.StatusGatewayTimeout}))
+		all.terdut.Inject(onWrite(k.creates, faketerdut.Fault{Times: 1, Status: http.StatusGatewayTimeout}))
 		risky = append(risky, k.creates[0])
 	}
 
@@ -75,7 +75,7 @@ func TestEverythingIsMadeAgainInAnEmptiedDatabase(t *testing.T) {
 
 func TestAnIDThatHasComeToMeanSomethingElseIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	for name, profile := range map[string]standin.Profile{"with creation times": standin.Full, "without": standin.NoCreatedAt} {
+	for name, profile := range map[string]faketerdut.Profile{"with creation times": faketerdut.Full, "without": faketerdut.NoCreatedAt} {
 		t.Run(name, func(t *testing.T) {
 			all := newTroupe(t, withProfile(profile))
 			all.applyAll()
@@ -96,7 +96,7 @@ func TestAnIDThatHasComeToMeanSomethingElseIsLeftAlone(t *testing.T) {
 }
 
 // replaceDatabase takes Terdut down, calls meanwhile, and brings it back with every id given to a stranger.
-func (all *troupe) replaceDatabase(meanwhile func()) standin.State {
+func (all *troupe) replaceDatabase(meanwhile func()) faketerdut.State {
 	all.t.Helper()
 	old := all.terdut.Snapshot()
 	comeBack := all.terdut.goDown()
@@ -107,15 +107,15 @@ func (all *troupe) replaceDatabase(meanwhile func()) standin.State {
 
 	all.terdut.Reset()
 	stranger := func(id int64) string { return fmt.Sprintf("%s-%d", byHand, id) }
-	all.terdut.Edit(func(s *standin.State) {
+	all.terdut.Edit(func(s *faketerdut.State) {
 		for _, user := range old.Users {
-			s.Users = append(s.Users, standin.User{ID: user.ID, Username: stranger(user.ID), NtfyTopic: byHand})
+			s.Users = append(s.Users, faketerdut.User{ID: user.ID, Username: stranger(user.ID), NtfyTopic: byHand})
 		}
 		user := s.Users[0].ID
 		for _, was := range old.Teams {
-			team := standin.Team{ID: was.ID, Name: stranger(was.ID)}
+			team := faketerdut.Team{ID: was.ID, Name: stranger(was.ID)}
 			furnish(&team, user, day(1))
-			team.Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: user}}}}
+			team.Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: user}}}}
 			if was.Name == "payments" { // It even has the same names under the same ids.
 				team.Switches[0].ID, team.Switches[0].Name = was.Switches[0].ID, was.Switches[0].Name
 				team.Integrations[0].ID, team.Integrations[0].Name = was.Integrations[0].ID, was.Integrations[0].Name
@@ -211,7 +211,7 @@ func TestAFightWithAnotherClusterIsCalledOff(t *testing.T) {
 		p.applySubject()
 
 		// The other cluster strikes after each read, so a repair is read back as good and then undone.
-		makePeace := p.terdut.Inject(standin.Fault{Method: http.MethodGet, Route: p.update.read, Hook: func() { p.terdut.Edit(p.update.tamper) }})
+		makePeace := p.terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: p.update.read, Hook: func() { p.terdut.Edit(p.update.tamper) }})
 		p.awaitReason(p.object, v1alpha1.ReasonConflict, "cluster")
 		p.terdut.takeWrites()
 		p.terdut.awaitReads(p.update.read, 3)

@@ -10,13 +10,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 func TestAnObjectIsAppliedRepairedAndDeletedBesideHandMadeThings(t *testing.T) {
 	forKinds(t, anyKind, func(t *testing.T, p *play) {
 		p.terdut.addTeam(byHand)
-		p.terdut.Edit(func(s *standin.State) {
+		p.terdut.Edit(func(s *faketerdut.State) {
 			for i := range s.Teams {
 				furnish(&s.Teams[i], s.User("grace").ID, day(-1), day(30))
 			}
@@ -24,7 +24,7 @@ func TestAnObjectIsAppliedRepairedAndDeletedBesideHandMadeThings(t *testing.T) {
 		handMade := p.terdut.Snapshot()
 
 		// While the first write is held, the finalizer is there already.
-		release := p.terdut.Inject(onWrite(p.creates, standin.Fault{Hang: true}))
+		release := p.terdut.Inject(onWrite(p.creates, faketerdut.Fault{Hang: true}))
 		p.create(p.object)
 		p.terdut.awaitWrite()
 		p.refresh(p.object)
@@ -152,7 +152,7 @@ func TestWhatWasMadeByHandIsAdoptedAndCanBeOrphaned(t *testing.T) {
 
 func TestNothingIsWrittenOrSaidAtRestNorAfterARestart(t *testing.T) {
 	all := newTroupe(t, withoutOperator)
-	all.terdut.SetQuirks(standin.Quirks{ReverseOrder: true, EmptyPutReplies: true})
+	all.terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: true, EmptyPutReplies: true})
 	api := all.logKubeRequests()
 	all.startOperator()
 	all.applyAll()

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // hasAnID is true of the things that a second create would make a second time.
@@ -20,7 +20,7 @@ func hasAnID(k kind) bool { return k.name != escalationKind.name && k.name != sc
 // needs the users ada and grace, and the team payments.
 func (b *backend) fillLists() {
 	b.addTeam(byHand)
-	b.Edit(func(s *standin.State) {
+	b.Edit(func(s *faketerdut.State) {
 		furnish(payments(*s), s.User("ada").ID, day(0))
 		furnish(payments(*s), s.User("grace").ID)
 	})
@@ -40,7 +40,7 @@ func TestAThingBeyondTheEndOfACutListIsNotMadeOverAndOver(t *testing.T) {
 			p.terdut.addTeam("payments")
 		}
 		p.terdut.fillLists()
-		p.terdut.SetQuirks(standin.Quirks{MaxRows: 2})
+		p.terdut.SetQuirks(faketerdut.Quirks{MaxRows: 2})
 		reason := v1alpha1.ReasonNotListed
 		if p.name == userKind.name { // Terdut itself refuses a second user of one name.
 			reason = v1alpha1.ReasonRejected
@@ -65,7 +65,7 @@ func TestAThingBeyondTheEndOfACutListIsNotMadeOverAndOver(t *testing.T) {
 		p.delete(p.object)
 		if p.name == teamKind.name { // A team takes all that it holds with it, so it is never deleted unseen.
 			p.awaitReason(p.object, v1alpha1.ReasonDeleteFailed)
-			p.terdut.SetQuirks(standin.Quirks{})
+			p.terdut.SetQuirks(faketerdut.Quirks{})
 		}
 		p.awaitGone(p.object)
 		equal(t, "what Terdut holds", p.holds(), nil)
@@ -76,7 +76,7 @@ func TestPagedListsAreReadToTheirEnd(t *testing.T) {
 	all := newTroupe(t)
 	all.terdut.addTeam("payments")
 	all.terdut.fillLists()
-	all.terdut.SetQuirks(standin.Quirks{PageRows: 1})
+	all.terdut.SetQuirks(faketerdut.Quirks{PageRows: 1})
 
 	all.applyAll()
 	all.terdut.awaitChecks(3)
@@ -95,7 +95,7 @@ func TestATeamHiddenFromTheKeyIsNotMadeAgainAndItsObjectsWaitForIt(t *testing.T)
 		}
 	}
 
-	all.terdut.Edit(func(s *standin.State) { payments(*s).Hidden = true })
+	all.terdut.Edit(func(s *faketerdut.State) { payments(*s).Hidden = true })
 	all.awaitNotReady(all.payments)
 	all.delete(inside...)
 	all.terdut.awaitChecks(4)
@@ -104,7 +104,7 @@ func TestATeamHiddenFromTheKeyIsNotMadeAgainAndItsObjectsWaitForIt(t *testing.T)
 	}
 	equal(t, "whether a team was sent", slices.Contains(all.terdut.takeWrites(), "POST "+teamsRoute), false)
 
-	all.terdut.Edit(func(s *standin.State) { payments(*s).Hidden = false })
+	all.terdut.Edit(func(s *faketerdut.State) { payments(*s).Hidden = false })
 	all.awaitGone(inside...)
 	all.expectDeleted(inATeam)
 	all.awaitReady(all.payments)
@@ -112,7 +112,7 @@ func TestATeamHiddenFromTheKeyIsNotMadeAgainAndItsObjectsWaitForIt(t *testing.T)
 
 func TestAnObjectWhoseRoutesWereAlwaysForbiddenGoesWhenDeleted(t *testing.T) {
 	forKinds(t, anyKind, func(_ *testing.T, p *play) {
-		p.terdut.Inject(standin.Fault{Route: p.kind.list, Status: http.StatusForbidden, Body: `{"error":"only for administrators"}`})
+		p.terdut.Inject(faketerdut.Fault{Route: p.kind.list, Status: http.StatusForbidden, Body: `{"error":"only for administrators"}`})
 		p.terdut.awaitChecks(3) // Until any good list is stale.
 		p.create(p.object)
 		p.awaitReason(p.object, v1alpha1.ReasonUnauthorized, "only for administrators")

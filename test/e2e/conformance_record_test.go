@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // plantAll makes by hand what each adoptable kind's manifest asks for.
@@ -48,7 +48,7 @@ func TestAnObjectWhoseWritesAllFailedDeletesNothingThatWasThereBefore(t *testing
 			var mends []func()
 			for _, k := range kinds {
 				if updatable(k) {
-					mends = append(mends, all.terdut.Inject(onWrite(k.update.writes, standin.Fault{Status: status})))
+					mends = append(mends, all.terdut.Inject(onWrite(k.update.writes, faketerdut.Fault{Status: status})))
 					different := k.manifest(all.world, k.name)
 					different.change()
 					objects = append(objects, different.object)
@@ -104,15 +104,15 @@ func TestAKillAfterACreateAndThenARenameLeavesOneResource(t *testing.T) {
 		name   *v1alpha1.Name
 	}{switchesRoute: {watchdog, &watchdog.Spec.Name}, teamsRoute: {team, &team.Spec.Name}} {
 		operator := w.operator
-		w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: route, Times: 1, Hook: operator.Kill})
+		w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: route, Times: 1, Hook: operator.Kill})
 		w.create(c.object)
 		<-operator.Exited()
 		w.edit(c.object, func() { *c.name = "renamed" })
 		w.startOperator()
 		w.awaitReady(c.object)
 	}
-	equal(t, "the switches", show(w.terdut.team("payments").Switches, func(s standin.Switch) (string, bool) { return s.Name, true }), []string{"renamed"})
-	equal(t, "the teams", show(w.terdut.Snapshot().Teams, func(t standin.Team) (string, bool) { return t.Name, true }), []string{"payments", "renamed"})
+	equal(t, "the switches", show(w.terdut.team("payments").Switches, func(s faketerdut.Switch) (string, bool) { return s.Name, true }), []string{"renamed"})
+	equal(t, "the teams", show(w.terdut.Snapshot().Teams, func(t faketerdut.Team) (string, bool) { return t.Name, true }), []string{"payments", "renamed"})
 }
 
 func TestAnOrphansSuccessorWhoseWriteWasLostClearsNoDay(t *testing.T) {
@@ -123,7 +123,7 @@ func TestAnOrphansSuccessorWhoseWriteWasLostClearsNoDay(t *testing.T) {
 	w.apply(holder)
 	days := w.terdut.team("payments").Schedule
 
-	w.terdut.Inject(onWrite(scheduleKind.creates, standin.Fault{Status: http.StatusBadGateway}))
+	w.terdut.Inject(onWrite(scheduleKind.creates, faketerdut.Fault{Status: http.StatusBadGateway}))
 	w.create(twin)
 	w.awaitReason(twin, v1alpha1.ReasonConflict)
 	w.remove(holder)

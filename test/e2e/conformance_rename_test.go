@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // teamFiles gives a TerdutTeam for the team payments and one object of each adoptable kind, all with the suffix.
@@ -97,7 +97,7 @@ func TestAnEditOfTeamRefDeletesOnlyOnceTheNewTeamHasTheResource(t *testing.T) {
 		p.expect(p.applied)
 		other.expectWrites()
 
-		relent := p.terdut.Inject(onWrite(p.creates, standin.Fault{Status: http.StatusBadRequest}))
+		relent := p.terdut.Inject(onWrite(p.creates, faketerdut.Fault{Status: http.StatusBadRequest}))
 		referTo("search")
 		p.awaitReason(p.object, v1alpha1.ReasonRejected)
 		equal(t, "what payments holds", p.holds(), p.applied)
@@ -112,7 +112,7 @@ func TestAnEditOfTeamRefWhileTheCreateIsInFlightLeavesOneResource(t *testing.T) 
 	forKinds(t, inATeam, func(t *testing.T, p *play) {
 		p.readyTeam("search")
 		sent, edited := make(chan struct{}), make(chan struct{})
-		p.terdut.Inject(onWrite(p.creates, standin.Fault{Times: 1, Hook: func() { close(sent); <-edited }}))
+		p.terdut.Inject(onWrite(p.creates, faketerdut.Fault{Times: 1, Hook: func() { close(sent); <-edited }}))
 		p.create(p.object)
 		<-sent
 		p.edit(p.object, func() { p.teamRef(p.subject).Name = "search" })
@@ -127,7 +127,7 @@ func TestAnEditOfTeamRefWhileTheCreateIsInFlightLeavesOneResource(t *testing.T) 
 // heldBy is holds for another team than payments.
 func (p *play) heldBy(team string) []string {
 	state := p.terdut.Snapshot()
-	state.Teams = []standin.Team{*state.Team(team)}
+	state.Teams = []faketerdut.Team{*state.Team(team)}
 	state.Teams[0].Name = "payments"
 	return p.held(state)
 }

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // kind is what the conformance tests need to know of a kind. It describes one thing in Terdut, on a stage that has the
@@ -23,15 +23,15 @@ type kind struct {
 	// list is the route that shows whether the thing exists.
 	list string
 	// held words each copy of the thing that Terdut holds, and applied is what it gives for the manifest.
-	held    func(standin.State) []string
+	held    func(faketerdut.State) []string
 	applied []string
 	// creates and deletes are the writes that it takes, as method and route.
 	creates, deletes []string
 
 	// erase removes the thing by hand.
-	erase func(*standin.State)
+	erase func(*faketerdut.State)
 	// plant makes it by hand. It is nil if each object makes its own, so that none can adopt or dispute another's.
-	plant func(*standin.State)
+	plant func(*faketerdut.State)
 	// update is nil if Terdut can only make and delete the thing.
 	update   *update
 	mismatch mismatch
@@ -49,15 +49,15 @@ type update struct {
 	// changed is what Terdut holds after subject.change, and writes are what that, or a repair, takes.
 	changed, writes []string
 	// tamper alters the thing by hand, and read is the route that shows it.
-	tamper func(*standin.State)
+	tamper func(*faketerdut.State)
 	read   string
 }
 
 // mismatch is a way for a server to accept the manifest and not keep a field of it.
 type mismatch struct {
 	field  string
-	quirks standin.Quirks
-	fault  *standin.Fault
+	quirks faketerdut.Quirks
+	fault  *faketerdut.Fault
 }
 
 func anyKind(kind) bool     { return true }
@@ -117,7 +117,7 @@ func (p *play) expectStill(held []string) {
 }
 
 // onWrite aims a fault at the first of some writes.
-func onWrite(writes []string, fault standin.Fault) standin.Fault {
+func onWrite(writes []string, fault faketerdut.Fault) faketerdut.Fault {
 	fault.Method, fault.Route, _ = strings.Cut(writes[0], " ")
 	return fault
 }
@@ -177,11 +177,11 @@ func (all *troupe) expectDeleted(which func(kind) bool) {
 const byHand = "by-hand"
 
 // furnish puts one of everything into a team, as someone else would have made it.
-func furnish(team *standin.Team, user int64, days ...string) {
-	team.Members = append(team.Members, standin.Member{UserID: user, Role: "member"})
-	team.Switches = append(team.Switches, standin.Switch{Name: byHand, Matcher: "alertname=Watchdog", TimeoutSeconds: 3600, Severity: "critical"})
-	team.Integrations = append(team.Integrations, standin.Integration{Name: byHand})
+func furnish(team *faketerdut.Team, user int64, days ...string) {
+	team.Members = append(team.Members, faketerdut.Member{UserID: user, Role: "member"})
+	team.Switches = append(team.Switches, faketerdut.Switch{Name: byHand, Matcher: "alertname=Watchdog", TimeoutSeconds: 3600, Severity: "critical"})
+	team.Integrations = append(team.Integrations, faketerdut.Integration{Name: byHand})
 	for _, date := range days {
-		team.Schedule = append(team.Schedule, standin.Shift{Date: date, UserID: user})
+		team.Schedule = append(team.Schedule, faketerdut.Shift{Date: date, UserID: user})
 	}
 }

@@ -13,14 +13,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 func TestACreateThatLandsAfterItsRetryIsReportedAsADuplicate(t *testing.T) {
 	w := newWorld(t)
 	w.readyTeam("payments")
 	watchdog := switchKind.manifest(w, "watchdog").object
-	w.terdut.Inject(onWrite(switchKind.creates, standin.Fault{Times: 1, Status: http.StatusGatewayTimeout}))
+	w.terdut.Inject(onWrite(switchKind.creates, faketerdut.Fault{Times: 1, Status: http.StatusGatewayTimeout}))
 	w.apply(watchdog)
 
 	w.terdut.Edit(switchKind.plant) // The first create lands only now.
@@ -30,7 +30,7 @@ func TestACreateThatLandsAfterItsRetryIsReportedAsADuplicate(t *testing.T) {
 func TestAHandEditBetweenAWriteAndItsReadBackIsRepaired(t *testing.T) {
 	all := newTroupe(t)
 	interfere := func(k kind, writes []string) {
-		all.terdut.Inject(onWrite(writes, standin.Fault{Times: 1, Hook: func() { all.terdut.Edit(k.update.tamper) }}))
+		all.terdut.Inject(onWrite(writes, faketerdut.Fault{Times: 1, Hook: func() { all.terdut.Edit(k.update.tamper) }}))
 	}
 	for _, k := range kinds {
 		if updatable(k) {
@@ -64,7 +64,7 @@ func TestOneRefusedStepHoldsUpNoOtherChangeOfMembers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, withUsers("ada", "grace", "linus"))
-			w.terdut.SetQuirks(standin.Quirks{KeepLastOwner: true})
+			w.terdut.SetQuirks(faketerdut.Quirks{KeepLastOwner: true})
 			w.terdut.addTeam("taken")
 			team := w.team("payments")
 			team.Spec.Members = append(asMembers("grace"), owner)

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -113,7 +113,7 @@ func TestAStandbyIsReadyWritesNothingAndTakesOverOnSIGTERMAndAfterAKill(t *testi
 
 	// The leader is stopped with a create in flight, and gives the Lease up so that nobody need wait for it to run out.
 	two := w.deadmanSwitch("payments", "two")
-	w.terdut.Inject(standin.Fault{Method: http.MethodPost, Times: 1, DelayReply: 500 * time.Millisecond})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, DelayReply: 500 * time.Millisecond})
 	w.create(two)
 	w.terdut.awaitWrite()
 	stopped := time.Now()
@@ -150,7 +150,7 @@ func TestALeaderWhoseLeaseIsTakenAbandonsItsWritesAndExits(t *testing.T) {
 	leader := w.startReplica("--log-format", "json")
 	w.readyTeam("payments")
 	watchdog := w.deadmanSwitch("payments", "watchdog")
-	release := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Hang: true})
+	release := w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Hang: true})
 	defer release()
 	w.create(watchdog)
 	w.terdut.awaitWrite()

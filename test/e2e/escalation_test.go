@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 const storeLadder = "PUT " + escalationRoute
@@ -37,11 +37,11 @@ func TestASwitchThatFiresPagesWhoeverIsOnCallAndThenClimbsTheLadder(t *testing.T
 	}
 	w.apply(w.team("payments"), silent, rule, w.shortRotation("grace", "ada"), w.deadmanSwitch("payments", "watchdog"))
 
-	w.terdut.Edit(func(s *standin.State) { payments(*s).Switches[0].LastHeartbeat = time.Now().Add(-15 * time.Minute) })
+	w.terdut.Edit(func(s *faketerdut.State) { payments(*s).Switches[0].LastHeartbeat = time.Now().Add(-15 * time.Minute) })
 	incidents := w.terdut.Snapshot().Incidents
 	equal(t, "the number of incidents", len(incidents), 1)
 	const first, round = 90 * time.Second, 90*time.Second + 90*time.Minute
-	equal(t, "the pages", incidents[0].Pages, []standin.Page{
+	equal(t, "the pages", incidents[0].Pages, []faketerdut.Page{
 		{Step: 0, After: 0, Username: "grace", Topic: "grace-pages"},
 		{Step: 1, After: first, Username: "ada", Topic: "ada-pages"},
 		{Step: 1, After: first, Username: "linus", Topic: "payments-all"},
@@ -76,7 +76,7 @@ func TestTheOrderOfTargetsMeansNothingAndThatOfLevelsDoes(t *testing.T) {
 	w.apply(rule)
 	w.terdut.expectRoutes(storeLadder)
 
-	w.terdut.Edit(func(s *standin.State) { slices.Reverse(payments(*s).Escalation.Levels[0].Targets) })
+	w.terdut.Edit(func(s *faketerdut.State) { slices.Reverse(payments(*s).Escalation.Levels[0].Targets) })
 	w.terdut.awaitReads(escalationRoute, 2)
 	w.edit(rule, func() { slices.Reverse(rule.Spec.Levels[0].Targets) })
 	w.awaitReady(rule)
@@ -111,19 +111,19 @@ func TestALadderThatPagesWhoeverIsOnCallIsActiveOnlyIfSomeoneIs(t *testing.T) {
 
 func TestALadderWorksWhereTheServerDoesNotSayWhoIsOnCall(t *testing.T) {
 	w := newWorld(t, withoutDriftChecks)
-	w.terdut.Inject(standin.Fault{Route: scheduleRoute, Status: http.StatusNotFound, Body: "404 page not found"})
+	w.terdut.Inject(faketerdut.Fault{Route: scheduleRoute, Status: http.StatusNotFound, Body: "404 page not found"})
 	rule := w.escalationRule("payments", "ladder")
 	rule.Spec.Levels = []v1alpha1.Level{{Timeout: "5m", Targets: []v1alpha1.Target{whoeverIsOnCall}}}
 
 	w.apply(w.team("payments"), rule)
 	equal(t, "Active", w.awaitCondition(rule, v1alpha1.ConditionActive, v1alpha1.ReasonUnsupported, "who is on call").Status, metav1.ConditionUnknown)
-	equal(t, "the targets", w.terdut.team("payments").Escalation.Levels[0].Targets, []standin.Target{{Kind: "oncall"}})
+	equal(t, "the targets", w.terdut.team("payments").Escalation.Levels[0].Targets, []faketerdut.Target{{Kind: "oncall"}})
 }
 
 func TestALadderIsAppliedThoughTheScheduleCannotBeRead(t *testing.T) {
 	w := newWorld(t, withUsers("ada"))
 	w.readyTeam("payments")
-	w.terdut.Inject(standin.Fault{Route: "/api/teams/{team}/schedule", Status: http.StatusInternalServerError})
+	w.terdut.Inject(faketerdut.Fault{Route: "/api/teams/{team}/schedule", Status: http.StatusInternalServerError})
 	rule := w.escalationRule("payments", "ladder", "ada")
 	rule.Spec.Levels[0].Targets = []v1alpha1.Target{{Type: v1alpha1.TargetOnCall}}
 

@@ -9,16 +9,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
 func TestAnExportOfAnyServerIsReadyWithoutAWrite(t *testing.T) {
-	for seed, profile := range []standin.Profile{standin.Full, standin.Full, standin.Full, standin.NoCreatedAt} {
+	for seed, profile := range []faketerdut.Profile{faketerdut.Full, faketerdut.Full, faketerdut.Full, faketerdut.NoCreatedAt} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := newWorld(t, withProfile(profile))
-			w.terdut.SetQuirks(standin.Quirks{ReverseOrder: seed%2 == 1})
-			w.terdut.Edit(func(s *standin.State) { *s = handMade(rand.New(rand.NewPCG(uint64(seed), 0))) })
+			w.terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: seed%2 == 1})
+			w.terdut.Edit(func(s *faketerdut.State) { *s = handMade(rand.New(rand.NewPCG(uint64(seed), 0))) })
 			before := w.terdut.Snapshot()
 
 			objects := w.applyExport("--active")
@@ -34,17 +34,17 @@ func TestMigratingATeam(t *testing.T) {
 	w := newWorld(t, unconnected)
 	w.create(w.terdut.secret, w.terdut.server)
 	w.terdut.addUsers("ada")
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = []standin.Team{{
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{
 			Name:     "Payments",
-			Members:  []standin.Member{{UserID: 1, Role: "owner"}},
-			Switches: []standin.Switch{{Name: "Prometheus", Matcher: "alertname=Watchdog", TimeoutSeconds: 900, Severity: "critical"}},
+			Members:  []faketerdut.Member{{UserID: 1, Role: "owner"}},
+			Switches: []faketerdut.Switch{{Name: "Prometheus", Matcher: "alertname=Watchdog", TimeoutSeconds: 900, Severity: "critical"}},
 		}}
 	})
 	w.awaitReady(w.applyExport("--team", "Payments")...)
 
 	// Someone edits by hand meanwhile. The suspended object says so, and changes nothing.
-	w.terdut.Edit(func(s *standin.State) { s.Teams[0].Switches[0].TimeoutSeconds = 600 })
+	w.terdut.Edit(func(s *faketerdut.State) { s.Teams[0].Switches[0].TimeoutSeconds = 600 })
 	exported := &v1alpha1.TerdutDeadmanSwitch{ObjectMeta: w.meta("payments.prometheus")}
 	w.awaitReason(exported, v1alpha1.ReasonSuspended, "timeout")
 
@@ -58,10 +58,10 @@ func TestMigratingATeam(t *testing.T) {
 }
 
 func TestAnExportByIDIsReadyOnAServerWithOnlySwitches(t *testing.T) {
-	w := newWorld(t, unconnected, withProfile(standin.SwitchesOnly))
+	w := newWorld(t, unconnected, withProfile(faketerdut.SwitchesOnly))
 	w.create(w.terdut.secret, w.terdut.server)
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = []standin.Team{{ID: 7, Switches: []standin.Switch{{Name: "123", Matcher: "a=b", TimeoutSeconds: 90, Severity: "info"}}}}
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{ID: 7, Switches: []faketerdut.Switch{{Name: "123", Matcher: "a=b", TimeoutSeconds: 90, Severity: "info"}}}}
 	})
 	objects := w.applyExport("--team-id", "7", "--active")
 	w.awaitReady(objects...)
@@ -103,7 +103,7 @@ func countManaged(objects []client.Object) map[string]int {
 }
 
 // expressible counts what an export of a handMade server must hold, so that leaving things out cannot pass the test.
-func expressible(state standin.State) map[string]int {
+func expressible(state faketerdut.State) map[string]int {
 	counts := map[string]int{"TerdutUser": len(state.Users), "TerdutTeam": len(state.Teams)}
 	for _, team := range state.Teams {
 		for _, sw := range team.Switches {
@@ -124,23 +124,23 @@ var awkwardNames = []string{
 }
 
 // handMade is a server as years of clicking might leave it.
-func handMade(random *rand.Rand) standin.State {
+func handMade(random *rand.Rand) faketerdut.State {
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	timeout := func() int64 { return 1 + random.Int64N(3650*24*60*60)>>random.IntN(28) }
 
-	var state standin.State
+	var state faketerdut.State
 	for i, n := range random.Perm(len(awkwardNames))[:8] {
-		state.Users = append(state.Users, standin.User{
+		state.Users = append(state.Users, faketerdut.User{
 			ID: int64(i + 1), Username: awkwardNames[n], Email: pick("a@example.com", "none", ""), NtfyTopic: pick("topic", ""),
 		})
 	}
 	for _, n := range random.Perm(len(awkwardNames))[:4] {
-		team := standin.Team{Name: awkwardNames[n] + pick("", "", "", " ")}
+		team := faketerdut.Team{Name: awkwardNames[n] + pick("", "", "", " ")}
 		for _, user := range random.Perm(len(state.Users))[:random.IntN(5)] {
-			team.Members = append(team.Members, standin.Member{UserID: int64(user + 1), Role: pick("owner", "member", "admin")})
+			team.Members = append(team.Members, faketerdut.Member{UserID: int64(user + 1), Role: pick("owner", "member", "admin")})
 		}
 		for range random.IntN(8) {
-			team.Switches = append(team.Switches, standin.Switch{
+			team.Switches = append(team.Switches, faketerdut.Switch{
 				Name:           pick(awkwardNames...) + pick("", "", "", "", "\n"),
 				Matcher:        pick("alertname=Watchdog", "b = 2,  a=1", "job=~"+pick(awkwardNames...)),
 				TimeoutSeconds: timeout(),
@@ -148,9 +148,9 @@ func handMade(random *rand.Rand) standin.State {
 			})
 		}
 		for range random.IntN(3) {
-			level := standin.Level{TimeoutSeconds: timeout()}
+			level := faketerdut.Level{TimeoutSeconds: timeout()}
 			for range 1 + random.IntN(4) {
-				target := standin.Target{Kind: pick("oncall", "user", "user")}
+				target := faketerdut.Target{Kind: pick("oncall", "user", "user")}
 				if target.Kind == "user" {
 					target.UserID = 1 + random.Int64N(int64(len(state.Users)))
 				}

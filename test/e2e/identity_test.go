@@ -6,18 +6,18 @@ import (
 	"testing"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // removeUser deletes a user by hand, and with them their places in the team payments.
 func (b *backend) removeUser(name string) {
-	b.Edit(func(s *standin.State) {
+	b.Edit(func(s *faketerdut.State) {
 		id, team := s.User(name).ID, payments(*s)
-		s.Users = slices.DeleteFunc(s.Users, func(u standin.User) bool { return u.ID == id })
-		team.Members = slices.DeleteFunc(team.Members, func(m standin.Member) bool { return m.UserID == id })
-		team.Schedule = slices.DeleteFunc(team.Schedule, func(shift standin.Shift) bool { return shift.UserID == id })
+		s.Users = slices.DeleteFunc(s.Users, func(u faketerdut.User) bool { return u.ID == id })
+		team.Members = slices.DeleteFunc(team.Members, func(m faketerdut.Member) bool { return m.UserID == id })
+		team.Schedule = slices.DeleteFunc(team.Schedule, func(shift faketerdut.Shift) bool { return shift.UserID == id })
 		for i, level := range team.Escalation.Levels {
-			team.Escalation.Levels[i].Targets = slices.DeleteFunc(level.Targets, func(t standin.Target) bool { return t.UserID == id })
+			team.Escalation.Levels[i].Targets = slices.DeleteFunc(level.Targets, func(t faketerdut.Target) bool { return t.UserID == id })
 		}
 	})
 }
@@ -50,7 +50,7 @@ func TestSomeoneWhoseNameDiffersOnlyInCaseNeverStandsInForARemovedUser(t *testin
 
 func TestASourceHasAWorkingKeyAfterTheEndpointWentToAnotherServerAndBack(t *testing.T) {
 	t.Parallel()
-	for name, profile := range map[string]standin.Profile{"with creation times": standin.Full, "without": standin.NoCreatedAt} {
+	for name, profile := range map[string]faketerdut.Profile{"with creation times": faketerdut.Full, "without": faketerdut.NoCreatedAt} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, withProfile(profile))
 			home, away, server := w.terdut, w.addBackend("away"), w.terdut.server
@@ -76,7 +76,7 @@ func TestASourceHasAWorkingKeyAfterTheEndpointWentToAnotherServerAndBack(t *test
 
 func TestTheUserWhoOwnsTheAPIKeyIsNotDeleted(t *testing.T) {
 	w := newWorld(t, withUsers("ada"))
-	w.terdut.Edit(func(s *standin.State) { s.User("ada").OwnsKey = true })
+	w.terdut.Edit(func(s *faketerdut.State) { s.User("ada").OwnsKey = true })
 	ada := w.user("ada")
 	ada.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
 	w.apply(ada)

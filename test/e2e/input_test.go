@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 const byteOrderMark = "\ufeff"
@@ -21,7 +21,7 @@ const byteOrderMark = "\ufeff"
 func TestAURLThatAlertmanagerCouldNotUseIsNeverHandedOn(t *testing.T) {
 	w := newWorld(t)
 	w.readyTeam("payments")
-	w.terdut.Edit(func(s *standin.State) { payments(*s).Integrations = []standin.Integration{{Name: byHand}} })
+	w.terdut.Edit(func(s *faketerdut.State) { payments(*s).Integrations = []faketerdut.Integration{{Name: byHand}} })
 	url := w.terdut.webhookURLs()[0]
 	hooks := &corev1.Secret{ObjectMeta: w.meta("hooks"), Data: map[string][]byte{
 		"newline":         []byte(url + "\n"),
@@ -83,7 +83,7 @@ func TestMillisecondsAndEmptyStringsCarryOverFromTerdutsOwnOperator(t *testing.T
 	kubectlApply(t, w.typed("TerdutAlertSource", "prometheus", `heartbeat: {timeout: 600000ms, severity: ""}`))
 
 	w.awaitReady(w.deadmanSwitch("payments", "watchdog"), w.alertSource("payments", "prometheus"))
-	held := show(w.terdut.team("payments").Switches, func(sw standin.Switch) (string, bool) {
+	held := show(w.terdut.team("payments").Switches, func(sw faketerdut.Switch) (string, bool) {
 		return fmt.Sprintf("%s %ds %s", sw.Name, sw.TimeoutSeconds, sw.Severity), true
 	})
 	equal(t, "the switches", slices.Sorted(slices.Values(held)),

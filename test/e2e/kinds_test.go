@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // kinds are all that write to Terdut. A new one joins the conformance tests here.
@@ -22,28 +22,28 @@ var teamKind = kind{
 		return subject{o, &o.Spec.Suspend, &o.Spec.DeletionPolicy, func() { o.Spec.Members[0].Role = v1alpha1.RoleMember }}
 	},
 	list: teamsRoute,
-	held: func(s standin.State) []string {
-		return show(s.Teams, func(t standin.Team) (string, bool) {
-			members := show(t.Members, func(m standin.Member) (string, bool) { return username(s, m.UserID) + " " + m.Role, true })
+	held: func(s faketerdut.State) []string {
+		return show(s.Teams, func(t faketerdut.Team) (string, bool) {
+			members := show(t.Members, func(m faketerdut.Member) (string, bool) { return username(s, m.UserID) + " " + m.Role, true })
 			return fmt.Sprint(members), t.Name == "checkout"
 		})
 	},
 	applied: []string{"[ada owner]"},
 	creates: []string{"POST " + teamsRoute, "POST " + membersRoute},
 	deletes: []string{"DELETE " + teamsRoute + "/{team}"},
-	erase: func(s *standin.State) {
-		s.Teams = slices.DeleteFunc(s.Teams, func(t standin.Team) bool { return t.Name == "checkout" })
+	erase: func(s *faketerdut.State) {
+		s.Teams = slices.DeleteFunc(s.Teams, func(t faketerdut.Team) bool { return t.Name == "checkout" })
 	},
-	plant: func(s *standin.State) {
-		s.Teams = append(s.Teams, standin.Team{Name: "checkout", Members: []standin.Member{{UserID: s.User("ada").ID, Role: "owner"}}})
+	plant: func(s *faketerdut.State) {
+		s.Teams = append(s.Teams, faketerdut.Team{Name: "checkout", Members: []faketerdut.Member{{UserID: s.User("ada").ID, Role: "owner"}}})
 	},
 	update: &update{
 		changed: []string{"[ada member]"},
 		writes:  []string{"POST " + membersRoute},
 		read:    membersRoute,
-		tamper:  func(s *standin.State) { s.Team("checkout").Members[0].Role = "member" },
+		tamper:  func(s *faketerdut.State) { s.Team("checkout").Members[0].Role = "member" },
 	},
-	mismatch: mismatch{field: "role", quirks: standin.Quirks{IgnoreField: "role"}},
+	mismatch: mismatch{field: "role", quirks: faketerdut.Quirks{IgnoreField: "role"}},
 }
 
 var switchKind = kind{
@@ -55,29 +55,29 @@ var switchKind = kind{
 	},
 	teamRef: func(s subject) *v1alpha1.TeamReference { return &s.object.(*v1alpha1.TerdutDeadmanSwitch).Spec.TeamRef },
 	list:    switchesRoute,
-	held: func(s standin.State) []string {
-		return show(payments(s).Switches, func(sw standin.Switch) (string, bool) {
+	held: func(s faketerdut.State) []string {
+		return show(payments(s).Switches, func(sw faketerdut.Switch) (string, bool) {
 			return fmt.Sprintf("%s %ds %s", sw.Matcher, sw.TimeoutSeconds, sw.Severity), sw.Name == "prometheus"
 		})
 	},
 	applied: []string{"alertname=Watchdog 3600s critical"},
 	creates: []string{"POST " + switchesRoute},
 	deletes: []string{"DELETE " + switchesRoute + "/{id}"},
-	erase: func(s *standin.State) {
+	erase: func(s *faketerdut.State) {
 		team := payments(*s)
-		team.Switches = slices.DeleteFunc(team.Switches, func(sw standin.Switch) bool { return sw.Name == "prometheus" })
+		team.Switches = slices.DeleteFunc(team.Switches, func(sw faketerdut.Switch) bool { return sw.Name == "prometheus" })
 	},
-	plant: func(s *standin.State) {
+	plant: func(s *faketerdut.State) {
 		team := payments(*s)
-		team.Switches = append(team.Switches, standin.Switch{Name: "prometheus", Matcher: "alertname=Watchdog", TimeoutSeconds: 3600, Severity: "critical"})
+		team.Switches = append(team.Switches, faketerdut.Switch{Name: "prometheus", Matcher: "alertname=Watchdog", TimeoutSeconds: 3600, Severity: "critical"})
 	},
 	update: &update{
 		changed: []string{"alertname=Watchdog 90s critical"},
 		writes:  []string{"PUT " + switchesRoute + "/{id}"},
 		read:    switchesRoute,
-		tamper:  func(s *standin.State) { payments(*s).Switch("prometheus").Severity = "info" },
+		tamper:  func(s *faketerdut.State) { payments(*s).Switch("prometheus").Severity = "info" },
 	},
-	mismatch: mismatch{field: "timeout", quirks: standin.Quirks{MaxTimeoutSeconds: 100}},
+	mismatch: mismatch{field: "timeout", quirks: faketerdut.Quirks{MaxTimeoutSeconds: 100}},
 }
 
 var userKind = kind{
@@ -88,25 +88,25 @@ var userKind = kind{
 		return subject{o, &o.Spec.Suspend, &o.Spec.DeletionPolicy, func() { o.Spec.NtfyTopic = new("linus-phone") }}
 	},
 	list: usersRoute,
-	held: func(s standin.State) []string {
-		return show(s.Users, func(u standin.User) (string, bool) { return u.Email + " " + u.NtfyTopic, u.Username == "linus" })
+	held: func(s faketerdut.State) []string {
+		return show(s.Users, func(u faketerdut.User) (string, bool) { return u.Email + " " + u.NtfyTopic, u.Username == "linus" })
 	},
 	applied: []string{"linus@example.com linus-pages"},
 	creates: []string{"POST " + usersRoute, "PUT " + usersRoute + "/{id}/notify"},
 	deletes: []string{"DELETE " + usersRoute + "/{id}"},
-	erase: func(s *standin.State) {
-		s.Users = slices.DeleteFunc(s.Users, func(u standin.User) bool { return u.Username == "linus" })
+	erase: func(s *faketerdut.State) {
+		s.Users = slices.DeleteFunc(s.Users, func(u faketerdut.User) bool { return u.Username == "linus" })
 	},
-	plant: func(s *standin.State) {
-		s.Users = append(s.Users, standin.User{Username: "linus", Email: "linus@example.com", NtfyTopic: "linus-pages"})
+	plant: func(s *faketerdut.State) {
+		s.Users = append(s.Users, faketerdut.User{Username: "linus", Email: "linus@example.com", NtfyTopic: "linus-pages"})
 	},
 	update: &update{
 		changed: []string{"linus@example.com linus-phone"},
 		writes:  []string{"PUT " + usersRoute + "/{id}/notify"},
 		read:    usersRoute,
-		tamper:  func(s *standin.State) { s.User("linus").NtfyTopic = "elsewhere" },
+		tamper:  func(s *faketerdut.State) { s.User("linus").NtfyTopic = "elsewhere" },
 	},
-	mismatch: mismatch{field: "topic", quirks: standin.Quirks{IgnoreField: "ntfy_topic"}},
+	mismatch: mismatch{field: "topic", quirks: faketerdut.Quirks{IgnoreField: "ntfy_topic"}},
 }
 
 var escalationKind = kind{
@@ -119,27 +119,27 @@ var escalationKind = kind{
 		return &s.object.(*v1alpha1.TerdutEscalationRule).Spec.TeamRef
 	},
 	list: escalationRoute,
-	held: func(s standin.State) []string {
-		return show(payments(s).Escalation.Levels, func(l standin.Level) (string, bool) {
-			targets := show(l.Targets, func(t standin.Target) (string, bool) { return username(s, t.UserID), true })
+	held: func(s faketerdut.State) []string {
+		return show(payments(s).Escalation.Levels, func(l faketerdut.Level) (string, bool) {
+			targets := show(l.Targets, func(t faketerdut.Target) (string, bool) { return username(s, t.UserID), true })
 			return fmt.Sprintf("%v %ds", targets, l.TimeoutSeconds), true
 		})
 	},
 	applied: []string{"[ada] 300s"},
 	creates: []string{"PUT " + escalationRoute},
 	deletes: []string{"PUT " + escalationRoute},
-	erase:   func(s *standin.State) { payments(*s).Escalation = standin.Escalation{} },
-	plant: func(s *standin.State) {
-		ada := standin.Target{Kind: "user", UserID: s.User("ada").ID}
-		payments(*s).Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{ada}}}
+	erase:   func(s *faketerdut.State) { payments(*s).Escalation = faketerdut.Escalation{} },
+	plant: func(s *faketerdut.State) {
+		ada := faketerdut.Target{Kind: "user", UserID: s.User("ada").ID}
+		payments(*s).Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{ada}}}
 	},
 	update: &update{
 		changed: []string{"[ada] 90s"},
 		writes:  []string{"PUT " + escalationRoute},
 		read:    escalationRoute,
-		tamper:  func(s *standin.State) { payments(*s).Escalation.Levels[0].TimeoutSeconds = 7 },
+		tamper:  func(s *faketerdut.State) { payments(*s).Escalation.Levels[0].TimeoutSeconds = 7 },
 	},
-	mismatch: mismatch{field: "timeout", quirks: standin.Quirks{MaxTimeoutSeconds: 100}},
+	mismatch: mismatch{field: "timeout", quirks: faketerdut.Quirks{MaxTimeoutSeconds: 100}},
 }
 
 // The rotation fills only tomorrow, since today's holder is never changed or cleared.
@@ -152,26 +152,28 @@ var scheduleKind = kind{
 	},
 	teamRef: func(s subject) *v1alpha1.TeamReference { return s.object.(*v1alpha1.TerdutSchedule).Spec.TeamRef },
 	list:    scheduleRoute,
-	held: func(s standin.State) []string {
-		return show(payments(s).Schedule, func(sh standin.Shift) (string, bool) { return username(s, sh.UserID), isTomorrow(sh) })
+	held: func(s faketerdut.State) []string {
+		return show(payments(s).Schedule, func(sh faketerdut.Shift) (string, bool) { return username(s, sh.UserID), isTomorrow(sh) })
 	},
 	applied: []string{"ada"},
 	creates: []string{"POST " + scheduleRoute},
 	deletes: []string{"DELETE " + scheduleRoute + "/{id}"},
-	erase:   func(s *standin.State) { payments(*s).Schedule = slices.DeleteFunc(payments(*s).Schedule, isTomorrow) },
-	plant: func(s *standin.State) {
-		payments(*s).Schedule = append(payments(*s).Schedule, standin.Shift{Date: day(1), UserID: s.User("ada").ID})
+	erase: func(s *faketerdut.State) {
+		payments(*s).Schedule = slices.DeleteFunc(payments(*s).Schedule, isTomorrow)
+	},
+	plant: func(s *faketerdut.State) {
+		payments(*s).Schedule = append(payments(*s).Schedule, faketerdut.Shift{Date: day(1), UserID: s.User("ada").ID})
 	},
 	update: &update{
 		changed: []string{"grace"},
 		writes:  []string{"POST " + scheduleRoute},
 		read:    scheduleRoute,
-		tamper: func(s *standin.State) {
+		tamper: func(s *faketerdut.State) {
 			shifts := payments(*s).Schedule
 			shifts[slices.IndexFunc(shifts, isTomorrow)].UserID = s.User("grace").ID
 		},
 	},
-	mismatch: mismatch{field: "ada", fault: &standin.Fault{Method: http.MethodPost, Status: http.StatusCreated, Body: "[]"}},
+	mismatch: mismatch{field: "ada", fault: &faketerdut.Fault{Method: http.MethodPost, Status: http.StatusCreated, Body: "[]"}},
 }
 
 // An integration has nothing to update, and is never adopted by name.
@@ -183,33 +185,33 @@ var alertSourceKind = kind{
 	},
 	teamRef: func(s subject) *v1alpha1.TeamReference { return &s.object.(*v1alpha1.TerdutAlertSource).Spec.TeamRef },
 	list:    integrationsRoute,
-	held: func(s standin.State) []string {
-		return show(payments(s).Integrations, func(i standin.Integration) (string, bool) { return "integration", isGenerated(i) })
+	held: func(s faketerdut.State) []string {
+		return show(payments(s).Integrations, func(i faketerdut.Integration) (string, bool) { return "integration", isGenerated(i) })
 	},
 	applied: []string{"integration"},
 	creates: []string{"POST " + integrationsRoute},
 	deletes: []string{"DELETE " + integrationsRoute + "/{id}"},
-	erase: func(s *standin.State) {
+	erase: func(s *faketerdut.State) {
 		payments(*s).Integrations = slices.DeleteFunc(payments(*s).Integrations, isGenerated)
 	},
-	mismatch: mismatch{field: "key", fault: &standin.Fault{Method: http.MethodPost, Rewrite: func(reply string) string {
+	mismatch: mismatch{field: "key", fault: &faketerdut.Fault{Method: http.MethodPost, Rewrite: func(reply string) string {
 		return strings.Replace(reply, `"key"`, `"token"`, 1)
 	}}},
 }
 
-func isTomorrow(shift standin.Shift) bool    { return shift.Date == day(1) }
-func isGenerated(i standin.Integration) bool { return i.Name != byHand }
+func isTomorrow(shift faketerdut.Shift) bool    { return shift.Date == day(1) }
+func isGenerated(i faketerdut.Integration) bool { return i.Name != byHand }
 
 // payments is the stage's team, or an empty one while Terdut lacks it.
-func payments(s standin.State) *standin.Team {
+func payments(s faketerdut.State) *faketerdut.Team {
 	if team := s.Team("payments"); team != nil {
 		return team
 	}
-	return &standin.Team{}
+	return &faketerdut.Team{}
 }
 
-func username(s standin.State, id int64) string {
-	return strings.Join(show(s.Users, func(u standin.User) (string, bool) { return u.Username, u.ID == id }), "")
+func username(s faketerdut.State, id int64) string {
+	return strings.Join(show(s.Users, func(u faketerdut.User) (string, bool) { return u.Username, u.ID == id }), "")
 }
 
 // show words the items that matter.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -103,9 +103,9 @@ func TestTheCountersAgreeWithWhatTerdutSaw(t *testing.T) {
 	// A change of the spec is no drift, and neither is a repair that failed.
 	w.edit(watchdog, func() { watchdog.Spec.Timeout = "20m" })
 	w.awaitReady(watchdog)
-	w.terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusInternalServerError})
-	w.terdut.Inject(standin.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest, Body: `{"error":"no"}`})
-	w.terdut.Edit(func(s *standin.State) { payments(*s).Switches[0].Severity = "info" })
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusInternalServerError})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Times: 1, Status: http.StatusBadRequest, Body: `{"error":"no"}`})
+	w.terdut.Edit(func(s *faketerdut.State) { payments(*s).Switches[0].Severity = "info" })
 	w.awaitEvent(watchdog, "DriftRepaired")
 	awaitResult("failing")
 	awaitResult("stalled")
@@ -113,7 +113,7 @@ func TestTheCountersAgreeWithWhatTerdutSaw(t *testing.T) {
 	w.edit(watchdog, func() { watchdog.Spec.Suspend, watchdog.Spec.Timeout = true, "30m" })
 	awaitResult("waiting")
 	w.edit(watchdog, func() { watchdog.Spec.Suspend, watchdog.Spec.Timeout = false, "20m" })
-	w.terdut.Inject(standin.Fault{Method: http.MethodDelete, Times: 1, Drop: true})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodDelete, Times: 1, Drop: true})
 	w.remove(watchdog)
 	awaitResult("deleted")
 
@@ -121,7 +121,7 @@ func TestTheCountersAgreeWithWhatTerdutSaw(t *testing.T) {
 	equal(t, "the repairs", metrics[`drift_repairs_total{kind="TerdutDeadmanSwitch"}`], 1)
 	want, got := samples{}, metrics.named("api_requests_total", "api_request_duration_seconds_count")
 	maps.DeleteFunc(got, func(series string, _ float64) bool { return strings.Contains(series, `method="GET"`) }) // They never end.
-	for _, request := range slices.DeleteFunc(w.terdut.Requests(), func(r standin.Request) bool { return !isWrite(r) }) {
+	for _, request := range slices.DeleteFunc(w.terdut.Requests(), func(r faketerdut.Request) bool { return !isWrite(r) }) {
 		labels := fmt.Sprintf("method=%q,route=%q,server=%q}", request.Method, request.Route, w.terdut.server.Name)
 		want[fmt.Sprintf(`api_requests_total{code="%d",%s`, request.Status, labels)]++
 		want["api_request_duration_seconds_count{"+labels]++

@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -89,7 +89,7 @@ func TestAClusterNameAndAWebhookEndpointCanBeAddedWithoutANewSwitchOrKey(t *test
 	})
 	w.await(f.secret, "the new URL", func() bool { return f.url() == strings.Replace(url, w.terdut.url, "https://alerts.example.com", 1) })
 	w.eventually("both switches are renamed", func() bool {
-		return !slices.ContainsFunc(w.terdut.team("payments").Switches, func(s standin.Switch) bool { return !strings.HasPrefix(s.Name, "prod-eu/") })
+		return !slices.ContainsFunc(w.terdut.team("payments").Switches, func(s faketerdut.Switch) bool { return !strings.HasPrefix(s.Name, "prod-eu/") })
 	})
 	w.awaitReady(f.source, watchdog)
 	w.terdut.expectWrites("PUT /api/teams/1/deadman/switches/1", "PUT /api/teams/1/deadman/switches/2")

@@ -11,12 +11,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // judgeByPeopleAlone hides the lists of integrations, so that a team needs none to be Active.
 func (w *world) judgeByPeopleAlone() {
-	w.terdut.Inject(standin.Fault{Method: http.MethodGet, Route: integrationsRoute, Status: http.StatusNotFound})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: integrationsRoute, Status: http.StatusNotFound})
 }
 
 func (w *world) awaitSwitches(team *v1alpha1.TerdutTeam, want string) {
@@ -98,7 +98,7 @@ func TestOneFailedReadOfAnyListLeavesActiveAsItWas(t *testing.T) {
 	before := since()
 
 	for _, route := range []string{alertsRoute, usersRoute, switchesRoute, scheduleRoute, membersRoute} {
-		w.terdut.Inject(standin.Fault{Method: http.MethodGet, Route: route, Times: 1, Status: http.StatusBadGateway})
+		w.terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: route, Times: 1, Status: http.StatusBadGateway})
 		w.terdut.awaitReads(route, 2)
 		equal(t, "since when each is Active, after a 502 on "+route, since(), before)
 	}
@@ -113,10 +113,10 @@ func TestAStoredTopicThatNtfyRefusesCountsAsNoneAndStrandsNothing(t *testing.T) 
 	user.Spec.NtfyTopic, rule.Spec.FallbackTopic = new("night desk"), "night.desk"
 	w.createUnderLooseSchema(func() {}, user, rule)
 	t.Parallel()
-	w.terdut.Edit(func(s *standin.State) {
+	w.terdut.Edit(func(s *faketerdut.State) {
 		s.User("ada").NtfyTopic = "night desk"
-		s.Teams = []standin.Team{{Name: "payments", Escalation: standin.Escalation{
-			FallbackTopic: "night.desk", Levels: []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: 1}}}},
+		s.Teams = []faketerdut.Team{{Name: "payments", Escalation: faketerdut.Escalation{
+			FallbackTopic: "night.desk", Levels: []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: 1}}}},
 		}}}
 	})
 

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -45,7 +45,7 @@ func asMembers(usernames ...v1alpha1.Name) []v1alpha1.Member {
 // members words those of the team payments, sorted, such as "ada owner".
 func (b *backend) members() []string {
 	state := b.Snapshot()
-	words := show(payments(state).Members, func(m standin.Member) (string, bool) { return username(state, m.UserID) + " " + m.Role, true })
+	words := show(payments(state).Members, func(m faketerdut.Member) (string, bool) { return username(state, m.UserID) + " " + m.Role, true })
 	return slices.Sorted(slices.Values(words))
 }
 
@@ -112,7 +112,7 @@ func TestOneUserListServesAServerAndShowsUsersMadeByHand(t *testing.T) {
 	w.awaitReady(objects...)
 	w.awaitActive(objects...)
 
-	w.terdut.Edit(func(s *standin.State) { s.User("bob").NtfyTopic = "" })
+	w.terdut.Edit(func(s *faketerdut.State) { s.User("bob").NtfyTopic = "" })
 	w.awaitInactive("Inactive users: [bob]", objects...)
 
 	// The bound is in intervals and not in probes, since a busy machine may skip a probe.
@@ -176,12 +176,12 @@ func TestOnlyAUserWhoHasToBeCreatedNeedsAnEmailAddress(t *testing.T) {
 func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 	w := newWorld(t, withoutOperator, withUsers("ada", "grace", "linus", "ken"))
 	w.judgeByPeopleAlone()
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = []standin.Team{{Name: "payments", Members: []standin.Member{
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{Name: "payments", Members: []faketerdut.Member{
 			{UserID: s.User("ken").ID, Role: "owner"}, {UserID: s.User("grace").ID, Role: "member"},
 		}}}
 		s.User("ken").NtfyTopic = ""
-		s.Teams[0].Schedule = []standin.Shift{{Date: day(0), UserID: s.User("ada").ID}}
+		s.Teams[0].Schedule = []faketerdut.Shift{{Date: day(0), UserID: s.User("ada").ID}}
 	})
 	w.startOperator()
 	team := w.team("payments")
@@ -193,7 +193,7 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 	w.terdut.expectWrites("POST /api/teams/1/members", "POST /api/teams/1/members")
 
 	// Order means nothing, on either side.
-	w.terdut.SetQuirks(standin.Quirks{ReverseOrder: true})
+	w.terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: true})
 	w.edit(team, func() { slices.Reverse(team.Spec.Members) })
 	w.awaitReady(team)
 	w.terdut.awaitReads(membersRoute, 2)
@@ -210,8 +210,8 @@ func TestATeamAnswersOnlyForTheMembersThatItHasListed(t *testing.T) {
 	w.terdut.expectWrites("DELETE /api/teams/1/members/1", "DELETE /api/teams/1/members/2", "DELETE /api/teams/1/members/3")
 
 	// Whoever was dropped, and is then added by hand, stays.
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams[0].Members = append(s.Teams[0].Members, standin.Member{UserID: s.User("linus").ID, Role: "member"})
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams[0].Members = append(s.Teams[0].Members, faketerdut.Member{UserID: s.User("linus").ID, Role: "member"})
 	})
 	w.edit(team, func() { team.Spec.Members = asMembers("ada") })
 	w.awaitReady(team)
@@ -253,7 +253,7 @@ func TestAWholeTeamComesUpInAnyOrderAndGoesAllAtOnce(t *testing.T) {
 		awaitEqual(t, "the days after today", func() []string { return w.terdut.rota(1, 6) }, strings.Fields("grace linus ken barbara ada grace"))
 
 		w.remove(shuffled("deletes")...)
-		equal(t, "what Terdut holds", w.terdut.Snapshot(), standin.State{})
+		equal(t, "what Terdut holds", w.terdut.Snapshot(), faketerdut.State{})
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // The second edit starts from what the first has left behind, which only Terdut and the statuses can tell a plan.
@@ -130,7 +130,7 @@ func (w *world) plan(old, edited repository, flags ...string) (changes []string)
 
 var uidPart = regexp.MustCompile(`-[0-9a-f]{8}$`)
 
-func changesBetween(before, after standin.State) (changes []string) {
+func changesBetween(before, after faketerdut.State) (changes []string) {
 	type place struct {
 		resource string
 		team     int64
@@ -138,7 +138,7 @@ func changesBetween(before, after standin.State) (changes []string) {
 	}
 	type thing struct{ name, content string }
 	teamNames := map[int64]string{}
-	contents := func(state standin.State) map[place]thing {
+	contents := func(state faketerdut.State) map[place]thing {
 		things := map[place]thing{}
 		for _, user := range state.Users {
 			things[place{"user", 0, fmt.Sprint(user.ID)}] = thing{user.Username, user.NtfyTopic}

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -155,7 +155,7 @@ func TestSIGTERMEndsTheOperatorCleanlyEvenWhileTerdutHangs(t *testing.T) {
 	w := newWorld(t)
 	w.readyTeam("payments")
 	watchdog := w.deadmanSwitch("payments", "watchdog")
-	release := w.terdut.Inject(standin.Fault{Method: http.MethodPost, Hang: true})
+	release := w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Hang: true})
 	w.create(watchdog)
 	w.terdut.awaitWrite()
 

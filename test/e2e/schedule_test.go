@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -19,10 +19,10 @@ func (b *backend) rota(from, to int) []string {
 	return holders(state, payments(state).Schedule, from, to)
 }
 
-func holders(state standin.State, shifts []standin.Shift, from, to int) []string {
+func holders(state faketerdut.State, shifts []faketerdut.Shift, from, to int) []string {
 	names := slices.Repeat([]string{"-"}, to-from+1)
 	for i := range names {
-		if held := slices.IndexFunc(shifts, func(shift standin.Shift) bool { return shift.Date == day(from+i) }); held >= 0 {
+		if held := slices.IndexFunc(shifts, func(shift faketerdut.Shift) bool { return shift.Date == day(from+i) }); held >= 0 {
 			names[i] = username(state, shifts[held].UserID)
 		}
 	}
@@ -38,10 +38,10 @@ func (b *backend) expectRota(want string) {
 
 // swap gives someone a day of the team payments by hand.
 func (b *backend) swap(offset int, name string) {
-	b.Edit(func(s *standin.State) {
+	b.Edit(func(s *faketerdut.State) {
 		team := payments(*s)
-		others := slices.DeleteFunc(team.Schedule, func(shift standin.Shift) bool { return shift.Date == day(offset) })
-		team.Schedule = append(slices.Clip(others), standin.Shift{Date: day(offset), UserID: s.User(name).ID})
+		others := slices.DeleteFunc(team.Schedule, func(shift faketerdut.Shift) bool { return shift.Date == day(offset) })
+		team.Schedule = append(slices.Clip(others), faketerdut.Shift{Date: day(offset), UserID: s.User(name).ID})
 	})
 }
 
@@ -127,7 +127,7 @@ func TestASwapMadeInTerdutIsKeptUntilSomethingOutranksIt(t *testing.T) {
 	w.apply(schedule)
 	w.terdut.takeWrites()
 
-	w.terdut.Edit(func(s *standin.State) { s.User("ken").NtfyTopic = "" })
+	w.terdut.Edit(func(s *faketerdut.State) { s.User("ken").NtfyTopic = "" })
 	w.terdut.swap(1, "linus")
 	w.terdut.swap(3, "ken")
 	w.terdut.swap(4, "ada")
@@ -185,7 +185,7 @@ func TestAMissingUsersDaysGoToTheNextPersonAndComeBack(t *testing.T) {
 }
 
 func TestTheServerWideScheduleWorksOnAServerFromBeforeTeams(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withProfile(standin.BeforeTeams), withUsers("ada"))
+	w := newWorld(t, withoutDriftChecks, withProfile(faketerdut.BeforeTeams), withUsers("ada"))
 	serverWide := func() string {
 		state := w.terdut.Snapshot()
 		return strings.Join(holders(state, state.Schedule, 0, 3), " ")
@@ -207,7 +207,7 @@ func TestTheServerWideScheduleWorksOnAServerFromBeforeTeams(t *testing.T) {
 }
 
 func TestWhatNeedsAnAbsentRouteIsUnsupportedAndTheRestWorks(t *testing.T) {
-	w := newWorld(t, withoutDriftChecks, withProfile(standin.SwitchesOnly), withUsers("ada"))
+	w := newWorld(t, withoutDriftChecks, withProfile(faketerdut.SwitchesOnly), withUsers("ada"))
 	team := w.team("payments")
 	team.Spec.TeamID = w.terdut.addTeam("payments")
 	rule, schedule, source := w.escalationRule("payments", "ladder", "ada"), w.shortRotation("ada"), w.alertSource("payments", "prometheus")

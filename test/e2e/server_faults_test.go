@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // The world itself searches the log and the events, when the test ends.
@@ -57,7 +57,7 @@ func TestFiveHungServersHoldUpNoHealthyOne(t *testing.T) {
 		b, team := w.addBackend(name), w.team(name)
 		team.Spec.ServerRef = b.ref()
 		w.create(b.connection()...)
-		b.Inject(standin.Fault{Route: switchesRoute, Hang: true})
+		b.Inject(faketerdut.Fault{Route: switchesRoute, Hang: true})
 		hung, teams, stuck = append(hung, b), append(teams, team), append(stuck, w.deadmanSwitches(name, 10)...)
 	}
 	w.apply(teams...)

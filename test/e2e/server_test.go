@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -42,7 +42,7 @@ func TestAChangedKeyTakesEffectAtOnceEvenIfItEndsInANewline(t *testing.T) {
 
 func TestAKeyThatMayNotListUsersStillServesSwitches(t *testing.T) {
 	w := newWorld(t)
-	w.terdut.Inject(standin.Fault{Route: usersRoute, Status: http.StatusForbidden, Body: `{"error":"administrators only"}`})
+	w.terdut.Inject(faketerdut.Fault{Route: usersRoute, Status: http.StatusForbidden, Body: `{"error":"administrators only"}`})
 
 	w.awaitReason(w.terdut.server, v1alpha1.ReasonConnected, "rights are limited")
 	w.apply(w.team("payments"), w.deadmanSwitch("payments", "watchdog"))
@@ -81,7 +81,7 @@ func TestProxyVariablesAreFollowedAndRedirectsAreNot(t *testing.T) {
 	w.startOperatorWith(sandbox.Command{Env: []string{"HTTP_PROXY=" + w.terdut.url, "NO_PROXY=", "no_proxy="}})
 	w.awaitReady(w.terdut.server)
 
-	w.terdut.Inject(standin.Fault{Route: usersRoute, Status: http.StatusFound, Header: http.Header{"Location": {bystander.url + usersRoute}}})
+	w.terdut.Inject(faketerdut.Fault{Route: usersRoute, Status: http.StatusFound, Header: http.Header{"Location": {bystander.url + usersRoute}}})
 	w.awaitReason(w.terdut.server, v1alpha1.ReasonServerError, "redirects are not followed")
 	equal(t, "the requests to the bystander", bystander.Requests(), nil)
 }
@@ -120,7 +120,7 @@ func TestASecondServerObjectForOneEndpointIsNoWayAroundAnOwner(t *testing.T) {
 
 func TestOnlySoManyRequestsAreInFlightWhateverTheWorkers(t *testing.T) {
 	w := newWorld(t, withFlags("--workers", "32"), withoutDriftChecks)
-	w.terdut.Inject(standin.Fault{Method: http.MethodPost, Route: switchesRoute, Delay: time.Second})
+	w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: switchesRoute, Delay: time.Second})
 	switches := w.deadmanSwitches("payments", 16)
 	w.create(switches...)
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // startOutage leaves a switch as it would be an hour into a pause of three, with no heartbeat since the pause began. The
@@ -18,7 +18,7 @@ func (w *world) startOutage(paused *v1alpha1.TerdutDeadmanSwitch) {
 		paused.Status.LastApplied.Pause.Seconds += anHour
 		paused.Status.LastApplied.TimeoutSeconds += anHour
 	})
-	w.terdut.Edit(func(s *standin.State) {
+	w.terdut.Edit(func(s *faketerdut.State) {
 		held := &payments(*s).Switches[0]
 		held.TimeoutSeconds += anHour
 		held.LastHeartbeat = time.Now().Add(-time.Hour)

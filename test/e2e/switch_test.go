@@ -8,11 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // switchOf is the switch in payments that the object stands for.
-func (w *world) switchOf(object *v1alpha1.TerdutDeadmanSwitch) standin.Switch {
+func (w *world) switchOf(object *v1alpha1.TerdutDeadmanSwitch) faketerdut.Switch {
 	w.t.Helper()
 	for _, held := range w.terdut.team("payments").Switches {
 		if held.ID == object.Status.SwitchID {
@@ -20,7 +20,7 @@ func (w *world) switchOf(object *v1alpha1.TerdutDeadmanSwitch) standin.Switch {
 		}
 	}
 	w.t.Fatalf("payments has no switch %d, which %s stands for", object.Status.SwitchID, describe(object))
-	return standin.Switch{}
+	return faketerdut.Switch{}
 }
 
 func TestWhatPeopleTypeReachesTerdutAndStaysAsTyped(t *testing.T) {
@@ -49,7 +49,7 @@ func TestWhatPeopleTypeReachesTerdutAndStaysAsTyped(t *testing.T) {
 
 func TestAMatcherThatTerdutRespellsIsWrittenOnce(t *testing.T) {
 	w := newWorld(t)
-	w.terdut.SetQuirks(standin.Quirks{RespellMatchers: true})
+	w.terdut.SetQuirks(faketerdut.Quirks{RespellMatchers: true})
 	w.readyTeam("payments")
 	watchdog := w.deadmanSwitch("payments", "watchdog")
 	watchdog.Spec.Matcher = "cluster=prod-eu,alertname=Watchdog"
@@ -62,7 +62,7 @@ func TestAMatcherThatTerdutRespellsIsWrittenOnce(t *testing.T) {
 	w.terdut.expectWrites("POST /api/teams/1/deadman/switches")
 
 	// Another meaning is still drift.
-	w.terdut.Edit(func(s *standin.State) { s.Teams[0].Switches[0].Matcher = "alertname=Watchdog, cluster=prod-us" })
+	w.terdut.Edit(func(s *faketerdut.State) { s.Teams[0].Switches[0].Matcher = "alertname=Watchdog, cluster=prod-us" })
 	w.awaitEvent(watchdog, "DriftRepaired", "matcher")
 	w.terdut.awaitReads(switchesRoute, 2)
 	w.terdut.expectWrites("PUT /api/teams/1/deadman/switches/1")
@@ -106,8 +106,8 @@ func TestAPauseLengthensTheTimeoutOnceAndEndsByItself(t *testing.T) {
 func TestASwitchIDLeftByTerdutsOwnOperatorIsTrustedIfTheMatcherAgrees(t *testing.T) {
 	w := newWorld(t, withoutOperator)
 	agrees, differs := w.deadmanSwitch("payments", "agrees"), w.deadmanSwitch("payments", "differs")
-	w.terdut.Edit(func(s *standin.State) {
-		s.Teams = []standin.Team{{Name: "payments", Switches: []standin.Switch{
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Teams = []faketerdut.Team{{Name: "payments", Switches: []faketerdut.Switch{
 			{Name: "named by the server", Matcher: agrees.Spec.Matcher, TimeoutSeconds: 900, Severity: "critical"},
 			{Name: byHand, Matcher: "alertname=Backup", TimeoutSeconds: 900, Severity: "critical"},
 		}}}
@@ -126,7 +126,7 @@ func TestASwitchIDLeftByTerdutsOwnOperatorIsTrustedIfTheMatcherAgrees(t *testing
 
 func TestOfTwinsTheLowestIDIsAdoptedAndTheOtherIsLeftAlone(t *testing.T) {
 	w := newWorld(t)
-	w.terdut.SetQuirks(standin.Quirks{ReverseOrder: true})
+	w.terdut.SetQuirks(faketerdut.Quirks{ReverseOrder: true})
 	w.terdut.addTeam("payments")
 	w.terdut.Edit(switchKind.plant)
 	w.terdut.Edit(switchKind.plant)

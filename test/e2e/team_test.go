@@ -4,11 +4,11 @@ import (
 	"testing"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 func TestSwitchesWorkOnAServerThatHasOnlyTheirRoutes(t *testing.T) {
-	w := newWorld(t, withProfile(standin.SwitchesOnly))
+	w := newWorld(t, withProfile(faketerdut.SwitchesOnly))
 	byName, wrongID, team := w.team("by-name"), w.team("wrong-id"), w.team("payments")
 	wrongID.Spec.TeamID = 99
 	team.Spec.TeamID, team.Spec.DeletionPolicy = w.terdut.addTeam("payments"), v1alpha1.DeletionPolicyDelete
@@ -35,7 +35,7 @@ func TestATeamIDIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 	w.apply(team, watchdog)
 	w.terdut.expectWrites("POST /api/teams/1/deadman/switches")
 
-	w.terdut.Edit(func(s *standin.State) { s.Teams[0].Name = "renamed" })
+	w.terdut.Edit(func(s *faketerdut.State) { s.Teams[0].Name = "renamed" })
 	w.awaitReason(team, v1alpha1.ReasonApplied, "renamed")
 
 	comeBack := w.terdut.goDown()
@@ -60,7 +60,7 @@ func TestATeamIDIsPinnedToTheTeamThatItFirstMeant(t *testing.T) {
 
 func TestRenamingATeamKeepsItsIDAndWhatItHolds(t *testing.T) {
 	t.Parallel()
-	for name, profile := range map[string]standin.Profile{"with creation times": standin.Full, "without": standin.NoCreatedAt} {
+	for name, profile := range map[string]faketerdut.Profile{"with creation times": faketerdut.Full, "without": faketerdut.NoCreatedAt} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, withProfile(profile))
 			team, watchdog := w.team("payments"), w.deadmanSwitch("payments", "watchdog")

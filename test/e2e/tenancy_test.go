@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // tenants is two on one server. The world's own namespace has the team payments, with one of everything in it. The
@@ -94,7 +94,7 @@ func (all *tenants) withdraw(objects ...client.Object) {
 }
 
 // expectUnharmed compares the team payments with what it was, and takes the writes, of which none may be aimed at it.
-func (all *tenants) expectUnharmed(before *standin.Team) {
+func (all *tenants) expectUnharmed(before *faketerdut.Team) {
 	all.t.Helper()
 	equal(all.t, "the team payments", all.terdut.team("payments"), before)
 	for _, write := range all.terdut.takeWrites() {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -26,9 +26,9 @@ func newRoutedWorld(t *testing.T, severity string, groupBy ...string) routedWorl
 	w.readyTeam("payments")
 	w.apply(pay.source)
 	w.refresh(pay.children()...)
-	w.terdut.Edit(func(s *standin.State) {
-		s.Users = []standin.User{{ID: 1, Username: "ada", NtfyTopic: "ada-pages"}}
-		s.Team("payments").Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: 1}}}}
+	w.terdut.Edit(func(s *faketerdut.State) {
+		s.Users = []faketerdut.User{{ID: 1, Username: "ada", NtfyTopic: "ada-pages"}}
+		s.Team("payments").Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: 1}}}}
 	})
 	return routedWorld{w, w.startAlertmanager(pay.route)}
 }

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -45,7 +45,7 @@ type world struct {
 
 type settings struct {
 	resync        time.Duration
-	profile       standin.Profile
+	profile       faketerdut.Profile
 	clusterName   string
 	flags         []string
 	users         []string
@@ -77,9 +77,9 @@ func alone(s *settings) { s.alone = true }
 // withUsers has the users in Terdut before the operator first lists them.
 func withUsers(names ...string) option { return func(s *settings) { s.users = names } }
 
-func withProfile(profile standin.Profile) option { return func(s *settings) { s.profile = profile } }
-func withClusterName(name string) option         { return func(s *settings) { s.clusterName = name } }
-func withFlags(flags ...string) option           { return func(s *settings) { s.flags = flags } }
+func withProfile(profile faketerdut.Profile) option { return func(s *settings) { s.profile = profile } }
+func withClusterName(name string) option            { return func(s *settings) { s.clusterName = name } }
+func withFlags(flags ...string) option              { return func(s *settings) { s.flags = flags } }
 
 var worlds atomic.Int64
 

@@ -25,7 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -201,9 +201,9 @@ func stop(t *testing.T, operator *sandbox.Operator) {
 	require.NotContains(t, log, "forbidden")
 }
 
-func startTerdut(t *testing.T) (server *standin.Server, endpoint string) {
+func startTerdut(t *testing.T) (server *faketerdut.Server, endpoint string) {
 	t.Helper()
-	server = standin.New(standin.Options{APIKey: apiKey})
+	server = faketerdut.New(faketerdut.Options{APIKey: apiKey})
 	listener := httptest.NewServer(server)
 	t.Cleanup(listener.Close)
 	return server, listener.URL

@@ -13,7 +13,7 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -66,10 +66,12 @@ metadata: {name: invalid}
 spec: {teamRef: {name: payments}, matcher: a=b, timeout: 15m, pauseUntil: "2999-01-01T00:00:00Z"}
 `
 
-func (c cluster) applyEveryCondition(t *testing.T) *standin.Server {
+func (c cluster) applyEveryCondition(t *testing.T) *faketerdut.Server {
 	t.Helper()
 	terdut, endpoint := startTerdut(t)
-	terdut.Edit(func(state *standin.State) { state.Users = []standin.User{{Username: "ada", Email: "ada@example.com"}} })
+	terdut.Edit(func(state *faketerdut.State) {
+		state.Users = []faketerdut.User{{Username: "ada", Email: "ada@example.com"}}
+	})
 	c.apply(t, sandbox.Namespace, fmt.Sprintf(everyCondition, apiKey, endpoint))
 	return terdut
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -27,7 +27,7 @@ type reader struct {
 	cluster
 	t        *testing.T
 	dir      string
-	terdut   *standin.Server
+	terdut   *faketerdut.Server
 	endpoint string
 	// keys holds the API keys that Terdut accepts.
 	keys sync.Map
@@ -37,9 +37,9 @@ func newReader(t *testing.T) *reader {
 	t.Helper()
 	r := &reader{
 		cluster: ownCluster(t, sandbox.Options{WithMonitoringCRDs: true}),
-		t:       t, dir: t.TempDir(), terdut: standin.New(standin.Options{APIKey: apiKey}),
+		t:       t, dir: t.TempDir(), terdut: faketerdut.New(faketerdut.Options{APIKey: apiKey}),
 	}
-	// The stand-in knows one key, and a rotation needs two at once.
+	// The fake Terdut knows one key, and a rotation needs two at once.
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		_, accepted := r.keys.Load(strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "))
 		request.Header.Del("Authorization")

@@ -17,7 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -161,7 +161,7 @@ func TestTheOperatorExportsWhatRulesAndPanelsRead(t *testing.T) {
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--resync-interval=2s")
 	operator := c.runPod(t, pod)
 	c.kubectl(t, "wait", "--for=condition=Ready", "--timeout=2m", "-n", sandbox.Namespace, "terdutdeadmanswitch/applied")
-	terdut.Edit(func(state *standin.State) { state.Teams[0].Switches = nil })
+	terdut.Edit(func(state *faketerdut.State) { state.Teams[0].Switches = nil })
 
 	eventually(t, func(collect *assert.CollectT) {
 		metrics, err := operator.Metrics(t.Context())

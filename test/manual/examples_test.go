@@ -29,7 +29,7 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 
 	files := glob(t, examples+"/*.yaml")
 	require.NoError(t, p.Apply(ctx, files[0]))
-	require.NotNil(t, p.StandIn.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
+	require.NotNil(t, p.Terdut.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
 	_, err = p.Kubectl(ctx, "", "wait", "--for=condition=Active", "--timeout", playground.Patience.String(), "terdutteam/platform")
 	require.NoError(t, err, "and someone to page")
 	for _, file := range files[1:] {

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
@@ -28,9 +28,9 @@ func TestEveryRecipeWorksAsWritten(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
 	require.NoError(t, p.Apply(ctx, examples))
 	holders := func(team string) (days []string) {
-		state := p.StandIn.Snapshot()
+		state := p.Terdut.Snapshot()
 		for _, shift := range state.Team(team).Schedule {
-			days = append(days, state.Users[slices.IndexFunc(state.Users, func(u standin.User) bool { return u.ID == shift.UserID })].Username)
+			days = append(days, state.Users[slices.IndexFunc(state.Users, func(u faketerdut.User) bool { return u.ID == shift.UserID })].Username)
 		}
 		return days
 	}
@@ -54,13 +54,13 @@ func TestEveryRecipeWorksAsWritten(t *testing.T) {
 			assert.Len(t, slices.Compact(slices.Clone(days)), len(days), "nobody has both a Friday and the next Monday")
 		},
 		"A secondary": func() {
-			days, state := slices.Compact(holders("platform")), p.StandIn.Snapshot()
-			assert.Equal(t, []standin.Target{{Kind: "user", UserID: state.User(days[1]).ID}}, state.Team("platform").Escalation.Levels[1].Targets)
+			days, state := slices.Compact(holders("platform")), p.Terdut.Snapshot()
+			assert.Equal(t, []faketerdut.Target{{Kind: "user", UserID: state.User(days[1]).ID}}, state.Team("platform").Escalation.Levels[1].Targets)
 		},
 		"Someone leaving": func() {
 			assert.Equal(t, search[:28], holders("search")[:28])
 			assert.NotContains(t, holders("search")[28:], "grace")
-			assert.Nil(t, p.StandIn.Snapshot().User("dennis"))
+			assert.Nil(t, p.Terdut.Snapshot().User("dennis"))
 		},
 	}
 

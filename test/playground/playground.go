@@ -1,7 +1,7 @@
-// Package playground runs the sandbox, the stand-in and the operator so that manifests/examples apply as they are.
+// Package playground runs the sandbox, the fake Terdut and the operator so that manifests/examples apply as they are.
 //
-// The examples name a fixed endpoint, while the stand-in takes any free port. The operator follows HTTP_PROXY, so the
-// stand-in plays the proxy for that one host.
+// The examples name a fixed endpoint, while the fake Terdut takes any free port. The operator follows HTTP_PROXY, so the
+// fake Terdut plays the proxy for that one host.
 package playground
 
 import (
@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -33,12 +33,12 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Playground is a cluster with a running operator and no objects, and an empty stand-in. The operator has the default
+// Playground is a cluster with a running operator and no objects, and an empty fake Terdut. The operator has the default
 // rights, so a namespace with alert sources needs a RoleBinding, as in the examples.
 type Playground struct {
 	*sandbox.Cluster
 	Operator *sandbox.Operator
-	StandIn  *standin.Server
+	Terdut   *faketerdut.Server
 	// Binary is the path of the operator.
 	Binary string
 
@@ -53,12 +53,12 @@ func Start(ctx context.Context, options Options) (*Playground, error) {
 		return nil, err
 	}
 
-	fmt.Fprintln(options.Progress, "Starting kube-apiserver, etcd, a stand-in for Terdut and the operator, all on loopback...")
+	fmt.Fprintln(options.Progress, "Starting kube-apiserver, etcd, a fake Terdut and the operator, all on loopback...")
 	cluster, err := sandbox.Start(ctx, sandbox.Options{WithoutClusterWideSecrets: true, WithMonitoringCRDs: options.WithMonitoringCRDs})
 	if err != nil {
 		return nil, err
 	}
-	p := &Playground{Cluster: cluster, Binary: binary, StandIn: standin.New(standin.Options{APIKey: APIKey})}
+	p := &Playground{Cluster: cluster, Binary: binary, Terdut: faketerdut.New(faketerdut.Options{APIKey: APIKey})}
 	p.listener = httptest.NewServer(http.HandlerFunc(p.serve))
 	p.Operator, err = cluster.StartOperatorWith(ctx, sandbox.Command{
 		Path: binary,
@@ -77,10 +77,10 @@ func (p *Playground) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the only http:// host here is "+ExampleEndpoint, http.StatusBadGateway)
 		return
 	}
-	p.StandIn.ServeHTTP(w, r)
+	p.Terdut.ServeHTTP(w, r)
 }
 
-// Endpoint is where programs other than the operator reach the stand-in.
+// Endpoint is where programs other than the operator reach the fake Terdut.
 func (p *Playground) Endpoint() string { return p.listener.URL }
 
 // Webhook gives the URL in an alert source's Secret, with Endpoint as its host.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 var (
@@ -84,9 +84,9 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	require.Equal(t, before, terdut.Snapshot(), "uninstalling changed Terdut")
 }
 
-func startTerdut(t *testing.T) *standin.Server {
+func startTerdut(t *testing.T) *faketerdut.Server {
 	t.Helper()
-	terdut := standin.New(standin.Options{APIKey: apiKey})
+	terdut := faketerdut.New(faketerdut.Options{APIKey: apiKey})
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", terdutAddress)
 	require.NoError(t, err)
 	go func() { _ = http.Serve(listener, terdut) }() // It ends with the node.
@@ -115,7 +115,7 @@ func podsAre(want string) func() error {
 }
 
 // setTimeout applies the switch, and returns its id once it is the only one in Terdut and has that timeout.
-func setTimeout(t *testing.T, terdut *standin.Server, minutes int) (id int64) {
+func setTimeout(t *testing.T, terdut *faketerdut.Server, minutes int) (id int64) {
 	t.Helper()
 	apply(t, fmt.Sprintf("%dm is applied", minutes), fmt.Sprintf(teamAndSwitch, minutes))
 	await(t, fmt.Sprintf("%dm is in Terdut", minutes), func() error {

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 // managed is what the checks read of an object of any kind.
@@ -106,8 +106,8 @@ func (r *run) checkMountedKeysWork() {
 }
 
 func (r *run) keyWorks(key string) bool {
-	return slices.ContainsFunc(r.terdut.Snapshot().Teams, func(team standin.Team) bool {
-		return slices.ContainsFunc(team.Integrations, func(i standin.Integration) bool { return i.Key == key })
+	return slices.ContainsFunc(r.terdut.Snapshot().Teams, func(team faketerdut.Team) bool {
+		return slices.ContainsFunc(team.Integrations, func(i faketerdut.Integration) bool { return i.Key == key })
 	})
 }
 

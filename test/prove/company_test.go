@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 const horizon = 30

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // thing is something in Terdut, such as the switch "watchdog" of the team "ops".
@@ -22,7 +22,7 @@ type facts map[thing]string
 var uid = regexp.MustCompile(`-[0-9a-f]{8}$|[0-9a-f-]{36}`)
 
 // factsOf also gives the id of each thing that has one. Two things of one name give two values.
-func factsOf(state standin.State, today time.Time) (facts, map[thing]int64) {
+func factsOf(state faketerdut.State, today time.Time) (facts, map[thing]int64) {
 	all, ids, usernames := facts{}, map[thing]int64{}, map[int64]string{}
 	add := func(t thing, id int64, value string) {
 		if all[t] != "" {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/yaml"
 
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 func TestMain(m *testing.M) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 const (
@@ -153,32 +153,32 @@ func (m manifest) facts(p place) facts {
 }
 
 // makeByHand puts the hand-made version of the manifest's resource into Terdut.
-func (m manifest) makeByHand(state *standin.State, p place) {
+func (m manifest) makeByHand(state *faketerdut.State, p place) {
 	team, person := state.Team(m.team), state.User(m.person())
 	switch m.kind {
 	case kindUser:
-		state.Users = append(state.Users, standin.User{Username: m.called, NtfyTopic: m.person()})
+		state.Users = append(state.Users, faketerdut.User{Username: m.called, NtfyTopic: m.person()})
 	case kindTeam:
-		state.Teams = append(state.Teams, standin.Team{Name: m.called, Members: []standin.Member{{UserID: person.ID, Role: "member"}}})
+		state.Teams = append(state.Teams, faketerdut.Team{Name: m.called, Members: []faketerdut.Member{{UserID: person.ID, Role: "member"}}})
 	case kindSwitch:
-		team.Switches = append(team.Switches, standin.Switch{Name: m.called, Matcher: "alertname=Watchdog", TimeoutSeconds: 900, Severity: "critical"})
+		team.Switches = append(team.Switches, faketerdut.Switch{Name: m.called, Matcher: "alertname=Watchdog", TimeoutSeconds: 900, Severity: "critical"})
 	case kindRule:
-		team.Escalation.Levels = []standin.Level{{TimeoutSeconds: 300, Targets: []standin.Target{{Kind: "user", UserID: person.ID}}}}
+		team.Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: person.ID}}}}
 	case kindSchedule:
-		team.Schedule = append(team.Schedule, standin.Shift{Date: p.date(1), UserID: person.ID})
+		team.Schedule = append(team.Schedule, faketerdut.Shift{Date: p.date(1), UserID: person.ID})
 	}
 }
 
 // furnish fills Terdut with what people made by hand, and no story may change.
-func furnish(state *standin.State, p place) {
+func furnish(state *faketerdut.State, p place) {
 	for i, username := range []string{"ada", "bob", "cy", "dee"} {
-		state.Users = append(state.Users, standin.User{ID: int64(i + 1), Username: username, NtfyTopic: username})
+		state.Users = append(state.Users, faketerdut.User{ID: int64(i + 1), Username: username, NtfyTopic: username})
 	}
 	for _, team := range []string{"ops", "dev", untouchedTeam} {
 		newManifest(kindTeam).calling(team).at(handMade).makeByHand(state, p)
 		newManifest(kindSwitch).of(team).calling("by hand").at(handMade).makeByHand(state, p)
-		state.Team(team).Integrations = []standin.Integration{{Name: "by hand"}}
-		state.Team(team).Schedule = []standin.Shift{{Date: p.date(9), UserID: state.User("dee").ID}}
+		state.Team(team).Integrations = []faketerdut.Integration{{Name: "by hand"}}
+		state.Team(team).Schedule = []faketerdut.Shift{{Date: p.date(9), UserID: state.User("dee").ID}}
 	}
 	for _, kind := range []string{kindSwitch, kindRule, kindSchedule} {
 		newManifest(kind).of(untouchedTeam).at(handMade).makeByHand(state, p)

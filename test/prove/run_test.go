@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 // cluster is what a story needs of Kubernetes.
@@ -58,14 +58,14 @@ func newRun(t *testing.T, s story, c cluster, name, controllerName string) *run 
 	}
 	r.config.ControllerName, r.keyGrace = controllerName, 10*time.Minute
 	r.faultAt, r.landed = func(write) fault { return "" }, r.checkWrite
-	r.terdut.Edit(func(state *standin.State) { furnish(state, r.place) })
+	r.terdut.Edit(func(state *faketerdut.State) { furnish(state, r.place) })
 	r.furnished, _ = r.facts()
 	return r
 }
 
 // prepare puts in place what the story takes as given.
 func (r *run) prepare() {
-	r.terdut.Edit(func(state *standin.State) {
+	r.terdut.Edit(func(state *faketerdut.State) {
 		for _, m := range r.byHand {
 			m.makeByHand(state, r.place)
 		}
@@ -80,7 +80,7 @@ func (r *run) prepare() {
 type opening struct {
 	story
 	objects []*memcluster.Object
-	terdut  standin.State
+	terdut  faketerdut.State
 }
 
 func runInMemory(t *testing.T, s story) (*run, *memcluster.Cluster) {
@@ -108,7 +108,7 @@ func (o opening) tell(t *testing.T, at int, f fault) (writes []write, objects []
 	inMemory(t, func(t *testing.T) {
 		time.Sleep(time.Minute)
 		r, c := runInMemory(t, o.story)
-		r.terdut.Edit(func(state *standin.State) { *state = o.terdut })
+		r.terdut.Edit(func(state *faketerdut.State) { *state = o.terdut })
 		for _, obj := range o.objects {
 			must(obj, c.Restore(obj))
 		}

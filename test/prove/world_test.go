@@ -22,8 +22,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/operator"
 )
 
@@ -66,11 +66,11 @@ const (
 	ignored   fault = "ignored"
 )
 
-// world is an operator between a Kubernetes and a stand-in, with every request in the test's hands.
+// world is an operator between a Kubernetes and a fake Terdut, with every request in the test's hands.
 type world struct {
 	t      *testing.T
 	config operator.Config
-	terdut *standin.Server
+	terdut *faketerdut.Server
 	began  time.Time
 	// faultAt decides about each write before it is sent, and landed is told of each that took effect. They take turns.
 	faultAt func(write) fault
@@ -88,7 +88,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, cluster *rest.Config, name string, resync time.Duration) *world {
-	w := &world{t: t, terdut: standin.New(standin.Options{APIKey: "key"}), began: time.Now(), down: map[side]chan struct{}{}}
+	w := &world{t: t, terdut: faketerdut.New(faketerdut.Options{APIKey: "key"}), began: time.Now(), down: map[side]chan struct{}{}}
 	log := logrus.New()
 	log.Out, log.Formatter = w, &logrus.TextFormatter{DisableTimestamp: true}
 	w.config = operator.Config{Cluster: cluster, Log: log, Namespace: name, ControllerName: v1alpha1.DefaultControllerName, ResyncInterval: resync, Workers: 2}
@@ -104,7 +104,7 @@ func inMemory(t *testing.T, test func(*testing.T)) {
 	})
 }
 
-// server gives the objects that lead to the stand-in. The world's name is also that of its server and of its own namespace.
+// server gives the objects that lead to the fake Terdut. The world's name is also that of its server and of its own namespace.
 func (w *world) server() []*memcluster.Object {
 	name := w.config.Namespace
 	return []*memcluster.Object{

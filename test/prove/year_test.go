@@ -19,8 +19,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
-	"github.com/terdut-operator/terdut-operator/internal/memcluster"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 )
 
 var (
@@ -211,9 +211,9 @@ func (y *year) letGo(t *team) {
 
 func (y *year) swap(t *team, day int, person string) {
 	t.swaps[day] = person
-	y.terdut.Edit(func(state *standin.State) {
+	y.terdut.Edit(func(state *faketerdut.State) {
 		shifts := state.Team(t.name).Schedule
-		shifts[slices.IndexFunc(shifts, func(s standin.Shift) bool { return s.Date == date(day) })].UserID = state.User(person).ID
+		shifts[slices.IndexFunc(shifts, func(s faketerdut.Shift) bool { return s.Date == date(day) })].UserID = state.User(person).ID
 	})
 }
 
@@ -245,10 +245,10 @@ func (y *year) checkCalendars(inTouch bool) {
 // checkPages sends each team's heartbeat once, to the URL in its Secret, and sees who is paged when no more come.
 // A paused team sends none after its first day.
 func (y *year) checkPages() {
-	y.terdut.Edit(func(state *standin.State) { // The heap that is measured holds the stand-in too.
-		state.Incidents = slices.DeleteFunc(state.Incidents, func(i standin.Incident) bool { return !i.ResolvedAt.IsZero() })
+	y.terdut.Edit(func(state *faketerdut.State) { // The heap that is measured holds the fake Terdut too.
+		state.Incidents = slices.DeleteFunc(state.Incidents, func(i faketerdut.Incident) bool { return !i.ResolvedAt.IsZero() })
 		for i := range state.Teams {
-			state.Teams[i].Schedule = slices.DeleteFunc(state.Teams[i].Schedule, func(s standin.Shift) bool { return s.Date < date(y.today) })
+			state.Teams[i].Schedule = slices.DeleteFunc(state.Teams[i].Schedule, func(s faketerdut.Shift) bool { return s.Date < date(y.today) })
 		}
 	})
 	for _, t := range y.teams {
@@ -279,7 +279,7 @@ func (y *year) beat(t *team) {
 	y.expect(reply.Code == http.StatusOK, "the heartbeat of %s was answered with %d", t.name, reply.Code)
 }
 
-func (y *year) openIncident(t *team) *standin.Incident {
+func (y *year) openIncident(t *team) *faketerdut.Incident {
 	state := y.terdut.Snapshot()
 	for _, incident := range state.Incidents {
 		if incident.ID == state.Team(t.name).Switches[0].IncidentID {

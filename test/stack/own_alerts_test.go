@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 )
 
@@ -64,8 +64,8 @@ func TestATeamThatPagesNobodyPagesThePlatformsTeam(t *testing.T) {
 	s.startPrometheus("TerdutTeamNotActive")
 
 	s.await("the platform's team to be paged", 2*playground.Patience, func(c *assert.CollectT) {
-		state := s.StandIn.Snapshot()
-		i := slices.IndexFunc(state.Alerts, func(alert standin.Alert) bool {
+		state := s.Terdut.Snapshot()
+		i := slices.IndexFunc(state.Alerts, func(alert faketerdut.Alert) bool {
 			return alert.Labels["alertname"] == "TerdutTeamNotActive" && alert.Labels["name"] == "search"
 		})
 		require.NotEqual(c, -1, i, "the alert has not reached Terdut")
@@ -73,7 +73,7 @@ func TestATeamThatPagesNobodyPagesThePlatformsTeam(t *testing.T) {
 		for _, incident := range state.Incidents {
 			assert.NotEqual(c, state.Team("search").ID, incident.TeamID, "%q went to the broken team", incident.Title)
 		}
-		assert.True(c, slices.ContainsFunc(state.Incidents, func(incident standin.Incident) bool {
+		assert.True(c, slices.ContainsFunc(state.Incidents, func(incident faketerdut.Incident) bool {
 			return incident.ID == state.Alerts[i].IncidentID && incident.TeamID == state.Team("platform").ID && incident.Pages[0].Topic == "ada-pages"
 		}), "ada has not been paged")
 	})

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
@@ -93,8 +93,8 @@ func alertsAndSilencePageTodaysHolder(s *stack, prometheus *sandbox.Process) {
 }
 
 // pageForHolder works from the rotation in 04-onboard-a-team.yaml, and not from the days that the operator wrote.
-func pageForHolder(at time.Time) standin.Page {
-	rotation := []standin.Page{
+func pageForHolder(at time.Time) faketerdut.Page {
+	rotation := []faketerdut.Page{
 		{Username: "ada", Topic: "ada-pages"},
 		{Username: "grace", Topic: "grace-pages"},
 		{Username: "linus", Topic: "example-topic"},
@@ -145,15 +145,15 @@ func (s *stack) awaitSource(active string) {
 	})
 }
 
-func (s *stack) deadmanSwitch() standin.Switch {
-	return s.StandIn.Snapshot().Team("payments").Switches[0]
+func (s *stack) deadmanSwitch() faketerdut.Switch {
+	return s.Terdut.Snapshot().Team("payments").Switches[0]
 }
 
 // incidentsOf includes those that have been resolved.
-func (s *stack) incidentsOf(team string) []standin.Incident {
-	state := s.StandIn.Snapshot()
+func (s *stack) incidentsOf(team string) []faketerdut.Incident {
+	state := s.Terdut.Snapshot()
 	id := state.Team(team).ID
-	return slices.DeleteFunc(state.Incidents, func(incident standin.Incident) bool { return incident.TeamID != id })
+	return slices.DeleteFunc(state.Incidents, func(incident faketerdut.Incident) bool { return incident.TeamID != id })
 }
 
 // await logs each step, since the test takes minutes.

@@ -147,7 +147,7 @@ type story struct {
 func beginStory(stack *stack, name string) story {
 	s := story{stack: stack, name: name}
 	s.awaitHeartbeatAfter(name, time.Time{})
-	_, s.oldUID, _ = strings.Cut(s.StandIn.Snapshot().Team(name).Switches[0].Matcher, "terdut_source_uid=")
+	_, s.oldUID, _ = strings.Cut(s.Terdut.Snapshot().Team(name).Switches[0].Matcher, "terdut_source_uid=")
 	return s
 }
 
@@ -183,13 +183,13 @@ func (s story) awaitOldHeartbeatUnrouted() {
 
 func (s story) awaitSwitches(team string, count int) {
 	s.await(fmt.Sprint(count, " switch(es)"), longestStory, func(c *assert.CollectT) {
-		assert.Len(c, s.StandIn.Snapshot().Team(team).Switches, count)
+		assert.Len(c, s.Terdut.Snapshot().Team(team).Switches, count)
 	})
 }
 
 func (s story) awaitHeartbeatAfter(team string, moment time.Time) {
 	s.await("a heartbeat", max(0, time.Until(moment))+playground.Patience, func(c *assert.CollectT) {
-		switches := s.StandIn.Snapshot().Team(team).Switches
+		switches := s.Terdut.Snapshot().Team(team).Switches
 		require.Len(c, switches, 1)
 		assert.Greater(c, switches[0].LastHeartbeat, moment)
 	})

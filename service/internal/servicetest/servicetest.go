@@ -1,4 +1,4 @@
-// Package servicetest runs a service against the stand-in, with no cluster. Only tests import it.
+// Package servicetest runs a service against the fake Terdut, with no cluster. Only tests import it.
 package servicetest
 
 import (
@@ -13,7 +13,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
@@ -28,11 +28,11 @@ type Object[T any] interface {
 	DeepCopyInto(T)
 }
 
-// Fixture is one object, its service, and a stand-in that has the team payments and the users ada,
+// Fixture is one object, its service, and a fake Terdut that has the team payments and the users ada,
 // grace and linus, each with a topic.
 type Fixture[T Object[T]] struct {
 	*testing.T
-	Terdut  *standin.Server
+	Terdut  *faketerdut.Server
 	Target  converge.Target
 	Now     time.Time
 	Object  T
@@ -48,7 +48,7 @@ type Fixture[T Object[T]] struct {
 	Events  []string
 
 	status *v1alpha1.ManagedStatus
-	memory converge.Memory
+	memory converge.ObjectState
 	// saved is the object as the last Save stored it.
 	saved T
 	// lists lasts as long as the client that it was made for.
@@ -60,11 +60,11 @@ type Fixture[T Object[T]] struct {
 func New[T Object[T]](t *testing.T, s converge.Service[T], obj T, status *v1alpha1.ManagedStatus) *Fixture[T] {
 	f := &Fixture[T]{T: t, Now: time.Now(), Object: obj, Service: s, status: status}
 	f.Restart()
-	f.Terdut = standin.New(standin.Options{APIKey: "secret", Now: func() time.Time { return f.Now }})
-	f.Terdut.Edit(func(state *standin.State) {
-		state.Teams = []standin.Team{{Name: "payments"}}
+	f.Terdut = faketerdut.New(faketerdut.Options{APIKey: "secret", Now: func() time.Time { return f.Now }})
+	f.Terdut.Edit(func(state *faketerdut.State) {
+		state.Teams = []faketerdut.Team{{Name: "payments"}}
 		for _, name := range []string{"ada", "grace", "linus"} {
-			state.Users = append(state.Users, standin.User{Username: name, NtfyTopic: name + "-pages"})
+			state.Users = append(state.Users, faketerdut.User{Username: name, NtfyTopic: name + "-pages"})
 		}
 	})
 	listener := httptest.NewServer(f.Terdut)
@@ -114,9 +114,9 @@ func (f *Fixture[T]) Delete(reason string, writes ...string) {
 // Wait lets time pass.
 func (f *Fixture[T]) Wait(d time.Duration) { f.Now = f.Now.Add(d) }
 
-// Restart drops the object's Memory and the lists, as a restart of the operator does.
+// Restart drops the object's State and the lists, as a restart of the operator does.
 func (f *Fixture[T]) Restart() {
-	f.memory, f.lists = converge.Memory{}, map[*terdut.Client]*inventory.Inventory{}
+	f.memory, f.lists = converge.ObjectState{}, map[*terdut.Client]*inventory.Inventory{}
 }
 
 // Crash is a Restart just after the last call's last write, which loses all that the call had not saved by then.
@@ -125,8 +125,8 @@ func (f *Fixture[T]) Crash() {
 	f.Restart()
 }
 
-// Payments gives the stand-in's current state of the team payments.
-func (f *Fixture[T]) Payments() *standin.Team { return f.Terdut.Snapshot().Team("payments") }
+// Payments gives the fake Terdut's current state of the team payments.
+func (f *Fixture[T]) Payments() *faketerdut.Team { return f.Terdut.Snapshot().Team("payments") }
 
 // Call runs one reconcile, and expects the reason and exactly these writes.
 func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Scope) error) {
@@ -139,7 +139,7 @@ func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Sco
 	f.Target.Inventory, f.saved = f.lists[client], f.Object.DeepCopy()
 	scope := converge.Scope{
 		Target: f.Target, Now: f.Now, Interval: f.Interval, DriftCheck: f.driftCheck, ServerDriftCheck: f.driftCheck, Generation: f.Object.GetGeneration(),
-		Status: f.status, Memory: &f.memory, Events: &converge.EventRecorder{},
+		Status: f.status, State: &f.memory, Events: &converge.EventRecorder{},
 		Yield: func() {}, OwnedByOther: func(v1alpha1.Identity) bool { return false },
 		Save: func(context.Context) error {
 			f.saved = f.Object.DeepCopy()

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // perTeam is how many members, and how many switches, each team of a company has.
@@ -35,11 +35,11 @@ func (c *company) addUsers(n int) {
 	}
 }
 
-// existingUsers puts users straight into the stand-in.
+// existingUsers puts users straight into the fake Terdut.
 func (c *company) existingUsers(n int) {
-	c.terdut.Edit(func(state *standin.State) {
+	c.terdut.Edit(func(state *faketerdut.State) {
 		for i := range n {
-			state.Users = append(state.Users, standin.User{Username: username(i), NtfyTopic: "pages"})
+			state.Users = append(state.Users, faketerdut.User{Username: username(i), NtfyTopic: "pages"})
 		}
 	})
 }

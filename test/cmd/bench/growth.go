@@ -106,7 +106,7 @@ func (s *stage) measurePhase(ctx context.Context, c *company, p phase, wanted st
 		return err
 	}
 	if c.writes() < len(c.objects) {
-		return fmt.Errorf("%s %d objects has led to only %d writes to the stand-in", p, len(c.objects), c.writes())
+		return fmt.Errorf("%s %d objects has led to only %d writes to the fake Terdut", p, len(c.objects), c.writes())
 	}
 
 	toKubernetes := requestsAfter - requestsBefore - float64(len(c.objects)) // Less the benchmark's own.

@@ -1,4 +1,4 @@
-// Command bench measures the operator beside the floor and a baseline, on a real API server and the stand-in, and
+// Command bench measures the operator beside the floor and a baseline, on a real API server and the fake Terdut, and
 // judges the figures against the project's targets. docs/performance.md describes the method.
 //
 // targets.go says what is judged, trials.go and growth.go how each figure is taken, and stage.go what a trial runs on.
@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	standInLatency = 5 * time.Millisecond
+	terdutLatency = 5 * time.Millisecond
 	// switchesPerTeam gives 1,000 switches 10 teams, and 10,000 switches 100.
 	switchesPerTeam = 100
 	// trialTimeout is far beyond any trial that works.

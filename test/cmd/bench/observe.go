@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // pollInterval is for waits that end no contest.
@@ -54,7 +54,7 @@ func (s *stage) awaitReconciles(ctx context.Context, switches int) error {
 	})
 }
 
-// countWrites gives the writes so far, to the stand-in and to Kubernetes.
+// countWrites gives the writes so far, to the fake Terdut and to Kubernetes.
 func (s *stage) countWrites(ctx context.Context, at *site) (float64, error) {
 	toKubernetes, err := s.countRequests(ctx, operatorWrites)
 	if err != nil {
@@ -72,12 +72,12 @@ func (s *stage) countRequests(ctx context.Context, series *regexp.Regexp) (float
 	return sumSeries(string(metrics), series), err
 }
 
-// writes counts the writes in the stand-in's log.
+// writes counts the writes in the fake Terdut's log.
 func (at *site) writes() int {
-	return len(slices.DeleteFunc(at.terdut.Requests(), func(r standin.Request) bool { return r.Method == http.MethodGet }))
+	return len(slices.DeleteFunc(at.terdut.Requests(), func(r faketerdut.Request) bool { return r.Method == http.MethodGet }))
 }
 
-// logRoutes prints the stand-in's log as a count for each route, which shows where a figure comes from.
+// logRoutes prints the fake Terdut's log as a count for each route, which shows where a figure comes from.
 func (at *site) logRoutes() {
 	counts := map[string]int{}
 	for _, r := range at.terdut.Requests() {

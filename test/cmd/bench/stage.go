@@ -22,7 +22,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
@@ -98,9 +98,9 @@ func (s *stage) record(q quantity, value float64) {
 	log.Printf("    %s: %s", q, number(value))
 }
 
-// site is the stand-in, with so many teams in mainNamespace.
+// site is the fake Terdut, with so many teams in mainNamespace.
 type site struct {
-	terdut *standin.Server
+	terdut *faketerdut.Server
 	teams  int
 	// sent counts the bytes in the bodies of its replies.
 	sent atomic.Int64
@@ -120,7 +120,7 @@ func (w countingWriter) Write(body []byte) (int, error) {
 	return w.ResponseWriter.Write(body)
 }
 
-// held counts the switches in the stand-in.
+// held counts the switches in the fake Terdut.
 func (at *site) held() (n int) {
 	for _, team := range at.terdut.Snapshot().Teams {
 		n += len(team.Switches)
@@ -133,7 +133,7 @@ func (at *site) held() (n int) {
 func (s *stage) addSite(ctx context.Context, teams int) (*site, error) {
 	const name = mainNamespace
 	key := rand.Text()
-	at := &site{teams: teams, terdut: standin.New(standin.Options{APIKey: key, Latency: standInLatency})}
+	at := &site{teams: teams, terdut: faketerdut.New(faketerdut.Options{APIKey: key, Latency: terdutLatency})}
 	s.listener = httptest.NewServer(at)
 
 	named := metav1.ObjectMeta{Name: name}
@@ -185,9 +185,9 @@ func newSwitch(namespace, team string, i int) *v1alpha1.TerdutDeadmanSwitch {
 
 // feed gives each of the site's first n switches a heartbeat to find. One that is older than its switch does not make it Active.
 func (at *site) feed(n int) {
-	at.terdut.Edit(func(state *standin.State) {
+	at.terdut.Edit(func(state *faketerdut.State) {
 		for i := range n {
-			state.Alerts = append(state.Alerts, standin.Alert{
+			state.Alerts = append(state.Alerts, faketerdut.Alert{
 				TeamID: state.Team(teamName(i % at.teams)).ID, Status: "firing", StartsAt: time.Now(), ReceivedAt: time.Now(),
 				Labels: map[string]string{"alertname": "Watchdog", "job": switchName(i), "severity": "none"},
 			})

@@ -108,7 +108,7 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*
 		return nil, err
 	}
 	if c.program != floorProgram && at.held() != switches {
-		return nil, fmt.Errorf("%d switches are Ready, but the stand-in holds %d", switches, at.held())
+		return nil, fmt.Errorf("%d switches are Ready, but the fake Terdut holds %d", switches, at.held())
 	}
 
 	_, quietErr := awaitQuiet(ctx, s.running.PID())

@@ -41,7 +41,7 @@ Shorten the timeout, and see the incident that opens when it has passed without 
   kubectl patch tddms prometheus --type=merge -p '{"spec":{"timeout":"10s"}}'
   sleep 11; curl -H "Authorization: Bearer $TERDUT_API_KEY" "$TERDUT_ENDPOINT/api/incidents"
 
-The operator reaches the stand-in as %[7]s, and checks for drift every %[8]s.
+The operator reaches the fake Terdut as %[7]s, and checks for drift every %[8]s.
 Its log follows. Ctrl-C stops everything, and keeps nothing.
 
 `

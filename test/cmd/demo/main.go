@@ -1,4 +1,4 @@
-// Command demo shows the operator at work on a local API server and the stand-in. With -dev it leaves them running.
+// Command demo shows the operator at work on a local API server and the fake Terdut. With -dev it leaves them running.
 package main
 
 import (

@@ -12,7 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/terdut-operator/terdut-operator/client/terdut/standin"
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
@@ -47,7 +47,7 @@ func runStory(ctx context.Context) (err error) {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	fmt.Println("\nEvery step passed, against the stand-in. `make dev` leaves the same running to play with.")
+	fmt.Println("\nEvery step passed, against the fake Terdut. `make dev` leaves the same running to play with.")
 	return nil
 }
 
@@ -72,7 +72,7 @@ func (s story) applyAll(ctx context.Context) error {
 }
 
 func (s story) repairDrift(ctx context.Context) error {
-	s.StandIn.Edit(func(state *standin.State) { state.Team(teamName).Switches = nil })
+	s.Terdut.Edit(func(state *faketerdut.State) { state.Team(teamName).Switches = nil })
 	return s.Await(ctx, func() error {
 		restored, err := s.heldSwitch()
 		if err == nil {
@@ -106,7 +106,7 @@ func (s story) arm(ctx context.Context) error {
 	if err := s.sendHeartbeat(ctx); err != nil {
 		return err
 	}
-	if armed, err := s.heldSwitch(); err != nil || armed.LastHeartbeat.IsZero() || len(s.StandIn.Snapshot().Incidents) > 0 {
+	if armed, err := s.heldSwitch(); err != nil || armed.LastHeartbeat.IsZero() || len(s.Terdut.Snapshot().Incidents) > 0 {
 		return errors.Join(errors.New("the heartbeat did not arm the switch, or opened an incident"), err)
 	}
 	say("A Watchdog alert reaches the webhook.")
@@ -119,9 +119,9 @@ func (s story) fire(ctx context.Context) error {
 		return err
 	}
 
-	var incident standin.Incident
+	var incident faketerdut.Incident
 	err := s.Await(ctx, func() error {
-		incidents := s.StandIn.Snapshot().Incidents
+		incidents := s.Terdut.Snapshot().Incidents
 		if len(incidents) == 0 {
 			return errors.New("no incident has opened")
 		}
@@ -155,8 +155,8 @@ func (s story) sendHeartbeat(ctx context.Context) error {
 	return nil
 }
 
-func sayPages(pages []standin.Page) error {
-	if len(pages) < 2 || slices.ContainsFunc(pages, func(page standin.Page) bool { return page.Username == "" || page.Topic == "" }) {
+func sayPages(pages []faketerdut.Page) error {
+	if len(pages) < 2 || slices.ContainsFunc(pages, func(page faketerdut.Page) bool { return page.Username == "" || page.Topic == "" }) {
 		return fmt.Errorf("the incident does not reach a person at every level: %+v", pages)
 	}
 	var next []string
@@ -183,7 +183,7 @@ func (s story) deleteAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	state := s.StandIn.Snapshot()
+	state := s.Terdut.Snapshot()
 	team := state.Team(teamName)
 	if team == nil || len(state.Users) == 0 || len(team.Switches)+len(team.Integrations) > 0 {
 		return fmt.Errorf("the server should hold only the team and its users, and holds %+v", state)
@@ -192,8 +192,8 @@ func (s story) deleteAll(ctx context.Context) error {
 	return nil
 }
 
-func (s story) heldSwitch() (*standin.Switch, error) {
-	if held := s.StandIn.Snapshot().Team(teamName).Switch(switchName); held != nil {
+func (s story) heldSwitch() (*faketerdut.Switch, error) {
+	if held := s.Terdut.Snapshot().Team(teamName).Switch(switchName); held != nil {
 		return held, nil
 	}
 	return nil, fmt.Errorf("the server has no switch %q", switchName)

@@ -1,0 +1,386 @@
+package plan
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+)
+
+func TestOrdinaryPullRequests(t *testing.T) {
+	base := sample(t)
+	const watchdog = "timeout: 15m}"
+	binding := func(r repository, namespace string) repository {
+		return r.with("TerdutServerBinding", "metadata: {name: default, namespace: "+namespace+"}")
+	}
+	schedule := func(field string) repository { return base.edited(t, "horizonDays: 21", "horizonDays: 21\n  "+field) }
+	allAway := schedule("away: [{username: noa, from: 2027-02-09, to: 2027-02-10}, {username: linus, from: 2027-02-09, to: 2027-02-10}]")
+	paused := base.edited(t, "heartbeat: {}", `heartbeat: {pauseFrom: "2027-02-03T00:00:00Z", pauseUntil: "2027-02-13T00:00:00Z"}`)
+	existingURL := base.edited(t, "route: {}, heartbeat: {}", "route: {}, existingURLSecretRef: {name: url, key: url}").
+		with("TerdutAlertSource", "metadata: {name: second, namespace: payments}\nspec: {teamRef: {name: payments}, existingURLSecretRef: {name: url, key: url}}")
+	server := base.with("TerdutServer", "metadata: {name: default}\nspec: {endpoint: 'http://old', apiKeySecretRef: {name: key}}")
+	for _, c := range []struct {
+		name     string
+		old, new repository
+		destroys bool
+		want     string
+	}{
+		{name: "nothing", new: base, want: `No changes. 2 teams unchanged.`},
+		{name: "a switch is renamed", new: base.edited(t, "name: watchdog", "name: w2"), destroys: true, want: `
+			team search
+			  -/+ switch search/watchdog -> search/w2   replaced, and unarmed until its first heartbeat
+			warning: line 49: switch search/watchdog is replaced, and unarmed until its first heartbeat; to keep it, set spec.name: search/watchdog
+			1 to add, 0 to change, 1 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a switch is renamed and keeps its name in Terdut", new: base.edited(t, "name: watchdog", "name: w2", watchdog, "timeout: 15m, name: search/watchdog}"), want: `No changes. 2 teams unchanged.`},
+		{name: "a rename with a typo in teamRef", new: base.edited(t, "name: watchdog", "name: w2", "search}, matcher", "serach}, matcher"), destroys: true, want: `
+			team search
+			  -   switch search/watchdog   nothing watches its heartbeat
+			error: line 50: TerdutDeadmanSwitch search/w2: TerdutTeam search/serach does not exist; create it, or correct the name and namespace in spec.teamRef; did you mean "search"?
+			0 to add, 0 to change, 1 to delete; 1 error. 1 team unchanged.`},
+		{name: "a typo in members", new: base.edited(t, "username: linus", "username: lnius"), want: `
+			error: line 30: there is no user "lnius"; did you mean "linus"?
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "two names that are no TerdutUser", new: base.edited(t, "- {username: noa}", "- {username: noa}\n    - {username: oza}\n    - {username: bo}"), want: `
+			team search
+			  +   member bo    role member
+			  +   member oza   role member
+			warning: line 32: "oza" is no TerdutUser, and is taken to exist in Terdut; did you mean "oz"?
+			warning: line 33: "bo" is no TerdutUser, and is taken to exist in Terdut
+			2 to add, 0 to change, 0 to delete; 2 warnings. 1 team unchanged.`},
+		{name: "seconds for minutes", new: base.edited(t, "15m", "15s"), want: `
+			team search
+			  ~   switch search/watchdog   timeout 15m -> 15s
+			warning: line 50: switch search/watchdog has a timeout of only 15s
+			0 to add, 1 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a new matcher", new: base.edited(t, "=Watchdog", "=Heartbeat"), want: `
+			team search
+			  ~   switch search/watchdog   matcher alertname=Watchdog -> alertname=Heartbeat
+			warning: line 50: switch search/watchdog gets a new matcher, and is unarmed until a heartbeat matches that
+			0 to add, 1 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "someone takes another's place", new: base.edited(t, "username: noa", "username: oz", "linus, noa", "linus, oz"), want: `
+			team search
+			  -   member noa
+			  +   member oz                     role member
+			  ~   on call 2027-02-08 to 02-14   noa -> oz
+			1 to add, 1 to change, 1 to delete. 1 team unchanged.`},
+		{name: "a holiday", new: base.edited(t, "horizonDays: 21", "horizonDays: 21\n  away: [{username: noa, from: 2027-02-08, to: 2027-02-14}]"), want: `
+			team search
+			  ~   on call 2027-02-08 to 02-14   noa -> linus
+			warning: line 36: linus is on call for two or more shifts in a row, from 2027-02-01
+			0 to add, 1 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a holiday beyond the horizon", new: base.edited(t, "horizonDays: 21", "horizonDays: 21\n  away: [{username: noa, from: 2027-03-09, to: 2027-03-10}]"), want: `
+			team search
+			  ~   on call from 2027-03-09, beyond the horizon: noa -> linus
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "everyone is away", new: allAway, want: `
+			warning: line 41: noa is on call from 2027-02-09, but is away, as everyone is
+			No changes; 1 warning. 2 teams unchanged.`},
+		{name: "everyone was away before", old: allAway, new: allAway.edited(t, "horizonDays: 21", "horizonDays: 21\n  swapPolicy: Revert"), want: `No changes. 2 teams unchanged.`},
+		{name: "a typo in the year of startDate", new: base.edited(t, "2027-02-01", "2028-01-31"), destroys: true, want: `
+			team search
+			  !   nobody is on call from 2027-02-22, beyond the horizon
+			0 to add, 0 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a schedule is suspended", new: schedule("suspend: true"), want: `
+			team search
+			  !   no schedule fills the days after 2027-02-21
+			warning: line 41: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			0 to add, 0 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a pause is planned", new: paused, want: `
+			team payments
+			  ~   switch payments/prometheus-heartbeat is paused from 2027-02-03T00:00:00Z until 2027-02-13T00:00:00Z
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a pause begins at once", new: base.edited(t, watchdog, `timeout: 15m, pauseUntil: "2027-02-02T09:00:00Z"}`), want: `
+			team search
+			  ~   switch search/watchdog   paused from now until 2027-02-02T09:00:00Z; timeout 15m -> 1d15m
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a pause is too long", new: base.edited(t, watchdog, `timeout: 15m, pauseUntil: "2028-02-02T09:00:00Z"}`), want: `
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.pauseUntil: must be at most 30 days after the start of the pause, which is pauseFrom or else now
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "a pause was planned before", old: paused, new: paused, want: `No changes. 2 teams unchanged.`},
+		{name: "a source with an existing URL is removed", old: existingURL, new: existingURL.without("name: prometheus"), want: `
+			warning: line 67: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts
+			Nothing changes in what could be checked; 1 warning.`},
+		{name: "a source goes with its namespace", old: base.edited(t, "spec: {teamRef: {name: search}}", "spec: {teamRef: {name: search}, route: {}}").without("Schedule|watchdog"), new: base.without("search"), want: `
+			team search
+			  <   team search                   stays in Terdut, unmanaged
+			  <   webhook search/alertmanager   stays in Terdut, unmanaged
+			warning: line 36: TerdutAlertSource search/alertmanager loses its route, so Alertmanager sends it no alerts
+			0 to add, 0 to change, 0 to delete, 2 to orphan; 1 warning.`},
+		{name: "a source is orphaned with its route", old: base.edited(t, "route: {}", "route: {}, deletionPolicy: Orphan"), new: base.without("name: prometheus"), want: `
+			team payments
+			  <   webhook payments/prometheus   stays in Terdut, unmanaged
+			0 to add, 0 to change, 0 to delete, 1 to orphan. 1 team unchanged.`},
+		{name: "a server gets another endpoint", old: server, new: server.edited(t, "http://old", "http://new"), want: `Nothing changes in what could be checked.`},
+		{name: "the hand-over moves", new: base.edited(t, "2027-02-01", "2027-01-31"), want: `
+			team search
+			  ~   on call 2027-02-07   linus -> noa
+			  ~   on call 2027-02-14   noa -> linus
+			  ~   on call 2027-02-21   linus -> noa
+			warning: line 36: the hand-over moves from Monday to Sunday
+			0 to add, 1 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a shorter horizon", new: base.edited(t, "horizonDays: 21", "horizonDays: 14"), want: `
+			team search
+			  ~   on call 2027-02-15 to 02-21   linus -> open until it is within the horizon
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "someone never gets a turn", new: base.edited(t, "horizonDays: 21", "horizonDays: 21\n  layers: [{from: 2027-03-01, days: [Mon], shiftDays: 1, users: [noa, oz, oz, oz, oz, oz, oz]}]"), want: `
+			team search
+			  ~   on call from 2027-03-01, beyond the horizon: linus -> noa
+			warning: line 41: spec.layers[0] never gives a turn to oz: theirs always fall on days of the week that it does not decide. Use a layer with days and countOwnDays
+			0 to add, 1 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "the schedule is removed", new: base.without("TerdutSchedule"), destroys: true, want: `
+			team search
+			  -   on call 2027-02-02 to 02-07   linus -> nobody
+			  -   on call 2027-02-08 to 02-14   noa -> nobody
+			  -   on call 2027-02-15 to 02-21   linus -> nobody
+			  !   pages nobody from 2027-02-02
+			error: line 25: team search could be paged, and pages nobody from 2027-02-02: nobody with a topic is on call or in its ladder
+			0 to add, 1 to change, 0 to delete; 1 error. 1 team unchanged.`},
+		{name: "the schedule is orphaned", old: base.edited(t, "horizonDays: 21", "horizonDays: 21\n  deletionPolicy: Orphan"), new: base.without("TerdutSchedule"), want: `
+			team search
+			  !   no schedule fills the days after 2027-02-21
+			warning: line 36: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			0 to add, 0 to change, 0 to delete; 1 warning. 1 team unchanged.`},
+		{name: "the last source is removed", new: base.without("name: prometheus"), destroys: true, want: `
+			team payments
+			  -   webhook payments/prometheus            its URL stops working
+			  -   switch payments/prometheus-heartbeat   nothing watches its heartbeat
+			  !   pages nobody from 2027-02-01
+			error: line 52: team payments could be paged, and pages nobody from 2027-02-01: it has no webhook
+			0 to add, 0 to change, 2 to delete; 1 error. 1 team unchanged.`},
+		{name: "a source is renamed", new: base.edited(t, "name: prometheus", "name: metrics"), destroys: true, want: `
+			team payments
+			  -   webhook payments/prometheus                                          its URL stops working
+			  -/+ switch payments/prometheus-heartbeat -> payments/metrics-heartbeat   replaced, and unarmed until its first heartbeat
+			  +   webhook payments/metrics
+			warning: line 67: switch payments/prometheus-heartbeat is replaced, and unarmed until its first heartbeat
+			2 to add, 0 to change, 2 to delete; 1 warning. 1 team unchanged.`},
+		{name: "a source takes an existing URL", new: base.edited(t, "route: {}", "route: {}, existingURLSecretRef: {name: url, key: url}"), destroys: true, want: `
+			team payments
+			  -   webhook payments/prometheus   its URL stops working
+			0 to add, 0 to change, 1 to delete.`},
+		{name: "a source loses its route", new: base.edited(t, "route: {}, ", ""), want: `
+			warning: line 67: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts
+			Nothing changes in what could be checked; 1 warning.`},
+		{name: "a source's route is edited", new: base.edited(t, "route: {}", "route: {groupWait: 1m}"), want: `Nothing changes in what could be checked.`},
+		{name: "a switch moves to another team", new: base.edited(t, "{name: search}, matcher", "{name: payments, namespace: payments}, matcher", "role: Owner}]", "role: Owner}], allowedNamespaces: [search]"), destroys: true, want: `
+			team payments
+			  +   switch search/watchdog   matcher alertname=Watchdog; timeout 15m; severity critical
+			team search
+			  -   switch search/watchdog   replaced, and unarmed until its first heartbeat
+			warning: line 49: switch search/watchdog is replaced, and unarmed until its first heartbeat
+			1 to add, 0 to change, 1 to delete; 1 warning.`},
+		{name: "a suspended switch is removed", old: base.edited(t, watchdog, "timeout: 15m, suspend: true}"), new: base.without("watchdog"), want: `
+			team search
+			  <   switch search/watchdog   stays in Terdut, unmanaged
+			0 to add, 0 to change, 0 to delete, 1 to orphan. 1 team unchanged.`},
+		{name: "a suspended switch is edited", old: base.edited(t, watchdog, "timeout: 15m, suspend: true}"), new: base.edited(t, watchdog, "timeout: 20m, suspend: true}"), want: `
+			warning: line 50: TerdutDeadmanSwitch search/watchdog: suspended; it would update switch "search/watchdog" (timeout: "900s" in Terdut, "1200s" wanted). Remove spec.suspend to let it
+			No changes; 1 warning. 2 teams unchanged.`},
+		{name: "a namespace is removed with its objects", new: base.without("search"), want: `
+			team search
+			  !   no schedule fills the days after 2027-02-21
+			  <   team search                   stays in Terdut, unmanaged
+			  <   webhook search/alertmanager   stays in Terdut, unmanaged
+			  <   switch search/watchdog        stays in Terdut, unmanaged
+			warning: line 36: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			0 to add, 0 to change, 0 to delete, 3 to orphan; 1 warning. 1 team unchanged.`},
+		{name: "a namespace is removed without them", new: base.without("kind: Namespace"), want: `
+			team search
+			  !   no schedule fills the days after 2027-02-21
+			  <   team search                   stays in Terdut, unmanaged
+			  <   webhook search/alertmanager   stays in Terdut, unmanaged
+			  <   switch search/watchdog        stays in Terdut, unmanaged
+			error: line 21: TerdutTeam search/search is deleted with its Namespace, which the files no longer have
+			error: line 29: TerdutSchedule search/search is deleted with its Namespace, which the files no longer have
+			error: line 38: TerdutAlertSource search/alertmanager is deleted with its Namespace, which the files no longer have
+			error: line 43: TerdutDeadmanSwitch search/watchdog is deleted with its Namespace, which the files no longer have
+			warning: line 32: the days of TerdutSchedule search/search stay in Terdut, and run out after 2027-02-21
+			0 to add, 0 to change, 0 to delete, 3 to orphan; 4 errors; 1 warning. 1 team unchanged.`},
+		{name: "a team's objects are removed", new: base.without("namespace: payments"), destroys: true, want: `
+			team payments
+			  -   webhook payments/prometheus            its URL stops working
+			  -   switch payments/prometheus-heartbeat   nothing watches its heartbeat
+			  -   ladder
+			  <   team payments   stays in Terdut, unmanaged
+			0 to add, 0 to change, 3 to delete, 1 to orphan. 1 team unchanged.`},
+		{name: "a team is renamed in Terdut", new: base.edited(t, "spec: {members", "spec: {name: Billing, members"), want: `
+			team Billing
+			  ~   team Billing   renamed from payments
+			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
+		{name: "a team's object is renamed", new: base.edited(t, "Team\nmetadata: {name: payments", "Team\nmetadata: {name: pay", "spec: {members", "spec: {name: payments, members", "teamRef: {name: payments}", "teamRef: {name: pay}"), want: `No changes. 2 teams unchanged.`},
+		{name: "a user who is on call is deleted", old: base.edited(t, "of-noa", "of-noa, deletionPolicy: Delete"), new: base.without("name: noa}.spec"), want: `
+			error: line 15: TerdutUser noa: still used by TerdutSchedule search/search, TerdutTeam search/search; it goes once they are deleted, or no longer name it
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "the only one paged loses their topic", new: base.edited(t, "secret-of-ada", `""`), want: `
+			server
+			  ~   user ada   loses its topic
+			team payments
+			  !   pages nobody from 2027-02-01
+			error: line 52: team payments could be paged, and pages nobody from 2027-02-01: nobody with a topic is on call or in its ladder
+			0 to add, 1 to change, 0 to delete; 1 error. 1 team unchanged.`},
+		{name: "a username is edited", new: base.edited(t, "of-oz", "of-oz, username: ozzy"), want: `
+			error: line 23: TerdutUser oz: spec.username: is immutable; create a new object instead
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "a value that the schema refuses", new: base.edited(t, "15m", "15"), want: `
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: must be text; a number, yes or no needs quotes, and a duration its unit
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "a value that the operator refuses", new: base.edited(t, "15m", "15 minutes"), want: `
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: "15 minutes" is not a duration such as 90s, 15m, 1h30m, 1.5h, 1d or 1w
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "two objects for one ladder", new: base.with("TerdutEscalationRule", "metadata: {name: a-copy, namespace: payments}\nspec: {teamRef: {name: payments}, levels: [{timeout: 5m, targets: [{type: OnCall}]}]}"), want: `
+			error: line 69: TerdutEscalationRule payments/a-copy: TerdutEscalationRule payments/payments already manages this in Terdut; delete one of the two
+			0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.`},
+		{name: "a binding is removed", old: binding(binding(base, "search"), "payments"), new: binding(base, "search"), want: `
+			error: line 52: TerdutTeam payments/payments: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one
+			error: line 57: TerdutEscalationRule payments/payments: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one
+			error: line 64: TerdutAlertSource payments/prometheus: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one
+			0 to add, 0 to change, 0 to delete; 3 errors. 2 teams unchanged.`},
+		{name: "a problem that was there before", old: base.edited(t, "search}, matcher", "serach}, matcher"), new: base.edited(t, "search}, matcher", "serach}, matcher"), want: `
+			warning: line 50: as before, TerdutDeadmanSwitch search/watchdog: TerdutTeam search/serach does not exist; create it, or correct the name and namespace in spec.teamRef; did you mean "search"?
+			No changes; 1 warning. 2 teams unchanged.`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.old == "" {
+				c.old = base
+			}
+			report := planOf(t, c.new, c.old)
+			says(t, report, c.want)
+			if report.Destroys() != c.destroys {
+				t.Errorf("it destroys: %t", report.Destroys())
+			}
+			encoded, err := json.Marshal(report)
+			must(t, err)
+			if all := string(encoded) + report.Text(); strings.Contains(all, "secret-of") || strings.Contains(all, "/api/integrations") {
+				t.Errorf("it shows a topic or a webhook's URL: %s", all)
+			}
+		})
+	}
+}
+
+func TestWithoutOldFilesItSaysWhomEachTeamWouldPage(t *testing.T) {
+	files := sample(t).without("TerdutSchedule|TerdutAlertSource|TerdutDeadmanSwitch|TerdutUser").edited(t, "  members:\n    - {username: linus}\n    - {username: noa}", "  suspend: true")
+	says(t, planOf(t, files, ""), `
+		team payments
+		  +   team payments
+		  +   ladder       levels [ada for 5m]; repeats 0
+		  +   member ada   role owner
+		  =   pages ada
+		team search
+		  !   pages nobody
+		  +   team search
+		warning: line 5: team search pages nobody: nobody with a topic is on call or in its ladder
+		warning: line 21: "ada" is no TerdutUser, and is taken to exist in Terdut
+		4 to add, 0 to change, 0 to delete; 2 warnings.`)
+}
+
+func TestEveryExampleWouldBecomeReady(t *testing.T) {
+	files, err := manifest.Read([]string{"../../../manifests/examples"}, nil, "default")
+	must(t, err)
+	report, err := Make(t.Context(), Input{New: files, Now: monday})
+	must(t, err)
+	if report.Errors() > 0 || len(report.Changes) == 0 {
+		t.Error(report.Text())
+	}
+}
+
+func TestNeitherMidnightNorAPauseChangesWhatIsUntouched(t *testing.T) {
+	old := sample(t).edited(t, "15m}", `15m, pauseUntil: "2027-02-01T23:55:00Z"}`)
+	files := old.edited(t, "name: prometheus", "name: metrics", "route: {}, heartbeat: {}", "secretName: prometheus-webhook")
+	report, err := Make(t.Context(), Input{New: files.read(t), Old: old.read(t), Now: time.Date(2027, 2, 1, 23, 54, 0, 0, time.UTC)})
+	must(t, err)
+	says(t, report, `
+		team payments
+		  -   webhook payments/prometheus            its URL stops working
+		  -   switch payments/prometheus-heartbeat   nothing watches its heartbeat
+		  +   webhook payments/metrics
+		1 to add, 0 to change, 2 to delete. 1 team unchanged.`)
+}
+
+func TestKubectlsOutputIsAnOldVersionWithItsSwaps(t *testing.T) {
+	dump := sample(t).without("kind: Namespace").edited(t, "horizonDays: 21\n", `horizonDays: 21
+status:
+  remote: {server: default, controllerName: x, team: {id: 7, name: search}}
+  onCall: noa
+  keptDays: [{username: oz, from: 2027-02-09, to: 2027-02-10}]
+  fieldOfALaterRelease: 1
+`).with("TerdutServer", `metadata: {name: default, uid: u1}
+spec: {endpoint: "https://terdut.example.com", apiKeySecretRef: {name: terdut}, clusterName: prod}`).
+		with("TerdutDeadmanSwitch", `metadata: {name: prometheus-heartbeat, namespace: payments, uid: u2, labels: {terdut.ryuvia.com/parent-name: prometheus}}
+spec: {teamRef: {name: payments}, matcher: a=b, timeout: 5m}`)
+	says(t, planOf(t, sample(t), dump), "No changes. 2 teams unchanged.")
+	says(t, planOf(t, sample(t).edited(t, "horizonDays: 21", "horizonDays: 21\n  swapPolicy: Revert", "15m", "20m"), dump), `
+		team search
+		  ~   switch prod/search/watchdog   timeout 15m -> 20m
+		  ~   on call 2027-02-09 to 02-10   oz -> noa
+		0 to add, 2 to change, 0 to delete. 1 team unchanged.`)
+}
+
+func TestUsersTextStaysTextInMarkdown(t *testing.T) {
+	files := sample(t).edited(t, "15m}", "15m, name: \"a\\n```\\n# @all <b>\\e\"}")
+	lines := strings.Split(planOf(t, files, sample(t)).Markdown(), "\n")
+	want := []string{"**On-call plan:** 0 to add, 1 to change, 0 to delete. 1 team unchanged.", "", "``````diff", "team search",
+		"~   switch a\\n```\\n# @all <b>\\x1b   renamed from search/watchdog"}
+	if !slices.Equal(lines[:5], want) || lines[len(lines)-2] != "``````" {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestWhatIsNotReadIsNeverUnchanged(t *testing.T) {
+	in := Input{New: sample(t).read(t), Old: sample(t).read(t), Now: monday}
+	in.New.Skipped = []string{"chart/templates, a chart"}
+	report, err := Make(t.Context(), in)
+	must(t, err)
+	says(t, report, "Nothing changes in what could be checked.")
+
+	in.Old.Unrendered = []string{"an overlay"}
+	if _, err := Make(t.Context(), in); err == nil || err.Error() != "an overlay" {
+		t.Errorf("with an overlay: %v", err)
+	}
+	if _, err := Make(t.Context(), Input{New: repository("kind: Secret").read(t)}); err == nil {
+		t.Error("files without objects give a plan")
+	}
+}
+
+func TestEveryImmutableFieldOfTheCRDsIsRefused(t *testing.T) {
+	crds, err := filepath.Glob("../../../manifests/crds/*.yaml")
+	must(t, err)
+	fields := sets.New[string]()
+	for _, crd := range crds {
+		text, err := os.ReadFile(crd)
+		must(t, err)
+		for _, rule := range regexp.MustCompile(`message: '?(\w+) is immutable`).FindAllSubmatch(text, -1) {
+			fields.Insert(string(rule[1]))
+		}
+	}
+	const server = "metadata: {name: default}\nspec: {endpoint: 'http://a', apiKeySecretRef: {name: a}, clusterName: a, controllerName: example.com/a}"
+	old := sample(t).with("TerdutServer", server)
+	edits := map[string][]string{
+		"clusterName": {"clusterName: a", "clusterName: b"}, "controllerName": {"example.com/a", "example.com/b"}, "username": {"of-oz", "of-oz, username: o"},
+		"serverRef": {"of-oz", "of-oz, serverRef: {name: b}"}, "teamID": {"members: [{username: ada, role: Owner}]", "teamID: 1"},
+	}
+	if !fields.Equal(sets.KeySet(edits)) {
+		t.Fatalf("the CRDs have the immutable fields %v", sets.List(fields))
+	}
+	for field, edit := range edits {
+		if text := planOf(t, old.edited(t, edit...), old).Text(); !strings.Contains(text, "spec."+field+": is immutable") {
+			t.Error(field, text)
+		}
+	}
+}
+
+func TestATeamThatIsDeletedUnderItsIDIsAnError(t *testing.T) {
+	byID := sample(t).without("TerdutTeam|namespace: payments|search").with("TerdutTeam", "metadata: {name: ref}\nspec: {teamID: 1}")
+	server := realTerdut(t, sample(t))
+	old := byID.with("TerdutTeam", "metadata: {name: payments}\nspec: {deletionPolicy: Delete}")
+	if report := livePlanOf(t, server, byID, old); report.Errors() != 1 || !report.Destroys() {
+		t.Error(report.Text())
+	}
+}

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/schedule"
+)
+
+// reviewRotations looks a year ahead in each schedule that is new or edited.
+func (p *planner) reviewRotations(before, after snapshot) {
+	for _, team := range union(after.teams, nil, compareTeams) {
+		was, is := before.schedule(team), after.schedule(team)
+		switch {
+		case was != nil && (is == nil || is.Spec.Suspend && !was.Spec.Suspend) && len(after.holders(team)) > 1:
+			days := after.teams[team].Schedule
+			p.report.note(p.place(team, before, after), Alarm, "no schedule fills the days after "+days[len(days)-1].Date)
+			p.warn(scheduleKey(was), "spec.suspend", "the days of %s stay in Terdut, and run out after %s", scheduleKey(was), days[len(days)-1].Date)
+		case is != nil && (was == nil || !reflect.DeepEqual(was.Spec, is.Spec)):
+			p.reviewRotation(p.place(team, before, after), cmp.Or(was, &v1alpha1.TerdutSchedule{}).Spec, is)
+		}
+	}
+}
+
+func scheduleKey(obj *v1alpha1.TerdutSchedule) manifest.Key {
+	return manifest.Key{Kind: "TerdutSchedule", Namespace: obj.Namespace, Name: obj.Name}
+}
+
+// reviewRotation warns only of what the old spec did not have. That is zero for a new schedule.
+func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, obj *v1alpha1.TerdutSchedule) {
+	key, spec := scheduleKey(obj), obj.Spec
+	if _, err := schedule.Preview(spec, nil, p.Now); err != nil {
+		return // The operator reports that, and leaves the days alone.
+	}
+	earlier := slices.Concat(schedule.MissedTurns(old, p.Now), p.doubleShifts(old, old))
+	for _, finding := range schedule.MissedTurns(spec, p.Now) {
+		if field, _, _ := strings.Cut(finding, " "); !slices.Contains(earlier, finding) {
+			p.warn(key, field, "%s", finding)
+		}
+	}
+	if doubles := slices.DeleteFunc(p.doubleShifts(old, spec), func(finding string) bool { return slices.Contains(earlier, finding) }); len(doubles) > 0 {
+		p.warn(key, "spec", "%s", doubles[0])
+	}
+	if was, is := p.handOverDay(old), p.handOverDay(spec); was != "" && is != "" && was != is {
+		p.warn(key, "spec", "the hand-over moves from %s to %s", was, is)
+	}
+	p.warnOfAbsence(key, old, spec)
+	if old.Users != nil {
+		p.noteLaterChange(place, old, spec)
+	}
+}
+
+// warnOfAbsence gives the first day that the edit leaves with someone who is away.
+func (p *planner) warnOfAbsence(key manifest.Key, old, spec v1alpha1.TerdutScheduleSpec) {
+	was, is := p.preview(old), p.preview(spec)
+	for day := range p.days(inventory.ScheduleDays) {
+		if duty := is(day); duty.Doubt != "" && was(day).Doubt == "" {
+			p.warn(key, "spec.away", "%s is on call from %s, but %s", duty.Username, date(day), duty.Doubt)
+			return
+		}
+	}
+}
+
+// noteLaterChange looks beyond the horizon, since Terdut shows none of those days yet. It gives the first that is emptied
+// or else, if no nearer day changes hands, the first that does.
+func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
+	was, is, first := p.preview(old), p.preview(spec), ""
+	for day := range p.days(inventory.ScheduleDays) {
+		day = day.AddDate(0, 0, int(spec.HorizonDays))
+		switch from, to := was(day).Username, is(day).Username; {
+		case from != "" && to == "":
+			p.report.note(place, Alarm, fmt.Sprintf("nobody is on call from %s, beyond the horizon", date(day)))
+			p.report.emptiesLater = true
+			return
+		case from != to && first == "":
+			first = fmt.Sprintf("on call from %s, beyond the horizon: %s -> %s", date(day), orNobody(from), to)
+		}
+	}
+	if first != "" && !slices.ContainsFunc(p.report.Days, func(day Day) bool { return day.Place == place }) {
+		p.report.note(place, Later, first)
+	}
+}
+
+// preview has nobody on call for a spec that is empty or invalid.
+func (p *planner) preview(spec v1alpha1.TerdutScheduleSpec) func(time.Time) schedule.Duty {
+	duty, err := schedule.Preview(spec, nil, p.Now)
+	if err != nil {
+		return func(time.Time) schedule.Duty { return schedule.Duty{} }
+	}
+	return duty
+}
+
+// withoutWeekdays drops the layers for some days of the week, which would cut every shift into pieces.
+func withoutWeekdays(spec v1alpha1.TerdutScheduleSpec) v1alpha1.TerdutScheduleSpec {
+	spec.Layers = slices.DeleteFunc(slices.Clone(spec.Layers), func(layer v1alpha1.Layer) bool { return layer.Days != nil })
+	return spec
+}
+
+// handOverDay gives the weekday on which the rotation will hand over a year from now, or "" if there is no one such day.
+func (p *planner) handOverDay(spec v1alpha1.TerdutScheduleSpec) (weekday string) {
+	spec = withoutWeekdays(spec)
+	spec.Away, spec.Overrides = nil, nil
+	duty := p.preview(spec)
+	for day := range p.days(2 * inventory.ScheduleDays) {
+		if day.Before(p.Now.AddDate(1, 0, 0)) || duty(day) == duty(day.AddDate(0, 0, -1)) {
+			continue
+		}
+		if weekday != "" && weekday != day.Weekday().String() {
+			return ""
+		}
+		weekday = day.Weekday().String()
+	}
+	return weekday
+}
+
+// doubleShifts has a sentence for each time that someone is on call for two shifts in a row. Until today, the old spec held.
+func (p *planner) doubleShifts(old, spec v1alpha1.TerdutScheduleSpec) (findings []string) {
+	spec = withoutWeekdays(spec)
+	past, duty := p.preview(withoutWeekdays(old)), p.preview(spec)
+	holder, began := past(p.Now).Username, p.today()
+	for holder != "" && past(began.AddDate(0, 0, -1)).Username == holder && began.After(p.Now.AddDate(-1, 0, 0)) {
+		began = began.AddDate(0, 0, -1)
+	}
+	for day := range p.days(inventory.ScheduleDays) {
+		now := duty(day)
+		if now.Username != holder {
+			holder, began = now.Username, day
+		}
+		users, shiftDays := spec.Users, spec.ShiftDays
+		var i int
+		if _, err := fmt.Sscanf(now.DecidedBy, "layers[%d]", &i); err == nil {
+			users, shiftDays = spec.Layers[i].Users, ptr.Deref(spec.Layers[i].ShiftDays, shiftDays)
+		}
+		if holder != "" && len(users) > 1 && day.Equal(began.AddDate(0, 0, 2*int(shiftDays)-1)) {
+			findings = append(findings, fmt.Sprintf("%s is on call for two or more shifts in a row, from %s", holder, date(began)))
+		}
+	}
+	return findings
+}

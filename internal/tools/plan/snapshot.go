@@ -1,0 +1,199 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+)
+
+// Resource is a kind of thing in Terdut.
+type Resource string
+
+// The resources, in the order in which a team's changes are listed.
+const (
+	Team    Resource = "team"
+	User    Resource = "user"
+	Webhook Resource = "webhook"
+	Switch  Resource = "switch"
+	Ladder  Resource = "ladder"
+	Member  Resource = "member"
+
+	// rotation is a team's days, which are reported apart.
+	rotation Resource = "rotation"
+)
+
+var (
+	resources  = []Resource{Team, User, Webhook, Switch, Ladder, Member}
+	resourceOf = map[string]Resource{
+		refs.KindTeam: Team, refs.KindUser: User, "TerdutAlertSource": Webhook,
+		"TerdutDeadmanSwitch": Switch, "TerdutEscalationRule": Ladder, "TerdutSchedule": rotation,
+	}
+)
+
+// teamID names a team in a store. The id 0 stands for the server itself.
+type teamID struct {
+	store string
+	id    int64
+}
+
+type resourceID struct {
+	team     teamID
+	resource Resource
+	id       int64
+}
+
+// held is a resource that Terdut holds.
+type held struct {
+	name     string
+	settings []setting
+	// timeouts has each timeout in seconds.
+	timeouts []int64
+}
+
+type setting struct {
+	name, value string
+	isSecret    bool
+}
+
+func (h held) setting(name string) string {
+	if i := slices.IndexFunc(h.settings, func(s setting) bool { return s.name == name }); i >= 0 {
+		return h.settings[i].value
+	}
+	return ""
+}
+
+// snapshot is Terdut and the cluster at one moment.
+type snapshot struct {
+	states map[string]memterdut.State
+	teams  map[teamID]*memterdut.Team
+	held   map[resourceID]held
+	// users has each user by the store and the username, as store/username.
+	users   map[string]memterdut.User
+	objects map[manifest.Key]refs.Object
+	// managers has the object that manages a resource, and inFiles a TerdutTeam that leads to a team.
+	managers map[resourceID]refs.Object
+	inFiles  map[teamID]refs.Object
+}
+
+func keyOf(obj refs.Object) manifest.Key {
+	return manifest.Key{Kind: obj.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
+
+func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
+	s := snapshot{
+		states: states, teams: map[teamID]*memterdut.Team{}, held: map[resourceID]held{}, users: map[string]memterdut.User{},
+		objects: map[manifest.Key]refs.Object{}, managers: map[resourceID]refs.Object{}, inFiles: map[teamID]refs.Object{},
+	}
+	for store, state := range states {
+		server := teamID{store: store}
+		s.teams[server] = &memterdut.Team{Schedule: state.Schedule}
+		for _, u := range state.Users {
+			s.users[store+"/"+u.Username] = u
+			s.held[resourceID{server, User, u.ID}] = held{name: u.Username, settings: []setting{{"topic", u.NtfyTopic, true}}}
+		}
+		for i := range state.Teams {
+			s.addTeam(teamID{store, state.Teams[i].ID}, &state.Teams[i], state)
+		}
+	}
+
+	objects := p.cluster.operator.Objects()
+	slices.SortFunc(objects, func(a, b refs.Object) int { return compareKeys(keyOf(a), keyOf(b)) })
+	for _, obj := range objects {
+		s.objects[keyOf(obj)] = obj
+		remote := obj.Remote()
+		if remote == nil {
+			continue
+		}
+		id := resourceID{teamID{p.servers.storeOf[remote.Server], remote.Team.ID}, resourceOf[obj.Kind], remote.ID}
+		if team, isTeam := obj.Object.(*v1alpha1.TerdutTeam); isTeam {
+			id.team.id = remote.ID
+			if remote.ID == 0 {
+				continue
+			}
+			s.inFiles[id.team] = obj
+			if team.Spec.TeamID != 0 {
+				continue
+			}
+		}
+		s.managers[id] = obj
+	}
+	return s
+}
+
+func (s snapshot) addTeam(id teamID, team *memterdut.Team, state memterdut.State) {
+	s.teams[id] = team
+	s.held[resourceID{id, Team, team.ID}] = held{name: team.Name}
+	for _, member := range team.Members {
+		s.held[resourceID{id, Member, member.UserID}] = held{name: state.UserByID(member.UserID).Username, settings: []setting{{name: "role", value: member.Role}}}
+	}
+	for _, integration := range team.Integrations {
+		s.held[resourceID{id, Webhook, integration.ID}] = held{name: strings.TrimSuffix(integration.Name, "-"+unknownUID)}
+	}
+	for _, sw := range team.Switches {
+		s.held[resourceID{id, Switch, sw.ID}] = held{name: sw.Name, timeouts: []int64{sw.TimeoutSeconds}, settings: []setting{
+			{name: "matcher", value: sw.Matcher}, {name: "timeout", value: duration(sw.TimeoutSeconds)}, {name: "severity", value: sw.Severity},
+		}}
+	}
+	if ladder := team.Escalation; len(ladder.Levels) > 0 || ladder.FallbackTopic != "" {
+		h := held{name: team.Name}
+		var levels []string
+		for _, level := range ladder.Levels {
+			var targets []string
+			for _, target := range level.Targets {
+				who := "on call"
+				if target.UserID != 0 {
+					who = cmp.Or(state.UserByID(target.UserID).Username, "a deleted user")
+				}
+				targets = append(targets, who)
+			}
+			levels, h.timeouts = append(levels, strings.Join(targets, " + ")+" for "+duration(level.TimeoutSeconds)), append(h.timeouts, level.TimeoutSeconds)
+		}
+		h.settings = []setting{
+			{name: "levels", value: "[" + strings.Join(levels, ", ") + "]"}, {name: "repeats", value: fmt.Sprint(ladder.RepeatCount)}, {"fallback topic", ladder.FallbackTopic, true},
+		}
+		s.held[resourceID{team: id, resource: Ladder}] = h
+	}
+}
+
+// schedule gives the object that manages a team's days, or nil.
+func (s snapshot) schedule(team teamID) *v1alpha1.TerdutSchedule {
+	obj, _ := s.managers[resourceID{team: team, resource: rotation}].Object.(*v1alpha1.TerdutSchedule)
+	return obj
+}
+
+func duration(seconds int64) string {
+	return model.Duration(time.Duration(seconds) * time.Second).String()
+}
+
+// place names a team for the report, as it is called in the end.
+func (p *planner) place(team teamID, before, after snapshot) Place {
+	place := Place{Team: cmp.Or(after.teams[team], before.teams[team]).Name}
+	if len(p.servers.stores) > 1 {
+		place.Server = team.store
+	}
+	return place
+}
+
+func union[K comparable, V any](a, b map[K]V, compare func(K, K) int) []K {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.SortFunc(keys, compare)
+	return slices.Compact(keys)
+}
+
+func compareTeams(a, b teamID) int {
+	return cmp.Or(cmp.Compare(a.store, b.store), cmp.Compare(a.id, b.id))
+}
+
+func compareResources(a, b resourceID) int {
+	return cmp.Or(compareTeams(a.team, b.team), cmp.Compare(a.resource, b.resource), cmp.Compare(a.id, b.id))
+}
