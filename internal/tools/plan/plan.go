@@ -25,6 +25,21 @@ type Input struct {
 	// Terdut, if set, is read for the state to start from. It is sent nothing but GET.
 	Terdut *terdut.Client
 	Now    time.Time
+	// DefaultNamespace is the namespace that was given to the objects that have none.
+	DefaultNamespace string
+
+	// Unknowns are the possible losses that were found while the files were loaded.
+	Unknowns []Unknown
+	// Allowed has the ids of the losses that are meant, and AllowDestroy allows every loss.
+	Allowed      []string
+	AllowDestroy bool
+}
+
+// Unknown is something that could not be read, and so may hide a loss. It blocks the plan unless its ID is allowed.
+type Unknown struct {
+	// ID is a path such as unread/on-call/team.yaml. The plan escapes any character that is unsafe to paste.
+	ID      string
+	Message string
 }
 
 // planner holds one plan while it is made.
@@ -66,6 +81,7 @@ func Make(ctx context.Context, in Input) (*Report, error) {
 	p.reviewTerdut(before, after)
 	p.compareProblems(before, after)
 	p.report.sort()
+	p.judge()
 	return p.report, nil
 }
 
@@ -129,4 +145,14 @@ func (p *planner) rehearse(ctx context.Context) (before, after snapshot, err err
 		err = p.cluster.apply(ctx, p.is, p.Terdut == nil && p.Old == nil)
 	}
 	return before, p.snapshot(p.servers.states()), err
+}
+
+// judge decides whether the plan is blocked.
+func (p *planner) judge() {
+	lost := p.report.Destroys()
+	for _, unknown := range p.Unknowns {
+		p.report.unread(unknown.Message)
+		lost = lost || !slices.Contains(p.Allowed, unknown.ID)
+	}
+	p.report.blocked = p.report.Errors() > 0 || lost && !p.AllowDestroy
 }

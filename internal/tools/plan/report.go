@@ -22,6 +22,7 @@ type Report struct {
 	partial bool
 	// emptiesLater says that a day beyond a horizon loses its holder.
 	emptiesLater bool
+	blocked      bool
 }
 
 // Place is a team by its name in Terdut, or with "" the server itself.
@@ -134,6 +135,9 @@ func (r *Report) sort() {
 	slices.SortStableFunc(r.Notes, func(a, b Note) int { return a.compare(b.Place) })
 	slices.SortStableFunc(r.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Level, b.Level), a.Compare(b.Position)) })
 }
+
+// Blocked says whether the files have an error, or the plan has a loss that is not allowed.
+func (r *Report) Blocked() bool { return r.blocked }
 
 // Errors counts the problems that fail the plan.
 func (r *Report) Errors() int {
