@@ -19,18 +19,18 @@ import (
 
 const kindAlertSource = "TerdutAlertSource"
 
-func (w *wiring) addAlertSources() error {
+func (d *dependencies) addAlertSources() error {
 	type T = *v1alpha1.TerdutAlertSource
-	sources, err := alertsource.New(w.children)
+	sources, err := alertsource.New(d.children)
 	if err != nil {
 		return err
 	}
-	return register(w, managed[T]{
-		wiring: w, service: sources, generated: sourceGenerator{sources, w.graph, w.api.RESTClient()}, extend: alertsource.ExtendRecord,
+	return register(d, managed[T]{
+		dependencies: d, service: sources, generated: sourceGenerator{sources, d.graph, d.api.RESTClient()}, extend: alertsource.ExtendRecord,
 		forget: func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
-		Informer: w.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](w.api.TerdutAlertSources),
-		Describe: describeAlertSource, OnChange: w.onAlertSourceChange,
+		Informer: d.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](d.api.TerdutAlertSources),
+		Describe: describeAlertSource, OnChange: d.onAlertSourceChange,
 	})
 }
 
@@ -47,19 +47,19 @@ func describeAlertSource(obj *v1alpha1.TerdutAlertSource) refs.Object {
 
 // onAlertSourceChange enqueues the teams that gain or lose an integration, and a source that is being deleted and waits
 // for another to take over its Secret.
-func (w *wiring) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAlertSource]) {
+func (d *dependencies) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAlertSource]) {
 	source := change.After
 	was, is := describeAlertSource(change.Before), describeAlertSource(source)
 	if change.Gone || !slices.Equal(was.Places(), is.Places()) {
-		w.enqueueTeamsOf(was)
-		w.enqueueTeamsOf(is)
+		d.enqueueTeamsOf(was)
+		d.enqueueTeamsOf(is)
 	}
 	if source.DeletionTimestamp != nil {
 		return
 	}
-	for _, other := range w.graph.ByIndex(kindAlertSource, refs.ByChild(source.Namespace+"/"+alertsource.SecretName(source))) {
+	for _, other := range d.graph.ByIndex(kindAlertSource, refs.ByChild(source.Namespace+"/"+alertsource.SecretName(source))) {
 		if other.Deleting() {
-			w.graph.EnqueueAfter(kindAlertSource, other.Key(), 0)
+			d.graph.EnqueueAfter(kindAlertSource, other.Key(), 0)
 		}
 	}
 }

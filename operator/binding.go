@@ -10,11 +10,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-func (w *wiring) addBindings() error {
+func (d *dependencies) addBindings() error {
 	type T = *v1alpha1.TerdutServerBinding
-	return register(w, bindingLifecycle{graph: w.graph}, controller.Kind[T]{
-		Informer: w.informers.TerdutServerBindings().TypedInformer(), Client: namespaced[T](w.api.TerdutServerBindings),
-		Describe: describeBinding, OnChange: w.onBindingChange, ReadyReason: v1alpha1.ReasonBound, NoFinalizer: true,
+	return register(d, bindingLifecycle{graph: d.graph}, controller.Kind[T]{
+		Informer: d.informers.TerdutServerBindings().TypedInformer(), Client: namespaced[T](d.api.TerdutServerBindings),
+		Describe: describeBinding, OnChange: d.onBindingChange, ReadyReason: v1alpha1.ReasonBound, NoFinalizer: true,
 	})
 }
 
@@ -25,14 +25,14 @@ func describeBinding(obj *v1alpha1.TerdutServerBinding) refs.Object {
 	}
 }
 
-func (w *wiring) onBindingChange(change controller.Change[*v1alpha1.TerdutServerBinding]) {
+func (d *dependencies) onBindingChange(change controller.Change[*v1alpha1.TerdutServerBinding]) {
 	if !change.Edited {
 		return
 	}
 	for _, binding := range []*v1alpha1.TerdutServerBinding{change.Before, change.After} {
 		key := refs.ByBinding(binding.Namespace, binding.Spec.ServerRef.Name)
-		w.graph.Enqueue(key)
-		w.graph.EnqueueViaTeams(key)
+		d.graph.Enqueue(key)
+		d.graph.EnqueueViaTeams(key)
 	}
 }
 

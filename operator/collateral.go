@@ -3,7 +3,6 @@ package operator
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,9 +19,10 @@ var (
 
 // collateralCause tells the deletion of an object from that of its namespace or its CRD, which is no decision about Terdut.
 // It says why the object is to be orphaned, or gives "" if its own deletionPolicy decides.
-func (w *wiring) collateralCause(ctx context.Context, obj refs.Object) (string, error) {
-	crd := crdName(obj.Kind)
-	definition, err := w.getMetadata(ctx, crds, crd)
+func (d *dependencies) collateralCause(ctx context.Context, obj refs.Object) (string, error) {
+	kind, _ := v1alpha1.KindNamed(obj.Kind)
+	crd := v1alpha1.Resource(kind.Plural).String()
+	definition, err := d.getMetadata(ctx, crds, crd)
 	switch {
 	case apierrors.IsNotFound(err), err == nil && definition.DeletionTimestamp != nil:
 		return "Its CRD is being deleted, so its deletionPolicy does not apply", nil
@@ -32,7 +32,7 @@ func (w *wiring) collateralCause(ctx context.Context, obj refs.Object) (string, 
 		return "", nil
 	}
 
-	namespace, err := w.getMetadata(ctx, namespaces, obj.GetNamespace())
+	namespace, err := d.getMetadata(ctx, namespaces, obj.GetNamespace())
 	switch {
 	case err != nil && !apierrors.IsNotFound(err):
 		return "", fmt.Errorf("cannot tell whether namespace %s is being deleted: %w", obj.GetNamespace(), err)
@@ -45,12 +45,4 @@ func (w *wiring) collateralCause(ctx context.Context, obj refs.Object) (string, 
 	default:
 		return "Its namespace is being deleted and lacks the annotation " + v1alpha1.AnnotationDeletionPolicy + ": Delete, so its deletionPolicy does not apply", nil
 	}
-}
-
-func crdName(kind string) string {
-	plural := strings.ToLower(kind) + "s"
-	if strings.HasSuffix(kind, "ch") {
-		plural = strings.ToLower(kind) + "es"
-	}
-	return plural + "." + v1alpha1.SchemeGroupVersion.Group
 }

@@ -12,8 +12,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
-	"github.com/terdut-operator/terdut-operator/operator/controller"
 )
 
 // Config is what the flags of `terdut-operator run` say.
@@ -33,10 +31,6 @@ type Config struct {
 	SuccessorWait time.Duration
 	// Transport is for running in memory. If it is set, it carries every request to Terdut, and Listen is not used.
 	Transport http.RoundTripper
-
-	// These are set for a Rehearsal.
-	stepper *controller.Stepper
-	feed    *memcluster.Feed
 }
 
 const (

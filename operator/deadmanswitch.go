@@ -7,15 +7,15 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
-func (w *wiring) addSwitches() error {
+func (d *dependencies) addSwitches() error {
 	type T = *v1alpha1.TerdutDeadmanSwitch
-	return register(w, managed[T]{
-		wiring: w, service: deadman.Service{}, migrate: deadman.Migrate, orphanWarning: deadman.OrphanWarning,
+	return register(d, managed[T]{
+		dependencies: d, service: deadman.Service{}, migrate: deadman.Migrate, orphanWarning: deadman.OrphanWarning,
 		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		forget:  func(obj T) { obj.Status.LastApplied, obj.Status.SwitchID = nil, 0 },
 	}, controller.Kind[T]{
-		Informer: w.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](w.api.TerdutDeadmanSwitches),
-		Describe: describeSwitch, OnChange: w.onSwitchChange,
+		Informer: d.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](d.api.TerdutDeadmanSwitches),
+		Describe: describeSwitch, OnChange: d.onSwitchChange,
 	})
 }
 

@@ -12,15 +12,15 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
-func (w *wiring) addEscalationRules() error {
+func (d *dependencies) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
-	return register(w, managed[T]{
-		wiring: w, service: escalation.Service{Doubts: w.doubts}, migrate: escalation.Migrate,
+	return register(d, managed[T]{
+		dependencies: d, service: escalation.Service{Doubts: d.doubts}, migrate: escalation.Migrate,
 		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		forget:  func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
-		Informer: w.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](w.api.TerdutEscalationRules),
-		Describe: describeEscalationRule, OnChange: w.onEscalationRuleChange,
+		Informer: d.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](d.api.TerdutEscalationRules),
+		Describe: describeEscalationRule, OnChange: d.onEscalationRuleChange,
 	})
 }
 
@@ -44,14 +44,14 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 }
 
 // doubts asks the team's TerdutSchedule who may not answer today.
-func (w *wiring) doubts(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string {
-	return schedule.Doubts(cmp.Or(w.scheduleOf(scope.Target), &v1alpha1.TerdutSchedule{}).Spec, scope.Now, spell)
+func (d *dependencies) doubts(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string {
+	return schedule.Doubts(cmp.Or(d.scheduleOf(scope.Target), &v1alpha1.TerdutSchedule{}).Spec, scope.Now, spell)
 }
 
 // onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.
-func (w *wiring) onEscalationRuleChange(change controller.Change[*v1alpha1.TerdutEscalationRule]) {
+func (d *dependencies) onEscalationRuleChange(change controller.Change[*v1alpha1.TerdutEscalationRule]) {
 	if change.Gone || !reflect.DeepEqual(change.Before.Status, change.After.Status) {
-		w.enqueueTeamsOf(describeEscalationRule(change.Before))
-		w.enqueueTeamsOf(describeEscalationRule(change.After))
+		d.enqueueTeamsOf(describeEscalationRule(change.Before))
+		d.enqueueTeamsOf(describeEscalationRule(change.After))
 	}
 }

@@ -176,7 +176,7 @@ func TestATeamInUseStaysUntilItsObjectsAreGone(t *testing.T) {
 				c.wantEvent("Warning InUse TerdutTeam monitoring/ops: still used by TerdutDeadmanSwitch monitoring/backup")
 
 				remove(c.switches, "backup")
-				c.wiring.graph.EnqueueAfter("TerdutTeam", "monitoring/ops", 0)
+				c.deps.graph.EnqueueAfter("TerdutTeam", "monitoring/ops", 0)
 				c.pass(time.Second)
 				c.wantSteps("ops", "status "+last)
 			})
@@ -284,7 +284,7 @@ func TestAnObjectIsFinalizedOnceThoughTheCacheStillShowsIt(t *testing.T) {
 		c.switches.Put(newSwitch("backup", applied, deleted))
 		c.switches.Lagging = true
 		c.start()
-		c.wiring.graph.EnqueueAfter("TerdutDeadmanSwitch", "monitoring/backup", time.Hour)
+		c.deps.graph.EnqueueAfter("TerdutDeadmanSwitch", "monitoring/backup", time.Hour)
 		c.pass(2 * time.Hour)
 		c.wantSteps("backup", "Delete finalizer")
 	})

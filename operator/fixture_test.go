@@ -40,7 +40,7 @@ var opsTeam = v1alpha1.Identity{ID: 3, Name: "ops", CreatedAt: "1999-01-01T00:00
 // starts with a server that is up, a binding, and the team "ops".
 type cluster struct {
 	t        *testing.T
-	wiring   *wiring
+	deps     *dependencies
 	events   *record.FakeRecorder
 	servers  *controllertest.API[*v1alpha1.TerdutServer]
 	bindings *controllertest.API[*v1alpha1.TerdutServerBinding]
@@ -66,15 +66,15 @@ func withCluster(t *testing.T, test func(*testing.T, *cluster)) {
 		log.SetOutput(io.Discard)
 		c := &cluster{t: t, events: record.NewFakeRecorder(100), steps: map[string][]string{}, failing: map[string]error{}, metadata: map[string]metav1.ObjectMeta{}}
 		graph := &refs.Graph{}
-		c.wiring = &wiring{graph: graph, pool: pool, getMetadata: c.getMetadata, successorWait: defaultSuccessorWait, manager: controller.NewManager(controller.Options{
+		c.deps = &dependencies{graph: graph, pool: pool, informer: keepInformer, getMetadata: c.getMetadata, successorWait: defaultSuccessorWait, manager: controller.NewManager(controller.Options{
 			ControllerName: v1alpha1.DefaultControllerName, ResyncInterval: 24 * time.Hour, Workers: 1,
 			Log: log, Graph: graph, Recorder: c.events, Metrics: prometheus.NewRegistry(),
 		})}
 		c.servers = addKind(c, describeServer, idle[*v1alpha1.TerdutServer]{})
 		c.bindings = addKind(c, describeBinding, idle[*v1alpha1.TerdutServerBinding]{})
-		c.teams = addKind(c, describeTeam, managed[*v1alpha1.TerdutTeam]{wiring: c.wiring, service: fakeService[*v1alpha1.TerdutTeam]{c}})
+		c.teams = addKind(c, describeTeam, managed[*v1alpha1.TerdutTeam]{dependencies: c.deps, service: fakeService[*v1alpha1.TerdutTeam]{c}})
 		c.switches = addKind(c, describeSwitch, managed[*deadmanSwitch]{
-			wiring: c.wiring, service: fakeService[*deadmanSwitch]{c}, orphanWarning: deadman.OrphanWarning,
+			dependencies: c.deps, service: fakeService[*deadmanSwitch]{c}, orphanWarning: deadman.OrphanWarning,
 			inherit: func(to, from *deadmanSwitch, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
 		})
 
@@ -99,6 +99,7 @@ func probedServer(t *testing.T) (*v1alpha1.TerdutServer, *connection.Pool) {
 		ObjectMeta: metav1.ObjectMeta{Name: "main", UID: "main", Generation: 1}, Spec: v1alpha1.TerdutServerSpec{Endpoint: terdutServer.URL},
 	}
 	pool := connection.NewPool(connection.Config{
+		Now:     time.Now,
 		Secret:  func(v1alpha1.SecretKeyReference) (string, string, error) { return "key", "1", nil },
 		Observe: func(string, terdut.Call) {},
 	})
@@ -111,7 +112,7 @@ func probedServer(t *testing.T) (*v1alpha1.TerdutServer, *connection.Pool) {
 func addKind[T controller.Object[T]](c *cluster, describe func(T) refs.Object, l lifecycle[T]) *controllertest.API[T] {
 	api := controllertest.NewAPI[T]()
 	api.Admit = func(write controllertest.Write[T]) error { return c.step(write.Name, write.Verb) }
-	if err := register(c.wiring, l, controller.Kind[T]{Informer: api.Informer, Client: clusterScoped[T](api), Describe: describe}); err != nil {
+	if err := register(c.deps, l, controller.Kind[T]{Informer: api.Informer, Client: clusterScoped[T](api), Describe: describe}); err != nil {
 		c.t.Fatal(err)
 	}
 	return api
@@ -121,7 +122,7 @@ func addKind[T controller.Object[T]](c *cluster, describe func(T) refs.Object, l
 // an object is then reconciled again only when its controller has asked for that.
 func (c *cluster) start() {
 	stopped := make(chan error)
-	go func() { stopped <- c.wiring.manager.Run(c.t.Context(), c.t.Context()) }()
+	go func() { stopped <- c.deps.manager.Run(c.t.Context(), c.t.Context()) }()
 	c.t.Cleanup(func() {
 		if err := <-stopped; err != nil {
 			c.t.Error(err)

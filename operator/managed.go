@@ -19,7 +19,7 @@ const probeDelay = time.Second
 // resource there, and leaves the rest to the kind's service. Its Finalize is in finalize.go, and move.go has what follows
 // from an edit of teamRef.
 type managed[T controller.Object[T]] struct {
-	*wiring
+	*dependencies
 	service converge.Service[T]
 
 	// The rest is optional.
@@ -105,7 +105,8 @@ func (m managed[T]) scope(req *controller.Request[T], target converge.Target) co
 	obj := req.Refs()
 	scope := converge.Scope{
 		Target: target, Now: req.Now, Interval: m.manager.ResyncInterval, Generation: obj.GetGeneration(), Suspended: obj.Suspend,
-		Status: obj.Managed, State: req.State(), Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield, Stepped: m.manager.Stepper != nil,
+		Status: obj.Managed, State: req.State(), Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield,
+		Clock: m.manager.Clock,
 		OwnedByOther: func(resource v1alpha1.Identity) bool {
 			return m.graph.OwnedByOther(obj, target.Server, target.Team.ID, resource)
 		},

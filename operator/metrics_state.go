@@ -27,12 +27,13 @@ var (
 
 // stateCollector reads the gauges off the caches at each scrape, so that they are right after a restart
 // and no series outlives its object.
-func stateCollector(graph *refs.Graph, kinds []string, controllerName string) prometheus.CollectorFunc {
+func stateCollector(graph *refs.Graph, controllerName string) prometheus.CollectorFunc {
 	return func(out chan<- prometheus.Metric) {
 		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 		}
-		for _, kind := range kinds {
+		for _, k := range v1alpha1.Kinds {
+			kind := k.Name
 			managed := 0.0
 			for _, obj := range graph.All(kind) {
 				if _, shard := graph.ShardOf(obj); shard != controllerName {

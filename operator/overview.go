@@ -35,10 +35,10 @@ func (l teamLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1al
 }
 
 // scheduleOf gives the TerdutSchedule that is applied to a team in Terdut, or nil.
-func (w *wiring) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
-	for _, team := range w.teamsWithID(target.Server, target.Team.ID) {
-		for _, schedule := range w.graph.ByIndex(kindSchedule, refs.ByTeam(team.Key())) {
-			if remote := schedule.Remote(); remote != nil && remote.Team.ID == target.Team.ID && w.graph.SameServer(remote.Server, target.Server) {
+func (d *dependencies) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
+	for _, team := range d.teamsWithID(target.Server, target.Team.ID) {
+		for _, schedule := range d.graph.ByIndex(kindSchedule, refs.ByTeam(team.Key())) {
+			if remote := schedule.Remote(); remote != nil && remote.Team.ID == target.Team.ID && d.graph.SameServer(remote.Server, target.Server) {
 				return schedule.Object.(*v1alpha1.TerdutSchedule)
 			}
 		}
@@ -47,27 +47,27 @@ func (w *wiring) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
 }
 
 // teamsWithID gives the TerdutTeams that stand for one team in Terdut.
-func (w *wiring) teamsWithID(server string, id int64) []refs.Object {
-	return slices.DeleteFunc(w.graph.ByIndex(refs.KindTeam, refs.ByID(id)), func(team refs.Object) bool {
-		return !w.graph.SameServer(team.Server, server)
+func (d *dependencies) teamsWithID(server string, id int64) []refs.Object {
+	return slices.DeleteFunc(d.graph.ByIndex(refs.KindTeam, refs.ByID(id)), func(team refs.Object) bool {
+		return !d.graph.SameServer(team.Server, server)
 	})
 }
 
 // enqueueTeamsOf enqueues every TerdutTeam that stands for a team in which the object has been applied.
-func (w *wiring) enqueueTeamsOf(obj refs.Object) {
+func (d *dependencies) enqueueTeamsOf(obj refs.Object) {
 	for _, place := range obj.Places() {
-		for _, team := range w.teamsWithID(place.Server, place.Team.ID) {
-			w.graph.EnqueueAfter(refs.KindTeam, team.Key(), 0)
+		for _, team := range d.teamsWithID(place.Server, place.Team.ID) {
+			d.graph.EnqueueAfter(refs.KindTeam, team.Key(), 0)
 		}
 	}
 }
 
 // countSwitches gives status.switches. It leaves out those of namespaces that may not use the team.
-func (w *wiring) countSwitches(team refs.Object) string {
+func (d *dependencies) countSwitches(team refs.Object) string {
 	var all, fed, paused int
-	for _, obj := range w.graph.ByIndex(kindSwitch, refs.ByTeam(team.Key())) {
+	for _, obj := range d.graph.ByIndex(kindSwitch, refs.ByTeam(team.Key())) {
 		if obj.GetNamespace() != team.GetNamespace() {
-			if _, err := w.graph.Authorize(obj); err != nil {
+			if _, err := d.graph.Authorize(obj); err != nil {
 				continue
 			}
 		}
@@ -109,11 +109,11 @@ func pausedUntil(obj *v1alpha1.TerdutDeadmanSwitch) (end time.Time) {
 }
 
 // onSwitchChange enqueues the teams whose count the change alters.
-func (w *wiring) onSwitchChange(change controller.Change[*v1alpha1.TerdutDeadmanSwitch]) {
+func (d *dependencies) onSwitchChange(change controller.Change[*v1alpha1.TerdutDeadmanSwitch]) {
 	before, after := tallyOf(change.Before), tallyOf(change.After)
 	appearedOrWent := change.Before == change.After
 	if appearedOrWent || before != after {
-		w.graph.EnqueueAfter(refs.KindTeam, before.teamKey, recountDelay)
-		w.graph.EnqueueAfter(refs.KindTeam, after.teamKey, recountDelay)
+		d.graph.EnqueueAfter(refs.KindTeam, before.teamKey, recountDelay)
+		d.graph.EnqueueAfter(refs.KindTeam, after.teamKey, recountDelay)
 	}
 }

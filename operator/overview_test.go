@@ -22,7 +22,7 @@ func TestATeamCountsTheSwitchesThatMayUseIt(t *testing.T) {
 		c.switches.Put(newSwitch("fed", fed))
 		c.switches.Put(newSwitch("paused", applied, fed, func(obj *deadmanSwitch) { obj.Status.LastApplied.Pause.Until = "2027-01-04T09:00:00Z" }))
 		c.switches.Put(newSwitch("stranger", fed, func(obj *deadmanSwitch) { obj.Namespace, obj.Spec.TeamRef.Namespace = "other", "monitoring" }))
-		if got := c.wiring.countSwitches(c.wiring.graph.Team(c.teams.Stored("ops"))); got != "2/3, 1 paused" {
+		if got := c.deps.countSwitches(c.deps.graph.Team(c.teams.Stored("ops"))); got != "2/3, 1 paused" {
 			t.Errorf("the count is %q", got)
 		}
 	})
@@ -35,7 +35,7 @@ func TestOneRecountCoversManySwitchesAndNoneFollowsAnotherChange(t *testing.T) {
 			before := len(c.stepsOf("ops"))
 			for i := range 100 {
 				name := fmt.Sprint("switch-", i)
-				c.wiring.onSwitchChange(controller.Change[*deadmanSwitch]{Before: newSwitch(name), After: newSwitch(name, edit)})
+				c.deps.onSwitchChange(controller.Change[*deadmanSwitch]{Before: newSwitch(name), After: newSwitch(name, edit)})
 				c.pass(time.Millisecond)
 			}
 			c.pass(time.Minute)

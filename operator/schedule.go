@@ -12,10 +12,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
-func (w *wiring) addSchedules() error {
+func (d *dependencies) addSchedules() error {
 	type T = *v1alpha1.TerdutSchedule
-	return register(w, managed[T]{
-		wiring: w, service: schedule.Service{}, extend: schedule.ExtendRecord,
+	return register(d, managed[T]{
+		dependencies: d, service: schedule.Service{}, extend: schedule.ExtendRecord,
 		inherit: func(to, from T, orphaned bool) {
 			to.Status.LastApplied = from.Status.LastApplied.DeepCopy()
 			if orphaned && to.Status.LastApplied != nil {
@@ -24,8 +24,8 @@ func (w *wiring) addSchedules() error {
 		},
 		forget: func(obj T) { obj.Status.LastApplied = nil },
 	}, controller.Kind[T]{
-		Informer: w.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](w.api.TerdutSchedules),
-		Describe: describeSchedule, OnChange: w.onScheduleChange,
+		Informer: d.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](d.api.TerdutSchedules),
+		Describe: describeSchedule, OnChange: d.onScheduleChange,
 	})
 }
 
@@ -73,13 +73,13 @@ func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 }
 
 // onScheduleChange enqueues the team and its ladder, whose Active conditions depend on who is on call.
-func (w *wiring) onScheduleChange(change controller.Change[*v1alpha1.TerdutSchedule]) {
+func (d *dependencies) onScheduleChange(change controller.Change[*v1alpha1.TerdutSchedule]) {
 	switch ref := change.After.Spec.TeamRef; {
 	case ref == nil && change.Before.Status.OnCall != change.After.Status.OnCall:
-		w.graph.Enqueue(byServerWideOnCall)
+		d.graph.Enqueue(byServerWideOnCall)
 	case ref != nil && (change.Edited || !reflect.DeepEqual(change.Before.Status, change.After.Status)):
-		w.graph.Enqueue(refs.ByOnCall(refs.TeamKey(change.After, *ref)))
-		w.enqueueTeamsOf(describeSchedule(change.Before))
-		w.enqueueTeamsOf(describeSchedule(change.After))
+		d.graph.Enqueue(refs.ByOnCall(refs.TeamKey(change.After, *ref)))
+		d.enqueueTeamsOf(describeSchedule(change.Before))
+		d.enqueueTeamsOf(describeSchedule(change.After))
 	}
 }

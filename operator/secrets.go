@@ -23,9 +23,10 @@ type secretCache struct {
 	informer  cache.TypedSharedIndexInformer[*corev1.Secret]
 }
 
-func newSecretCache(core cache.Getter, namespace string, changed func(name string)) (secretCache, error) {
+func newSecretCache(core cache.Getter, namespace string, replace ReplaceInformer, changed func(name string)) (secretCache, error) {
 	own := cache.NewListWatchFromClient(core, "secrets", namespace, fields.OneTermNotEqualSelector("type", "helm.sh/release.v1"))
-	informer := cache.NewTypedSharedIndexInformer[*corev1.Secret](cache.NewSharedIndexInformer(own, &corev1.Secret{}, 0, cache.Indexers{}))
+	untyped := cache.NewSharedIndexInformer(own, &corev1.Secret{}, 0, cache.Indexers{})
+	informer := cache.NewTypedSharedIndexInformer[*corev1.Secret](replace(&corev1.Secret{}, untyped))
 	_, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.Secret]{
 		AddFunc:    func(secret *corev1.Secret) { changed(secret.Name) },
 		UpdateFunc: func(_, secret *corev1.Secret) { changed(secret.Name) },

@@ -10,11 +10,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-func (w *wiring) addServers() error {
+func (d *dependencies) addServers() error {
 	type T = *v1alpha1.TerdutServer
-	return register(w, serverLifecycle{w}, controller.Kind[T]{
-		Informer: w.informers.TerdutServers().TypedInformer(), Client: clusterScoped[T](w.api.TerdutServers()),
-		Describe: describeServer, OnChange: w.onServerChange, ReadyReason: v1alpha1.ReasonConnected,
+	return register(d, serverLifecycle{d}, controller.Kind[T]{
+		Informer: d.informers.TerdutServers().TypedInformer(), Client: clusterScoped[T](d.api.TerdutServers()),
+		Describe: describeServer, OnChange: d.onServerChange, ReadyReason: v1alpha1.ReasonConnected,
 	})
 }
 
@@ -28,18 +28,18 @@ func describeServer(obj *v1alpha1.TerdutServer) refs.Object {
 	return o
 }
 
-func (w *wiring) onServerChange(change controller.Change[*v1alpha1.TerdutServer]) {
+func (d *dependencies) onServerChange(change controller.Change[*v1alpha1.TerdutServer]) {
 	if change.Gone {
-		w.pool.Drop(change.After.Name)
-		w.requests.forget(change.After.Name)
+		d.pool.Drop(change.After.Name)
+		d.requests.forget(change.After.Name)
 	}
 	if change.Edited {
-		w.graph.EnqueueServerDependents(change.After.Name)
+		d.graph.EnqueueServerDependents(change.After.Name)
 	}
 }
 
 // serverLifecycle probes a server, which keeps its connection in the pool up to date.
-type serverLifecycle struct{ *wiring }
+type serverLifecycle struct{ *dependencies }
 
 func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) (converge.Result, error) {
 	driftCheck, _ := req.JoinDriftCheck(req.Object.Name, 0)

@@ -19,7 +19,7 @@ import (
 const discoveryTimeout = 10 * time.Second
 
 // checkCluster reports bad credentials, an unreachable cluster and missing CRDs. An informer would retry for ever.
-func checkCluster(ctx context.Context, discovery rest.Interface, host string, kinds []string) error {
+func checkCluster(ctx context.Context, discovery rest.Interface, host string) error {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 
@@ -33,9 +33,9 @@ func checkCluster(ctx context.Context, discovery rest.Interface, host string, ki
 	}
 
 	var missing []string
-	for _, kind := range kinds {
-		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind }) {
-			missing = append(missing, kind)
+	for _, kind := range v1alpha1.Kinds {
+		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Name }) {
+			missing = append(missing, kind.Name)
 		}
 	}
 	if len(missing) > 0 {

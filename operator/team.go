@@ -10,18 +10,18 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/team"
 )
 
-func (w *wiring) addTeams() error {
+func (d *dependencies) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
-	return register(w, teamLifecycle{managed[T]{
-		wiring: w, service: team.Service{Doubts: w.doubts},
+	return register(d, teamLifecycle{managed[T]{
+		dependencies: d, service: team.Service{Doubts: d.doubts},
 		inherit: func(to, from T, orphaned bool) {
 			if !orphaned { // The record of the members is the right to remove them.
 				to.Status.LastApplied = from.Status.LastApplied
 			}
 		},
 	}}, controller.Kind[T]{
-		Informer: w.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](w.api.TerdutTeams),
-		Describe: describeTeam, OnChange: w.onTeamChange,
+		Informer: d.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](d.api.TerdutTeams),
+		Describe: describeTeam, OnChange: d.onTeamChange,
 	})
 }
 
@@ -53,9 +53,9 @@ func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {
 }
 
 // onTeamChange enqueues the team's objects when its spec or its identity in Terdut changes.
-func (w *wiring) onTeamChange(change controller.Change[*v1alpha1.TerdutTeam]) {
+func (d *dependencies) onTeamChange(change controller.Change[*v1alpha1.TerdutTeam]) {
 	before, after := change.Before.Status, change.After.Status
 	if change.Edited || !ptr.Equal(before.Remote, after.Remote) || before.TeamID != after.TeamID {
-		w.graph.Enqueue(refs.ByTeam(cache.MetaObjectToName(change.After).String()))
+		d.graph.Enqueue(refs.ByTeam(cache.MetaObjectToName(change.After).String()))
 	}
 }

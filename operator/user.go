@@ -7,12 +7,12 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/user"
 )
 
-func (w *wiring) addUsers() error {
+func (d *dependencies) addUsers() error {
 	type T = *v1alpha1.TerdutUser
-	return register(w, managed[T]{
-		wiring: w, service: user.Service{Secret: w.secrets.value},
+	return register(d, managed[T]{
+		dependencies: d, service: user.Service{Secret: d.secrets.value},
 	}, controller.Kind[T]{
-		Informer: w.informers.TerdutUsers().TypedInformer(), Client: clusterScoped[T](w.api.TerdutUsers()),
+		Informer: d.informers.TerdutUsers().TypedInformer(), Client: clusterScoped[T](d.api.TerdutUsers()),
 		Describe: describeUser,
 	})
 }

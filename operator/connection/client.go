@@ -47,7 +47,7 @@ func (p *Pool) clientFor(server *v1alpha1.TerdutServer, current *serverClient) (
 	case err != nil:
 		return nil, converge.Invalid("spec.endpoint", err)
 	}
-	return &serverClient{Client: client, inventory: inventory.New(client, p.config.Watcher), config: config}, nil
+	return &serverClient{Client: client, inventory: inventory.New(client, p.config.Watcher, p.config.Now), config: config}, nil
 }
 
 func (p *Pool) clientConfig(spec v1alpha1.TerdutServerSpec) (config terdut.Config, err error) {

@@ -28,6 +28,7 @@ type Config struct {
 	// Observe is called for every request to Terdut.
 	Observe func(server string, call terdut.Call)
 	Watcher inventory.Watcher
+	Now     func() time.Time
 	// ListLifetime is how long a team's lists are kept after their last use.
 	ListLifetime time.Duration
 }

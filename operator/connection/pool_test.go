@@ -39,6 +39,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Cleanup(listener.Close)
 	f.server.Name, f.server.UID, f.server.Generation, f.server.Spec.Endpoint = "main", "uid", 1, listener.URL
 	f.pool = NewPool(Config{
+		Now: time.Now,
 		Secret: func(v1alpha1.SecretKeyReference) (string, string, error) {
 			if f.key == "" {
 				return "", "", converge.Errorf(v1alpha1.ReasonSecretNotFound, "no Secret")

@@ -23,11 +23,13 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 		after.lastGood = good
 	}
 	if _, requested := p.probeRequested.LoadAndDelete(server.Name); requested || before.outage != "" {
-		driftCheck = time.Now()
+		driftCheck = p.config.Now()
 	}
 	if after.client, err = p.clientFor(server, before.client); err == nil {
-		result, err = after.client.probe(ctx, driftCheck)
-		after.client.inventory.Sweep(time.Now().Add(-p.config.ListLifetime))
+		if result, err = after.client.probe(ctx, driftCheck); err != nil {
+			result.RequeueAt = p.config.Now().Add(OutageInterval)
+		}
+		after.client.inventory.Sweep(p.config.Now().Add(-p.config.ListLifetime))
 	}
 	if err == nil {
 		after.lastGood = after.client
@@ -53,23 +55,23 @@ func (p *Pool) RequestProbe(server string) (enqueue bool) {
 // probe also reads the users and the teams, so that the Watcher hears of changes to them.
 func (c *serverClient) probe(ctx context.Context, notBefore time.Time) (converge.Result, error) {
 	if err := c.Health(ctx); err != nil {
-		return outage(err)
+		return converge.Result{}, outage(err)
 	}
 	result := converge.Result{Summary: "Terdut answers, and accepts the key"}
 	if _, err := c.inventory.Users.Get(ctx, notBefore); terdut.KindOf(err) == terdut.Forbidden {
 		result.Summary += ", but the key's rights are limited: it may not list users"
 	} else if err != nil {
-		return outage(err)
+		return converge.Result{}, outage(err)
 	}
 	_, _ = c.inventory.Teams.Get(ctx, notBefore) // A server may lack this list. The objects that need it report that.
 	return result, nil
 }
 
-func outage(err error) (converge.Result, error) {
+func outage(err error) error {
 	problem := converge.Classify(err)
 	if problem.Class() != converge.Failing {
 		// Every Terdut has these routes, so something else has answered.
 		problem = converge.Errorf(v1alpha1.ReasonServerError, "%v; check that spec.endpoint is Terdut's address, with any path prefix", err)
 	}
-	return converge.Result{RequeueAt: time.Now().Add(OutageInterval)}, problem
+	return problem
 }

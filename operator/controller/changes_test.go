@@ -52,7 +52,7 @@ func TestTheLeaderQueuesWhatComesAndGoesAndAStandbyQueuesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withFixture(t, func(t *testing.T, f *fixture) {
 				for _, leading := range []bool{false, true} {
-					f.leading.Store(leading)
+					f.Controller.work.leading.Store(leading)
 					if event(f, f.users.Stored(alice)); (f.queue.delay != never) != leading {
 						t.Errorf("leading %t, enqueued %t", leading, !leading)
 					}

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	kooper "github.com/spotahome/kooper/v2/controller"
@@ -20,6 +19,9 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
+
+// soonestRetry is how soon a reconcile that ends in converge.ErrRetry is repeated.
+const soonestRetry = 10 * time.Millisecond
 
 // busyServers is how many servers can use all of their Options.Workers at once.
 const busyServers = 4
@@ -66,11 +68,11 @@ type Controller[T Object[T]] struct {
 	manager   *Manager
 	kind      Kind[T]
 	finalizer string
-	queue     workqueue.TypedDelayingInterface[string]
-	// leading lets keys into the queue. A standby would never drain it, and a new leader reconciles all objects anyway.
-	leading atomic.Bool
+	// queue is where keys are enqueued. It is work, unless Scheduling has another.
+	queue   Queue
+	work    *workQueue
 	limiter *serverLimiter
-	// failures is the back-off for Terdut's failures, and retries that for Kubernetes's conflicts and failures.
+	// failures is the back-off after Terdut has failed. Retries is the quicker one after a conflict in Kubernetes.
 	failures, retries workqueue.TypedRateLimiter[string]
 
 	mu     sync.Mutex
@@ -81,7 +83,7 @@ type Controller[T Object[T]] struct {
 func New[T Object[T]](m *Manager, kind Kind[T]) (*Controller[T], error) {
 	c := &Controller[T]{
 		Name: reflect.TypeFor[T]().Elem().Name(), manager: m, kind: kind,
-		queue:    workqueue.NewTypedDelayingQueue[string](),
+		work:     &workQueue{TypedDelayingInterface: workqueue.NewTypedDelayingQueue[string]()},
 		failures: workqueue.NewTypedItemExponentialFailureRateLimiter[string](500*time.Millisecond, 30*time.Second),
 		retries:  workqueue.NewTypedItemExponentialFailureRateLimiter[string](soonestRetry, 5*time.Second),
 		states:   map[string]*state[T]{},
@@ -91,19 +93,20 @@ func New[T Object[T]](m *Manager, kind Kind[T]) (*Controller[T], error) {
 		c.finalizer = v1alpha1.SchemeGroupVersion.Group + "/" + strings.ToLower(c.Name)
 	}
 	m.driftRepairs.WithLabelValues(c.Name) // The series starts at zero, or increase() would miss the first repair.
-	m.controllers, m.queues = append(m.controllers, c.run), append(m.queues, c.queue)
-	if m.Stepper != nil {
-		addToStepper(m.Stepper, c)
+	m.controllers, m.queues = append(m.controllers, c.run), append(m.queues, c.work)
+	c.queue = c.work
+	if m.NewQueue != nil {
+		c.queue = m.NewQueue(c)
 	}
 	_, err := kind.Informer.AddTypedEventHandler(c.eventHandler())
 	return c, errors.Join(err, refs.Register(m.Graph, c.Name, kind.Informer.GetIndexer(), c.describe, c))
 }
 
 func (c *Controller[T]) run(ctx context.Context, drain drainContexts) error {
-	defer c.queue.ShutDown()
+	defer c.work.ShutDown()
 	c.markUnfinishedWrites()
-	c.leading.Store(true)
-	retriever := newRetriever(c.kind.Informer.GetStore(), c.queue, c.forget)
+	c.work.leading.Store(true)
+	retriever := newRetriever(c.kind.Informer.GetStore(), c.work, c.forget)
 	go retriever.feed(ctx)
 
 	controller, err := kooper.New(&kooper.Config{
@@ -132,11 +135,7 @@ func (c *Controller[T]) run(ctx context.Context, drain drainContexts) error {
 
 // EnqueueAfter has an object reconciled once the delay has passed.
 func (c *Controller[T]) EnqueueAfter(key string, delay time.Duration) {
-	if stepper := c.manager.Stepper; stepper != nil {
-		stepper.enqueueAfter(c.Name, key, delay)
-	} else if c.leading.Load() {
-		c.queue.AddAfter(key, delay)
-	}
+	c.queue.AddAfter(key, delay)
 }
 
 func (c *Controller[T]) enqueue(key string) { c.EnqueueAfter(key, 0) }

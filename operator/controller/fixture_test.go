@@ -93,10 +93,10 @@ func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 		if err := errors.Join(serversErr, usersErr); err != nil {
 			t.Fatal(err)
 		}
-		servers.queue.ShutDown()
-		users.queue.ShutDown()
-		f.Controller, users.queue = users, f.queue
-		f.leading.Store(true)
+		servers.work.ShutDown()
+		users.work.ShutDown()
+		f.Controller, users.work.TypedDelayingInterface = users, f.queue
+		users.work.leading.Store(true)
 
 		f.servers.Put(&v1alpha1.TerdutServer{ObjectMeta: metav1.ObjectMeta{Name: "main"}})
 		f.users.Put(&user{

@@ -56,7 +56,7 @@ func (c *Controller[T]) abandoned(obj refs.Object, server string) bool {
 	if server != "" || !obj.Deleting() || !obj.HasFinalizer() {
 		return false
 	}
-	wait := abandonedAfter - time.Since(obj.GetDeletionTimestamp().Time)
+	wait := abandonedAfter - c.manager.Clock.Now().Sub(obj.GetDeletionTimestamp().Time)
 	if wait > 0 {
 		c.EnqueueAfter(obj.Key(), wait)
 	}

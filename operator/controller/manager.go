@@ -8,6 +8,8 @@ import (
 	"math"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/sirupsen/logrus"
@@ -15,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/tools/record"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 )
@@ -37,19 +38,17 @@ type Options struct {
 	Graph    *refs.Graph
 	Recorder record.EventRecorder
 	Metrics  prometheus.Registerer
-	// Stepper, if set, runs the controllers in place of Run.
-	Stepper *Stepper
+	Scheduling
 }
 
 // Manager runs the controllers, and owns what they have to share.
 type Manager struct {
 	Options
 	controllers []func(context.Context, drainContexts) error
-	queues      []workqueue.TypedDelayingInterface[string]
-	resync      resyncSchedule
+	queues      []*workQueue
 	events      eventSink
-	// Each reconcile holds a part of draining, so that a stop can wait for them all and start no more. It is no mutex,
-	// since testing/synctest's clock stands still while anything waits for one.
+	// Each reconcile holds one unit of draining. A stop acquires all units, and so waits for the reconciles and starts no
+	// more. A sync.RWMutex would do the same, but would stop the clock of testing/synctest.
 	draining *semaphore.Weighted
 
 	kooperMetrics            *kooperprometheus.Recorder
@@ -59,10 +58,15 @@ type Manager struct {
 
 // NewManager makes a manager with no controllers.
 func NewManager(options Options) *Manager {
+	if options.Clock == nil {
+		options.Clock = clock.RealClock{}
+	}
+	if options.DriftChecks == nil {
+		options.DriftChecks = resyncSchedule{epoch: options.Clock.Now(), interval: options.ResyncInterval}
+	}
 	metrics := promauto.With(options.Metrics)
 	return &Manager{
 		Options:       options,
-		resync:        resyncSchedule{epoch: time.Now(), interval: options.ResyncInterval},
 		draining:      semaphore.NewWeighted(math.MaxInt64),
 		events:        newEventSink(options.Recorder),
 		kooperMetrics: kooperprometheus.New(kooperprometheus.Config{Registerer: options.Metrics}),

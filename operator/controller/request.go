@@ -33,27 +33,27 @@ type Request[T Object[T]] struct {
 
 func (c *Controller[T]) newRequest(key string, cached T) *Request[T] {
 	s := c.stateOf(key, cached.GetUID())
-	s.open <- struct{}{}
+	s.lock <- struct{}{}
 	return c.requestFor(key, cached, s)
 }
 
-// requestFor is for a state whose open has just been filled.
+// requestFor builds a Request. The caller must hold the object's lock, which Request.close releases.
 func (c *Controller[T]) requestFor(key string, cached T, s *state[T]) *Request[T] {
+	now := c.manager.Clock.Now()
 	c.mu.Lock()
 	s.busy = true
-	stale := s.newerThan(cached.GetResourceVersion())
+	stale := s.newerThan(cached.GetResourceVersion(), now)
 	c.mu.Unlock()
-	now := c.manager.now()
 	return &Request[T]{
 		Object: cached.DeepCopy(), Now: now,
-		controller: c, key: key, state: s, stored: cached, stale: stale, driftCheck: c.manager.lastDue(now, "", 0),
+		controller: c, key: key, state: s, stored: cached, stale: stale, driftCheck: c.manager.DriftChecks.LastDue(now, "", 0),
 	}
 }
 
 func (r *Request[T]) close() {
 	var none T
 	c := r.controller
-	defer func() { <-r.state.open }()
+	defer func() { <-r.state.lock }()
 	c.mu.Lock()
 	r.state.busy = r.state.unsaved != none
 	c.mu.Unlock()
@@ -66,7 +66,7 @@ func (r *Request[T]) close() {
 func (r *Request[T]) Refs() refs.Object { return r.controller.describe(r.Object) }
 
 // State is what the object's service remembers between reconciles.
-func (r *Request[T]) State() *converge.ObjectState { return &r.state.memory }
+func (r *Request[T]) State() *converge.ObjectState { return &r.state.service }
 
 // Yield lets other objects be reconciled in this one's place, since it is about to wait.
 func (r *Request[T]) Yield() {
@@ -78,8 +78,8 @@ func (r *Request[T]) Yield() {
 // team is 0. It gives when the team's current drift check fell due, and when the server's did.
 func (r *Request[T]) JoinDriftCheck(server string, team int64) (teamCheck, serverCheck time.Time) {
 	m := r.controller.manager
-	r.driftCheck = m.lastDue(r.Now, server, team)
-	return r.driftCheck, m.lastDue(r.Now, server, 0)
+	r.driftCheck = m.DriftChecks.LastDue(r.Now, server, team)
+	return r.driftCheck, m.DriftChecks.LastDue(r.Now, server, 0)
 }
 
 // EditOther lets a reconcile write to another object of its kind, between that object's own
@@ -91,7 +91,7 @@ func (r *Request[T]) EditOther(ctx context.Context, key string, edit func(*Reque
 	}
 	s := r.controller.stateOf(key, cached.GetUID())
 	select {
-	case s.open <- struct{}{}:
+	case s.lock <- struct{}{}:
 	default:
 		return converge.ErrRetry // Two objects that each waited to edit the other would wait for ever.
 	}

@@ -13,8 +13,8 @@ type resyncSchedule struct {
 	interval time.Duration
 }
 
-// lastDue gives the last moment, no later than now, at which a team fell due. Team 0 is the server itself.
-func (s resyncSchedule) lastDue(now time.Time, server string, team int64) time.Time {
+// LastDue gives the last moment, no later than now, at which a team fell due. Team 0 is the server itself.
+func (s resyncSchedule) LastDue(now time.Time, server string, team int64) time.Time {
 	// Steps of the golden ratio spread any run of ids evenly, where a hash would leave clumps.
 	_, fraction := math.Modf(float64(crc32.ChecksumIEEE([]byte(server)))/(1<<32) + float64(uint32(team))*math.Phi) //nolint:gosec // Only the spread matters.
 	first := s.epoch.Add(time.Duration(fraction*float64(s.interval)) - s.interval)

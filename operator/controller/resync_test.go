@@ -10,9 +10,9 @@ func TestTeamsSpreadEvenlyOverTheInterval(t *testing.T) {
 	now := p.epoch.Add(time.Hour)
 	perSecond := map[time.Duration]int{}
 	for team := range int64(120) {
-		check := p.lastDue(now, "default", team)
+		check := p.LastDue(now, "default", team)
 		age := now.Sub(check)
-		if age < 0 || age >= p.interval || !p.lastDue(check.Add(p.interval), "default", team).Equal(check.Add(p.interval)) {
+		if age < 0 || age >= p.interval || !p.LastDue(check.Add(p.interval), "default", team).Equal(check.Add(p.interval)) {
 			t.Fatalf("team %d fell due %s ago, or does not again an interval later", team, age)
 		}
 		if perSecond[age/time.Second]++; perSecond[age/time.Second] > 4 {

@@ -23,13 +23,13 @@ type state[T any] struct {
 	written   string // the resource version of our last write
 	writtenAt time.Time
 
-	// open is filled by the object's one Request, which alone uses the fields below.
-	open    chan struct{}
+	// lock is held by the object's one Request, which alone uses the fields below.
+	lock    chan struct{}
 	unsaved T    // a copy whose status could not be stored
 	refused bool // the CRD has been too old for the status
 	// finalized says that our finalizer is gone, which the cache may not show yet.
 	finalized bool
-	memory    converge.ObjectState
+	service   converge.ObjectState
 }
 
 // stateOf gives an object's state, which starts afresh if another object of the same name has replaced it.
@@ -37,7 +37,7 @@ func (c *Controller[T]) stateOf(key string, uid types.UID) *state[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if s := c.states[key]; s == nil || s.uid != uid {
-		c.states[key] = &state[T]{uid: uid, open: make(chan struct{}, 1)}
+		c.states[key] = &state[T]{uid: uid, lock: make(chan struct{}, 1)}
 		c.failures.Forget(key)
 		c.retries.Forget(key)
 	}
@@ -56,9 +56,9 @@ func (c *Controller[T]) forget(key string) {
 }
 
 // newerThan says whether we have written a newer resource version than this one.
-func (s *state[T]) newerThan(version string) bool {
+func (s *state[T]) newerThan(version string, now time.Time) bool {
 	order, err := resourceversion.CompareResourceVersion(version, s.written)
-	return s.written != "" && err == nil && order < 0 && time.Since(s.writtenAt) < cacheLag
+	return s.written != "" && err == nil && order < 0 && now.Sub(s.writtenAt) < cacheLag
 }
 
 // StatusNotCached says whether the object is being reconciled, or has a status that the cache does not show yet.
@@ -66,16 +66,16 @@ func (c *Controller[T]) StatusNotCached(obj refs.Object) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.states[obj.Key()]
-	return s != nil && (s.busy || s.newerThan(obj.GetResourceVersion()))
+	return s != nil && (s.busy || s.newerThan(obj.GetResourceVersion(), c.manager.Clock.Now()))
 }
 
-// markUnfinishedWrites assumes that the previous leader died with writes to Terdut in flight. It marks a write as pending
-// for each object that has a record, unless that is confirmed and the object is Ready for its present spec.
+// markUnfinishedWrites assumes that the previous leader died with writes to Terdut in flight. Any object
+// that has a record may have been writing, unless it is Ready for its present spec and its record is confirmed.
 func (c *Controller[T]) markUnfinishedWrites() {
 	for _, obj := range c.manager.Graph.All(c.Name) {
 		remote := obj.Remote()
 		if remote != nil && (remote.Unconfirmed || !obj.Observed() || obj.Ready().Status != metav1.ConditionTrue) {
-			c.stateOf(obj.Key(), obj.GetUID()).memory.MarkWriteInFlight(time.Now(), nil)
+			c.stateOf(obj.Key(), obj.GetUID()).service.MarkWriteInFlight(c.manager.Clock.Now(), nil)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (r *Request[T]) summarize(ctx context.Context, result converge.Result, err 
 			outcome = string(problem.Class())
 		}
 		c.retries.Forget(r.key)
-		c.EnqueueAfter(r.key, r.requeueAt(result, problem).Sub(m.now()))
+		c.EnqueueAfter(r.key, r.requeueAt(result, problem).Sub(m.Clock.Now()))
 	}
 	m.reconciles.WithLabelValues(c.Name, outcome).Inc()
 }
@@ -106,7 +106,7 @@ func (r *Request[T]) requeueAt(result converge.Result, problem *converge.Error) 
 		r.controller.failures.Forget(r.key)
 		return result.RequeueAt
 	}
-	result.RequeueBy(r.controller.manager.now().Add(r.controller.failures.When(r.key)))
+	result.RequeueBy(r.controller.manager.Clock.Now().Add(r.controller.failures.When(r.key)))
 	if problem.NotBefore.After(result.RequeueAt) {
 		return problem.NotBefore
 	}

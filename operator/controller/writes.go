@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -149,7 +148,7 @@ func (r *Request[T]) recordWrite(what string, current T, err error) error {
 	case err == nil:
 		r.controller.mu.Lock()
 		defer r.controller.mu.Unlock()
-		r.state.written, r.state.writtenAt = current.GetResourceVersion(), time.Now()
+		r.state.written, r.state.writtenAt = current.GetResourceVersion(), r.controller.manager.Clock.Now()
 		return nil
 	case apierrors.IsNotFound(err):
 		return ErrFinalized

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -131,9 +130,6 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 			return plan, cmp.Or(refusal, mismatch(plan.Steps))
 		}
 
-		if s.Stepped && !slices.ContainsFunc(taken, func(step Step) bool { return !step.sharesReadBack() || tried[step.id()].refusal != nil }) {
-			return plan, ErrRetry
-		}
 		s.awaitReadBack(ctx, taken)
 		next, err := s.plan(ctx, planner, true)
 		if err != nil {
@@ -148,13 +144,13 @@ func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, err
 // and then all share one request.
 func (s Scope) awaitReadBack(ctx context.Context, taken []Step) {
 	for _, step := range taken {
-		if step.inKubernetes() || s.Stepped {
+		if step.inKubernetes() {
 			continue
 		}
-		if wait := time.Until(step.Changes.NextRead()); wait > 0 {
+		if wait := step.Changes.NextRead().Sub(s.Clock.Now()); wait > 0 {
 			s.Yield()
 			select {
-			case <-time.After(wait):
+			case <-s.Clock.After(wait):
 			case <-ctx.Done():
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
@@ -24,10 +26,10 @@ type dial struct {
 	status v1alpha1.ManagedStatus
 }
 
-var anyList = &inventory.Shared[string]{}
+var anyList = inventory.New(nil, inventory.Watcher{}, time.Now).Alerts
 
 func newScope(memory *ObjectState, status *v1alpha1.ManagedStatus) Scope {
-	return Scope{State: memory, Status: status, Events: &EventRecorder{}, Save: func(context.Context) error { return nil }}
+	return Scope{Clock: clock.RealClock{}, State: memory, Status: status, Events: &EventRecorder{}, Save: func(context.Context) error { return nil }}
 }
 
 func newDial() *dial { return &dial{value: "off", now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)} }
@@ -150,7 +152,7 @@ func TestNothingIsGoneWhileAWriteIsPending(t *testing.T) {
 	var memory ObjectState
 	memory.MarkWriteInFlight(now, lost)
 	for after, want := range map[time.Duration]error{terdut.RequestTimeout - 1: lost, terdut.RequestTimeout: nil} {
-		scope := Scope{Now: now.Add(after), State: &memory}
+		scope := Scope{Clock: clock.RealClock{}, Now: now.Add(after), State: &memory}
 		if err := scope.Remove(t.Context(), func(context.Context, *Reader) (Plan, error) { return Plan{}, nil }); !errors.Is(err, want) {
 			t.Errorf("after %s: got %v, want %v", after, err, want)
 		}

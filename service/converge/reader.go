@@ -61,8 +61,8 @@ func (r *Reader) notBefore(driftCheck time.Time) time.Time {
 	if !memory.WriteInFlight(r.scope.Now) {
 		limits = append(limits, memory.inFlightUntil) // A list from before then does not show whether the write took effect.
 	}
-	if r.Fresh && !r.scope.Stepped {
-		limits = append(limits, time.Now().Add(-inventory.Freshness))
+	if r.Fresh {
+		limits = append(limits, r.scope.Clock.Now().Add(-inventory.Freshness))
 	}
 	return slices.MaxFunc(limits, time.Time.Compare)
 }

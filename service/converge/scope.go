@@ -17,11 +17,18 @@ type Service[T any] interface {
 	Delete(ctx context.Context, scope Scope, obj T, record v1alpha1.Record) error
 }
 
+// Clock is the operator's only source of time.
+type Clock interface {
+	Now() time.Time
+	After(time.Duration) <-chan time.Time
+}
+
 // Scope is all that a service is given for one reconcile of one object.
 type Scope struct {
 	Target
-	// Now is when the reconcile began. Pauses, days and deadlines are computed from it; only the age of a list or of a
-	// write is measured with the wall clock.
+	Clock Clock
+	// Now is when the reconcile began, by Clock. Pauses, days and deadlines are computed from it, so that all the plans
+	// of one reconcile agree.
 	Now time.Time
 	// DriftCheck is when the team's current drift check fell due, and ServerDriftCheck the server's.
 	// A list that was read since then is recent enough to show that nothing needs doing.
@@ -42,9 +49,6 @@ type Scope struct {
 	Save func(context.Context) error
 	// Yield lets another object have this one's worker, since the reconcile is about to wait.
 	Yield func()
-	// Stepped says that reconciles run one at a time, on a Terdut that nobody else writes to. A list then does not age.
-	// And since a wait for a read-back would let no other object share it, the next reconcile reads back instead.
-	Stepped bool
 	// OwnedByOther says whether another object manages this resource in Terdut.
 	OwnedByOther func(v1alpha1.Identity) bool
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
@@ -64,11 +63,11 @@ func (s Scope) execute(ctx context.Context, step Step) error {
 	err := step.Write(ctx)
 	if !step.inKubernetes() {
 		step.Changes.Invalidate()
-		s.State.wroteAt = time.Now()
+		s.State.wroteAt = s.Clock.Now()
 	}
 	switch {
 	case mayHaveApplied(err):
-		s.State.MarkWriteInFlight(time.Now(), err)
+		s.State.MarkWriteInFlight(s.Clock.Now(), err)
 		return err
 	case err != nil:
 		undoRecord()
@@ -139,8 +138,6 @@ func (a *attempts) note(step Step, err error) error {
 }
 
 func (s Step) inKubernetes() bool { return s.Changes == nil }
-
-func (s Step) sharesReadBack() bool { return !s.inKubernetes() && !s.Changes.NextRead().IsZero() }
 
 func (s Step) id() string { return string(s.Verb) + " " + s.Key }
 

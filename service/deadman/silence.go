@@ -47,7 +47,7 @@ func awaitSilence(ctx context.Context, scope converge.Scope, observed terdut.Swi
 // Exact says that it was fed then, and that this is not just all that can be told.
 func lastHeartbeat(ctx context.Context, scope converge.Scope, observed terdut.Switch) (latest time.Time, exact bool) {
 	wanted, understood := parseMatcher(observed.Matcher)
-	alerts, err := scope.Inventory.Alerts.Get(ctx, time.Now().Add(-inventory.Freshness))
+	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.Clock.Now().Add(-inventory.Freshness))
 	if err != nil || !understood {
 		return scope.Now, false
 	}

@@ -43,12 +43,13 @@ type label struct {
 	name, value string
 }
 
-func newAlerts(client *terdut.Client) *Shared[Alerts] {
-	return &Shared[Alerts]{oncePerCheck: true, fetch: func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client) }}
+func newAlerts(client *terdut.Client, now func() time.Time) *Shared[Alerts] {
+	fetch := func(ctx context.Context) (Alerts, error) { return readAlerts(ctx, client, now()) }
+	return &Shared[Alerts]{fetch: fetch, now: now, oncePerCheck: true}
 }
 
-func readAlerts(ctx context.Context, client *terdut.Client) (Alerts, error) {
-	alerts := Alerts{ReadAt: time.Now(), Awaited: &Awaited{}, withLabel: map[label][]*terdut.Alert{}}
+func readAlerts(ctx context.Context, client *terdut.Client, now time.Time) (Alerts, error) {
+	alerts := Alerts{ReadAt: now, Awaited: &Awaited{}, withLabel: map[label][]*terdut.Alert{}}
 	listed, err := client.Alerts(ctx, alertLimit)
 	if err != nil {
 		return Alerts{}, err

@@ -27,24 +27,25 @@ type Inventory struct {
 	Alerts *Shared[Alerts]
 
 	client *terdut.Client
+	now    func() time.Time
 	mu     sync.Mutex
 	teams  map[int64]*Team
 }
 
 // New makes an empty inventory. It sends nothing.
-func New(client *terdut.Client, watcher Watcher) *Inventory {
-	inv := &Inventory{client: client, teams: map[int64]*Team{}}
-	inv.Users = newList(userShape, client.Users, func(user terdut.User, gone bool) {
+func New(client *terdut.Client, watcher Watcher, now func() time.Time) *Inventory {
+	inv := &Inventory{client: client, now: now, teams: map[int64]*Team{}}
+	inv.Users = newList(userShape, client.Users, now, func(user terdut.User, gone bool) {
 		if gone {
 			inv.invalidateUserData() // Deleting a user also deletes their memberships and schedule days.
 		}
 		watcher.UserChanged(user.Username)
 	})
-	inv.Teams = newList(teamShape, client.Teams, func(team terdut.Team, _ bool) {
+	inv.Teams = newList(teamShape, client.Teams, now, func(team terdut.Team, _ bool) {
 		inv.invalidateTeam(team.ID) // The id may now be another team's.
 		watcher.TeamChanged(team.ID)
 	})
-	inv.Alerts = newAlerts(client)
+	inv.Alerts = newAlerts(client, now)
 	return inv
 }
 
@@ -54,10 +55,10 @@ func (inv *Inventory) Team(id int64) *Team {
 	defer inv.mu.Unlock()
 	team := inv.teams[id]
 	if team == nil {
-		team = newTeam(inv.client, id)
+		team = newTeam(inv.client, id, inv.now)
 		inv.teams[id] = team
 	}
-	team.used = time.Now()
+	team.used = inv.now()
 	return team
 }
 

@@ -27,9 +27,11 @@ type shape[T any] struct {
 	ignoreCase bool
 }
 
-func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), onChange func(item T, gone bool)) *List[T] {
+func newList[T any](s shape[T], fetch func(context.Context) ([]T, error), now func() time.Time,
+	onChange func(item T, gone bool),
+) *List[T] {
 	list := &List[T]{shape: s, onChange: onChange}
-	list.written = map[string]time.Time{}
+	list.now, list.written = now, map[string]time.Time{}
 	list.fetch = func(ctx context.Context) (*Index[T], error) {
 		items, err := fetch(ctx)
 		if err != nil {
@@ -69,12 +71,12 @@ func (p namedPart[T]) Invalidate() {
 	p.list.mu.Lock()
 	defer p.list.mu.Unlock()
 	for _, name := range p.names {
-		p.list.written[strings.ToLower(name)] = time.Now()
+		p.list.written[strings.ToLower(name)] = p.list.now()
 	}
 }
 
-// spacingPerItem spaces the reads of a list by its length. Writing to all of its resources then takes about the same
-// number of reads however long it is, where a read for each write would cost the square of its length.
+// spacingPerItem is how long a read-back waits for each item in the list. The longer the list, the more writes then
+// share one read. With a read for each write, editing n resources would download n lists of n items.
 const spacingPerItem = time.Millisecond
 
 func (p namedPart[T]) NextRead() time.Time {

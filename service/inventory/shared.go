@@ -24,10 +24,11 @@ var errAbandoned = errors.New("the shared read was abandoned")
 // Shared is one read that many objects use. At most one request for it is in flight.
 type Shared[V any] struct {
 	fetch func(context.Context) (V, error)
+	now   func() time.Time
 	// changed, if set, is called under the lock with the previous and the new value after a successful read.
 	changed func(before, after V)
-	// oncePerCheck is for a list that all its readers want once per drift check, and that no write waits for. A failed
-	// read then stands for as long as a successful one would.
+	// oncePerCheck keeps a failed read from being repeated before the next drift check. It suits a list that is only
+	// used for reports, so that no write waits for it.
 	oncePerCheck bool
 
 	mu          sync.Mutex
@@ -35,7 +36,7 @@ type Shared[V any] struct {
 	lastGood    *reading[V]
 	flight      *reading[V]
 	staleBefore time.Time
-	// written has, by name, when each resource was written that no read has shown since.
+	// written has the time of our last write to each resource, by name. The next read of the list clears the entry.
 	written map[string]time.Time
 }
 
@@ -56,13 +57,13 @@ type reading[V any] struct {
 	amendments []func(V)
 }
 
-// Get gives the outcome of a read that began no earlier than notBefore, nor before the last write to the whole list or
-// to a resource of one of the names. The value is shared, and must not be changed.
+// Get gives the list, and reads it again if the last read began before notBefore. It also reads again if we have since
+// written to the whole list, or to a resource with one of the names. The value is shared, and must not be changed.
 func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time, names ...string) (V, error) {
 	s.mu.Lock()
 	notBefore = slices.MaxFunc([]time.Time{notBefore, s.lastWrite(names)}, time.Time.Compare)
 	for {
-		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.oncePerCheck || !last.expired()) {
+		if last := s.last; last != nil && !last.started.Before(notBefore) && (s.oncePerCheck || !last.expired(s.now())) {
 			s.mu.Unlock()
 			return last.value, last.err
 		}
@@ -76,7 +77,7 @@ func (s *Shared[V]) Get(ctx context.Context, notBefore time.Time, names ...strin
 	}
 }
 
-// LastGood gives the last read that succeeded, if it began no earlier than notBefore, nor before the last write to the list.
+// LastGood gives the last read that succeeded, unless that began before notBefore or before our last write to the list.
 func (s *Shared[V]) LastGood(notBefore time.Time) (value V, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -98,21 +99,21 @@ func (s *Shared[V]) lastWrite(names []string) time.Time {
 
 // read is entered with the lock held, and releases it.
 func (s *Shared[V]) read(ctx context.Context) (V, error) {
-	flight := &reading[V]{started: time.Now(), done: make(chan struct{}), err: errAbandoned}
+	flight := &reading[V]{started: s.now(), done: make(chan struct{}), err: errAbandoned}
 	s.flight = flight
 	s.mu.Unlock()
 
-	defer s.land(flight) // Also after a panic, which must not leave the others waiting.
+	defer s.finish(flight) // Also after a panic, which must not leave the others waiting.
 	flight.value, flight.err = s.fetch(ctx)
 	return flight.value, flight.err
 }
 
-func (s *Shared[V]) land(flight *reading[V]) {
+func (s *Shared[V]) finish(flight *reading[V]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer close(flight.done)
 
-	flight.finished = time.Now()
+	flight.finished = s.now()
 	s.last, s.flight = flight, nil
 	if flight.err != nil {
 		return
@@ -128,12 +129,12 @@ func (s *Shared[V]) land(flight *reading[V]) {
 }
 
 // expired says whether a failed read should be repeated. A definite answer, such as "no such route", never expires.
-func (r *reading[V]) expired() bool {
+func (r *reading[V]) expired(now time.Time) bool {
 	switch terdut.KindOf(r.err) {
 	case terdut.Absent, terdut.Forbidden, terdut.NotFound:
 		return false
 	default:
-		return r.err != nil && time.Since(r.finished) > failureLife
+		return r.err != nil && now.Sub(r.finished) > failureLife
 	}
 }
 
@@ -141,7 +142,7 @@ func (r *reading[V]) expired() bool {
 func (s *Shared[V]) Invalidate() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.staleBefore = time.Now()
+	s.staleBefore = s.now()
 }
 
 // NextRead is at once, since only one object writes to a list that is invalidated as a whole.

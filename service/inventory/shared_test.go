@@ -24,7 +24,7 @@ func (s *slowServer) list(onChange func(terdut.User, bool)) *List[terdut.User] {
 		users := slices.Clone(s.users)
 		time.Sleep(time.Second)
 		return users, s.err
-	}, onChange)
+	}, time.Now, onChange)
 }
 
 func get(t *testing.T, list *List[terdut.User], notBefore time.Time) *Index[terdut.User] {
@@ -135,7 +135,7 @@ func TestAUserIsFoundInAnotherCaseOnlyIfThatIsUnambiguous(t *testing.T) {
 }
 
 func TestARenameKeepsATeamsListsInPlace(t *testing.T) {
-	inv := New(nil, Watcher{TeamChanged: func(int64) {}})
+	inv := New(nil, Watcher{TeamChanged: func(int64) {}}, time.Now)
 	before := inv.Team(7)
 	inv.Teams.Add(terdut.Team{ID: 7, Name: "renamed"})
 	if inv.Team(7) != before || before.Switches.staleBefore.IsZero() {

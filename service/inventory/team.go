@@ -17,6 +17,7 @@ type Team struct {
 
 	client *terdut.Client
 	id     int64
+	now    func() time.Time
 	used   time.Time // guarded by the inventory's lock
 
 	mu           sync.Mutex
@@ -24,14 +25,15 @@ type Team struct {
 	scheduleFrom string
 }
 
-func newTeam(client *terdut.Client, id int64) *Team {
+func newTeam(client *terdut.Client, id int64, now func() time.Time) *Team {
 	return &Team{
-		Switches:     newList(switchShape, ofTeam(id, client.Switches), nil),
-		Integrations: newList(integrationShape, ofTeam(id, client.Integrations), nil),
-		Members:      &Shared[[]terdut.Member]{fetch: ofTeam(id, client.Members)},
-		Escalation:   &Shared[terdut.Escalation]{fetch: ofTeam(id, client.Escalation)},
+		Switches:     newList(switchShape, ofTeam(id, client.Switches), now, nil),
+		Integrations: newList(integrationShape, ofTeam(id, client.Integrations), now, nil),
+		Members:      &Shared[[]terdut.Member]{fetch: ofTeam(id, client.Members), now: now},
+		Escalation:   &Shared[terdut.Escalation]{fetch: ofTeam(id, client.Escalation), now: now},
 		client:       client,
 		id:           id,
+		now:          now,
 	}
 }
 
@@ -42,7 +44,7 @@ func (t *Team) Schedule(now time.Time) *Shared[[]terdut.ScheduleEntry] {
 	if from := now.UTC().Format(time.DateOnly); from != t.scheduleFrom {
 		to := now.UTC().AddDate(0, 0, ScheduleDays-1).Format(time.DateOnly)
 		t.scheduleFrom = from
-		t.schedule = &Shared[[]terdut.ScheduleEntry]{fetch: func(ctx context.Context) ([]terdut.ScheduleEntry, error) {
+		t.schedule = &Shared[[]terdut.ScheduleEntry]{now: t.now, fetch: func(ctx context.Context) ([]terdut.ScheduleEntry, error) {
 			return t.client.Schedule(ctx, t.id, from, to)
 		}}
 	}

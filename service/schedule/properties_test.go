@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
@@ -135,8 +137,9 @@ func (s *story) byHand(date string, user v1alpha1.Name) {
 }
 
 func (s *story) ensure() {
-	target := converge.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}})}
+	target := converge.Target{Client: s.client, Inventory: inventory.New(s.client, inventory.Watcher{UserChanged: func(string) {}}, time.Now)}
 	scope := converge.Scope{
+		Clock:  clock.RealClock{},
 		Target: target, Now: s.now, Generation: 1,
 		Status: &s.obj.Status.ManagedStatus, State: &converge.ObjectState{}, Save: func(context.Context) error { return nil },
 		Events: &converge.EventRecorder{},

@@ -16,16 +16,9 @@ func Resource(resource string) schema.GroupResource {
 
 // AddToScheme registers every kind in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(SchemeGroupVersion,
-		&TerdutServer{}, &TerdutServerList{},
-		&TerdutServerBinding{}, &TerdutServerBindingList{},
-		&TerdutTeam{}, &TerdutTeamList{},
-		&TerdutDeadmanSwitch{}, &TerdutDeadmanSwitchList{},
-		&TerdutUser{}, &TerdutUserList{},
-		&TerdutEscalationRule{}, &TerdutEscalationRuleList{},
-		&TerdutSchedule{}, &TerdutScheduleList{},
-		&TerdutAlertSource{}, &TerdutAlertSourceList{},
-	)
+	for _, kind := range Kinds {
+		scheme.AddKnownTypes(SchemeGroupVersion, kind.object, kind.list)
+	}
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil
 }

@@ -47,7 +47,7 @@ type Cluster struct {
 	dependents map[types.UID]sets.Set[Key]
 	version    int64
 	watches    sets.Set[*watcher]
-	feed       *Feed
+	informers  *Informers
 }
 
 // New makes a cluster that has the CRDs and nothing else. If setDefaults is not nil, it is given each object of a custom

@@ -21,25 +21,28 @@ type kind struct {
 }
 
 var (
-	core   = schema.GroupVersion{Version: "v1"}
-	terdut = v1alpha1.SchemeGroupVersion
+	core       = schema.GroupVersion{Version: "v1"}
+	extensions = schema.GroupVersion{Group: "apiextensions.k8s.io", Version: "v1"}
 
-	kinds = []kind{
+	kinds = append([]kind{
 		{Namespace, core.WithResource("namespaces"), false},
-		{CRD, schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}, false},
+		{CRD, extensions.WithResource("customresourcedefinitions"), false},
 		{"Secret", core.WithResource("secrets"), true},
-		{"AlertmanagerConfig", schema.GroupVersionResource{Group: "monitoring.coreos.com", Version: "v1alpha1", Resource: "alertmanagerconfigs"}, true},
-		{"PrometheusRule", schema.GroupVersionResource{Group: "monitoring.coreos.com", Version: "v1", Resource: "prometheusrules"}, true},
-		{"TerdutServer", terdut.WithResource("terdutservers"), false},
-		{"TerdutUser", terdut.WithResource("terdutusers"), false},
-		{"TerdutServerBinding", terdut.WithResource("terdutserverbindings"), true},
-		{"TerdutTeam", terdut.WithResource("terdutteams"), true},
-		{"TerdutDeadmanSwitch", terdut.WithResource("terdutdeadmanswitches"), true},
-		{"TerdutEscalationRule", terdut.WithResource("terdutescalationrules"), true},
-		{"TerdutSchedule", terdut.WithResource("terdutschedules"), true},
-		{"TerdutAlertSource", terdut.WithResource("terdutalertsources"), true},
-	}
+		{"AlertmanagerConfig", monitoring("v1alpha1").WithResource("alertmanagerconfigs"), true},
+		{"PrometheusRule", monitoring("v1").WithResource("prometheusrules"), true},
+	}, operatorKinds()...)
 )
+
+func monitoring(version string) schema.GroupVersion {
+	return schema.GroupVersion{Group: "monitoring.coreos.com", Version: version}
+}
+
+func operatorKinds() (kinds []kind) {
+	for _, k := range v1alpha1.Kinds {
+		kinds = append(kinds, kind{k.Name, v1alpha1.SchemeGroupVersion.WithResource(k.Plural), k.Namespaced})
+	}
+	return kinds
+}
 
 func findKind(matches func(kind) bool) *kind {
 	if i := slices.IndexFunc(kinds, matches); i >= 0 {

@@ -77,7 +77,7 @@ func (c *Cluster) watch(r request) (io.ReadCloser, error) {
 
 // notify tells the watches of a change. Either object may be nil.
 func (c *Cluster) notify(old, obj *Object) {
-	c.feed.note(cmp.Or(obj, old))
+	c.informers.note(cmp.Or(obj, old))
 	for w := range c.watches {
 		switch was, is := w.selects(old), w.selects(obj); {
 		case was && is:

@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/simulate"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
-	"github.com/terdut-operator/terdut-operator/operator"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -159,7 +159,7 @@ func (p *planner) assumeSecrets() error {
 			secrets[key].Data[ref.Key] = []byte(value)
 		}
 	}
-	put(operator.RehearsalNamespace, v1alpha1.SecretKeyReference{Name: placeholder, Key: placeholder}, placeholder)
+	put(simulate.Namespace, v1alpha1.SecretKeyReference{Name: placeholder, Key: placeholder}, placeholder)
 
 	held := map[string]string{}
 	for _, u := range cmp.Or(p.servers.stores[p.servers.live], &memterdut.Store{}).Users {
@@ -168,7 +168,7 @@ func (p *planner) assumeSecrets() error {
 	for _, obj := range each[*v1alpha1.TerdutUser](p.was, p.is) {
 		username := strings.ToLower(user.Name(obj))
 		if ref := obj.Spec.NtfyTopicSecretRef; ref != nil {
-			put(operator.RehearsalNamespace, *ref, cmp.Or(held[username], converge.Digest(ref.Name+"/"+ref.Key)))
+			put(simulate.Namespace, *ref, cmp.Or(held[username], converge.Digest(ref.Name+"/"+ref.Key)))
 			delete(held, username) // Another reference in the new files is an edit.
 		}
 	}

@@ -12,23 +12,23 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/simulate"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
-	"github.com/terdut-operator/terdut-operator/operator"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 // cluster is Kubernetes in memory with the operator on it, and a GitOps tool that applies and prunes.
 type cluster struct {
 	*memcluster.Cluster
-	operator *operator.Rehearsal
+	operator *simulate.Simulation
 	servers  *servers
 	applied  map[manifest.Key]*memcluster.Object
 }
 
 func newCluster(ctx context.Context, terdut *servers, now time.Time) (c *cluster, err error) {
 	c = &cluster{Cluster: memcluster.New(nil), servers: terdut}
-	c.operator, err = operator.Rehearse(ctx, c.Cluster, terdut, now)
+	c.operator, err = simulate.New(ctx, c.Cluster, terdut, now)
 	return c, err
 }
 
@@ -65,7 +65,7 @@ func (c *cluster) apply(ctx context.Context, v version, ignoreSuspend bool) erro
 			c.Delete(memcluster.Key(key), metav1.DeletePropagationBackground)
 		}
 	}
-	return c.operator.Settle(ctx)
+	return c.operator.RunUntilIdle(ctx)
 }
 
 // asApplied drops what another cluster has added to an object, since the operator finds its resources again by their

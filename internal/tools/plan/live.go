@@ -92,7 +92,7 @@ func (p *planner) readTerdut(ctx context.Context) error {
 	store.Schedule = c.shifts(terdut.Team{ID: terdut.ServerWide})
 	store.Tidy()
 
-	alerts := inventory.New(p.Terdut, inventory.Watcher{}).Alerts
+	alerts := inventory.New(p.Terdut, inventory.Watcher{}, time.Now).Alerts
 	if received, ok := read(c, "the alerts", func(ctx context.Context) (inventory.Alerts, error) { return alerts.Get(ctx, time.Now()) }); ok && !received.Cut {
 		p.alerts = &received
 	} else if ok {

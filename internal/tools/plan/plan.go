@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/simulate"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
-	"github.com/terdut-operator/terdut-operator/operator"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -101,7 +101,7 @@ func newPlanner(in Input) (*planner, error) {
 
 	// The clock must not pass midnight, or every rotation would gain a day.
 	p.Now = p.Now.UTC()
-	if latest := p.today().Add(24*time.Hour - operator.LongestSettle - time.Minute); p.Now.After(latest) {
+	if latest := p.today().Add(24*time.Hour - simulate.LongestRun - time.Minute); p.Now.After(latest) {
 		p.Now = latest
 	}
 	return p, nil

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
@@ -134,10 +136,11 @@ func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Sco
 	f.Terdut.ClearRequests()
 	client := f.Target.Client
 	if f.lists[client] == nil {
-		f.lists[client] = inventory.New(client, inventory.Watcher{UserChanged: func(string) {}, TeamChanged: func(int64) {}})
+		f.lists[client] = inventory.New(client, inventory.Watcher{UserChanged: func(string) {}, TeamChanged: func(int64) {}}, time.Now)
 	}
 	f.Target.Inventory, f.saved = f.lists[client], f.Object.DeepCopy()
 	scope := converge.Scope{
+		Clock:  clock.RealClock{},
 		Target: f.Target, Now: f.Now, Interval: f.Interval, DriftCheck: f.driftCheck, ServerDriftCheck: f.driftCheck, Generation: f.Object.GetGeneration(),
 		Status: f.status, State: &f.memory, Events: &converge.EventRecorder{},
 		Yield: func() {}, OwnedByOther: func(v1alpha1.Identity) bool { return false },
