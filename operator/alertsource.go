@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,10 +28,7 @@ func (d *dependencies) addAlertSources() error {
 	if err != nil {
 		return err
 	}
-	return register(d, managed[T]{
-		dependencies: d, service: sources, generated: sourceGenerator{sources, d.graph, d.api.RESTClient()}, extend: alertsource.ExtendRecord,
-		forget: func(obj T) { obj.Status.LastApplied = nil },
-	}, controller.Kind[T]{
+	return register(d, managed[T]{d, sourceKind{Service: sources, graph: d.graph, api: d.api.RESTClient()}}, controller.Kind[T]{
 		Informer: d.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](d.api.TerdutAlertSources),
 		Describe: describeAlertSource, OnChange: d.onAlertSourceChange,
 	})
@@ -64,23 +64,37 @@ func (d *dependencies) onAlertSourceChange(change controller.Change[*v1alpha1.Te
 	}
 }
 
-type sourceGenerator struct {
+type sourceKind struct {
 	*alertsource.Service
+	kindDefaults[*v1alpha1.TerdutAlertSource]
 	graph *refs.Graph
 	api   rest.Interface
 }
 
-// Orphan leaves the work to the garbage collector where the operator has lost its right to the generated objects. A
-// second deletion is the only way to ask for that, since an object that is being deleted takes no new finalizer.
-func (g sourceGenerator) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	err := g.Service.Orphan(ctx, obj)
+func (sourceKind) ExtendRecord(obj *v1alpha1.TerdutAlertSource, record *v1alpha1.Record) {
+	alertsource.ExtendRecord(obj, record)
+}
+
+func (sourceKind) ForgetTeam(obj *v1alpha1.TerdutAlertSource) { obj.Status.LastApplied = nil }
+
+// GracePeriod keeps an old key working until Alertmanager has picked up the new one.
+func (sourceKind) GracePeriod() time.Duration { return deadman.ReloadTime }
+
+func (k sourceKind) DeleteChildren(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource, keyRevoked bool) error {
+	return k.Prune(ctx, scope, obj, keyRevoked)
+}
+
+// OrphanChildren takes the owner references off the children. If the operator has lost its right to them, it has the
+// garbage collector do that, by deleting the source a second time with the policy Orphan.
+func (k sourceKind) OrphanChildren(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
+	err := k.Orphan(ctx, obj)
 	if !errors.Is(err, child.ErrNoRight) {
 		return err
 	}
 	options := metav1.NewRVDeletionPrecondition(obj.ResourceVersion)
 	options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
 	var marked v1alpha1.TerdutAlertSource
-	err = g.api.Delete().Namespace(obj.Namespace).Resource("terdutalertsources").Name(obj.Name).Body(options).Do(ctx).Into(&marked)
+	err = k.api.Delete().Namespace(obj.Namespace).Resource("terdutalertsources").Name(obj.Name).Body(options).Do(ctx).Into(&marked)
 	switch {
 	case err == nil:
 		obj.Finalizers, obj.ResourceVersion = marked.Finalizers, marked.ResourceVersion // Ours is removed from these next.
@@ -90,17 +104,18 @@ func (g sourceGenerator) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSo
 	return err
 }
 
-func (sourceGenerator) HasGenerated(obj *v1alpha1.TerdutAlertSource) bool {
+func (sourceKind) HasChildren(obj *v1alpha1.TerdutAlertSource) bool {
 	return obj.Status.SecretName != ""
 }
 
-// Successor finds a source of the same server that wants this one's Secret.
-func (g sourceGenerator) Successor(obj *v1alpha1.TerdutAlertSource) string {
+// Replacement finds a source of the same server that wants this one's Secret.
+func (k sourceKind) Replacement(deleted refs.Object) string {
+	obj := deleted.Object.(*v1alpha1.TerdutAlertSource)
 	name := obj.Status.SecretName
-	for _, other := range g.graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name)) {
-		to, err := g.graph.Authorize(other)
+	for _, other := range k.graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name)) {
+		to, err := k.graph.Authorize(other)
 		wantsSecret := alertsource.SecretName(other.Object.(*v1alpha1.TerdutAlertSource)) == name
-		if err == nil && wantsSecret && !other.Deleting() && obj.Status.Remote != nil && g.graph.SameServer(to.Server.Name, obj.Status.Remote.Server) {
+		if err == nil && wantsSecret && !other.Deleting() && obj.Status.Remote != nil && k.graph.SameServer(to.Server.Name, obj.Status.Remote.Server) {
 			return other.Key()
 		}
 	}

@@ -9,14 +9,30 @@ import (
 
 func (d *dependencies) addSwitches() error {
 	type T = *v1alpha1.TerdutDeadmanSwitch
-	return register(d, managed[T]{
-		dependencies: d, service: deadman.Service{}, migrate: deadman.Migrate, orphanWarning: deadman.OrphanWarning,
-		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
-		forget:  func(obj T) { obj.Status.LastApplied, obj.Status.SwitchID = nil, 0 },
-	}, controller.Kind[T]{
+	return register(d, managed[T]{d, switchKind{}}, controller.Kind[T]{
 		Informer: d.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](d.api.TerdutDeadmanSwitches),
 		Describe: describeSwitch, OnChange: d.onSwitchChange,
 	})
+}
+
+type switchKind struct {
+	deadman.Service
+	kindDefaults[*v1alpha1.TerdutDeadmanSwitch]
+}
+
+func (switchKind) Migrate(obj *v1alpha1.TerdutDeadmanSwitch) { deadman.Migrate(obj) }
+
+func (switchKind) OrphanWarning(obj *v1alpha1.TerdutDeadmanSwitch) string {
+	return deadman.OrphanWarning(obj)
+}
+
+func (switchKind) ForgetTeam(obj *v1alpha1.TerdutDeadmanSwitch) {
+	obj.Status.LastApplied, obj.Status.SwitchID = nil, 0
+}
+
+// Inherit passes on lastApplied, so that a running pause is not cut short.
+func (switchKind) Inherit(to, from *v1alpha1.TerdutDeadmanSwitch, _ bool) {
+	to.Status.LastApplied = from.Status.LastApplied
 }
 
 func describeSwitch(obj *v1alpha1.TerdutDeadmanSwitch) refs.Object {

@@ -14,14 +14,24 @@ import (
 
 func (d *dependencies) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
-	return register(d, managed[T]{
-		dependencies: d, service: escalation.Service{Doubts: d.doubts}, migrate: escalation.Migrate,
-		inherit: func(to, from T, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
-		forget:  func(obj T) { obj.Status.LastApplied = nil },
-	}, controller.Kind[T]{
+	kind := ruleKind{Service: escalation.Service{Doubts: d.doubts}}
+	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](d.api.TerdutEscalationRules),
 		Describe: describeEscalationRule, OnChange: d.onEscalationRuleChange,
 	})
+}
+
+type ruleKind struct {
+	escalation.Service
+	kindDefaults[*v1alpha1.TerdutEscalationRule]
+}
+
+func (ruleKind) Migrate(obj *v1alpha1.TerdutEscalationRule) { escalation.Migrate(obj) }
+
+func (ruleKind) ForgetTeam(obj *v1alpha1.TerdutEscalationRule) { obj.Status.LastApplied = nil }
+
+func (ruleKind) Inherit(to, from *v1alpha1.TerdutEscalationRule, _ bool) {
+	to.Status.LastApplied = from.Status.LastApplied
 }
 
 func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {

@@ -16,12 +16,10 @@ import (
 // Finalize decides what deleting an object does in Terdut, and returns an error until that is done. It goes by the
 // records in the status alone. Each is handed to a successor, left as it is, or deleted.
 func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) error {
-	if m.migrate != nil {
-		m.migrate(req.Object)
-	}
-	obj, records := req.Refs(), m.records(req.Refs())
+	m.kind.Migrate(req.Object)
+	obj, records := req.Refs(), recordsOf(m.kind, req.Refs())
 	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
-	hasMade = hasMade || m.generated != nil && m.generated.HasGenerated(req.Object) // A database reset leaves those.
+	hasMade = hasMade || m.kind.HasChildren(req.Object) // After a database reset there are children, and no record.
 	orphan, inUse := obj.Orphans(), m.inUse(obj)
 	if inUse != nil || hasMade && !orphan {
 		collateral, err := m.collateralCause(ctx, obj)
@@ -39,11 +37,11 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 
 	var left []v1alpha1.Record
 	for _, record := range records {
-		handedOver, err := m.handOver(ctx, req, record, orphan)
+		transferred, err := m.transfer(ctx, req, record, orphan)
 		if err != nil {
 			return err
 		}
-		if !handedOver && !converge.MadeNothing(record) {
+		if !transferred && !converge.MadeNothing(record) {
 			left = append(left, record)
 		}
 	}
@@ -57,16 +55,14 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 	}
 }
 
-// records gives all that the object has a record of, its present place first.
-func (m managed[T]) records(obj refs.Object) []v1alpha1.Record {
+// recordsOf gives the object's records: the one in status.remote, if any, and then those in status.previous.
+func recordsOf[T any](kind managedKind[T], obj refs.Object) []v1alpha1.Record {
 	status := obj.Managed
 	if status.Remote == nil {
 		return status.Previous
 	}
 	present := converge.RecordOf(status)
-	if m.extend != nil {
-		m.extend(obj.Object.(T), &present)
-	}
+	kind.ExtendRecord(obj.Object.(T), &present)
 	return append([]v1alpha1.Record{present}, status.Previous...)
 }
 
@@ -80,10 +76,8 @@ func (m managed[T]) inUse(obj refs.Object) error {
 
 // leave lets all that the object made outlive it.
 func (m managed[T]) leave(ctx context.Context, req *controller.Request[T], anyLeft bool) error {
-	if m.generated != nil {
-		if err := m.generated.Orphan(ctx, req.Object); err != nil {
-			return err
-		}
+	if err := m.kind.OrphanChildren(ctx, req.Object); err != nil {
+		return err
 	}
 	if !anyLeft {
 		return nil
@@ -98,10 +92,7 @@ func (m managed[T]) leave(ctx context.Context, req *controller.Request[T], anyLe
 }
 
 func (m managed[T]) warnOfOrphan(req *controller.Request[T]) {
-	if m.orphanWarning == nil {
-		return
-	}
-	if warning := m.orphanWarning(req.Object); warning != "" {
+	if warning := m.kind.OrphanWarning(req.Object); warning != "" {
 		req.Events.Warning(converge.EventOrphaned, warning)
 	}
 }
@@ -118,10 +109,7 @@ func (m managed[T]) deleteAll(ctx context.Context, req *controller.Request[T], r
 			return err
 		}
 	}
-	if m.generated == nil {
-		return nil
-	}
-	return m.generated.Prune(ctx, m.scope(req, converge.Target{}), req.Object, len(records) > 0)
+	return m.kind.DeleteChildren(ctx, m.scope(req, converge.Target{}), req.Object, len(records) > 0)
 }
 
 // delete needs neither the binding nor the TerdutTeam, which may have been deleted first.
@@ -134,20 +122,12 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], reco
 	if err != nil {
 		return err
 	}
-	target.ControllerName, target.Team = refs.ControllerName(server), record.Team
-
-	// Without creation times a team is recognised by its name. Take that from the TerdutTeam, which
-	// may have renamed the team since, or the team would look gone.
-	to := m.graph.Resolve(req.Refs())
-	team := to.TeamIdentity()
-	byName := team.ID != 0 && team.ID == record.Team.ID && team.CreatedAt == "" && record.Team.CreatedAt == ""
-	if byName {
-		target.Team = team
-	}
-	err = m.service.Delete(ctx, m.scope(req, target), req.Object, record)
+	team, renaming := m.graph.RecordedTeam(req.Refs(), record.Team)
+	target.ControllerName, target.Team = refs.ControllerName(server), team
+	err = m.kind.Delete(ctx, m.scope(req, target), req.Object, record)
 	m.probeIfFailing(target.Server, err)
-	if err == nil && byName && m.graph.StatusNotCached(m.graph.Team(to.Team)) && to.Team.DeletionTimestamp == nil {
-		return converge.ErrRetry // The team may be in the middle of a rename, so "not found" proves nothing yet.
+	if err == nil && renaming() {
+		return converge.ErrRetry // The team may only have looked gone, so nothing is proven yet.
 	}
 	return err
 }

@@ -27,7 +27,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
 type deadmanSwitch = v1alpha1.TerdutDeadmanSwitch
@@ -72,11 +71,8 @@ func withCluster(t *testing.T, test func(*testing.T, *cluster)) {
 		})}
 		c.servers = addKind(c, describeServer, idle[*v1alpha1.TerdutServer]{})
 		c.bindings = addKind(c, describeBinding, idle[*v1alpha1.TerdutServerBinding]{})
-		c.teams = addKind(c, describeTeam, managed[*v1alpha1.TerdutTeam]{dependencies: c.deps, service: fakeService[*v1alpha1.TerdutTeam]{c}})
-		c.switches = addKind(c, describeSwitch, managed[*deadmanSwitch]{
-			dependencies: c.deps, service: fakeService[*deadmanSwitch]{c}, orphanWarning: deadman.OrphanWarning,
-			inherit: func(to, from *deadmanSwitch, _ bool) { to.Status.LastApplied = from.Status.LastApplied },
-		})
+		c.teams = addKind(c, describeTeam, withFakeService[*v1alpha1.TerdutTeam](c, teamKind{}))
+		c.switches = addKind(c, describeSwitch, withFakeService[*deadmanSwitch](c, switchKind{}))
 
 		serverRef := v1alpha1.ServerReference{Name: server.Name}
 		team := &v1alpha1.TerdutTeam{ObjectMeta: named("ops"), Spec: v1alpha1.TerdutTeamSpec{ServerRef: serverRef, Name: "ops", DeletionPolicy: v1alpha1.DeletionPolicyDelete}}
@@ -191,7 +187,15 @@ func (c *cluster) wantEvent(prefix string) {
 	c.t.Errorf("no event starts with %q", prefix)
 }
 
-type fakeService[T controller.Object[T]] struct{ *cluster }
+// fakeService is a real kind, except that Ensure and Delete only note that they were called.
+type fakeService[T controller.Object[T]] struct {
+	managedKind[T]
+	*cluster
+}
+
+func withFakeService[T controller.Object[T]](c *cluster, kind managedKind[T]) managed[T] {
+	return managed[T]{c.deps, fakeService[T]{kind, c}}
+}
 
 func (s fakeService[T]) Ensure(_ context.Context, scope converge.Scope, obj T) (converge.Result, error) {
 	err := s.step(obj.GetName(), "Ensure")

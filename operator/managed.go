@@ -15,44 +15,15 @@ import (
 // probeDelay delays the probe after a failed request, so that one probe covers the failures of many objects.
 const probeDelay = time.Second
 
-// managed is the lifecycle of the kinds that write to Terdut. It decides where an object may act and whether it owns its
-// resource there, and leaves the rest to the kind's service. Its Finalize is in finalize.go, and move.go has what follows
-// from an edit of teamRef.
+// managed is the lifecycle of the kinds that write to Terdut. It decides where an object may act and whether it owns
+// its resource there, and leaves the rest to the kind. Deletion is in finalize.go, and an edit of teamRef in move.go.
 type managed[T controller.Object[T]] struct {
 	*dependencies
-	service converge.Service[T]
-
-	// The rest is optional.
-
-	// migrate brings a status that an earlier release stored up to date.
-	migrate func(T)
-	// extend adds what only this kind has to the object's record.
-	extend func(T, *v1alpha1.Record)
-	// forget drops what the status says of a team that the object has left. Every kind with a teamRef needs it.
-	forget func(T)
-	// inherit copies what was applied to the object's successor.
-	inherit func(to, from T, orphaned bool)
-	// orphanWarning says what is amiss with a resource that is left as it is now, or gives "".
-	orphanWarning func(T) string
-	// generated is for a kind that generates Kubernetes objects.
-	generated generator[T]
-}
-
-// generator is a kind whose objects generate others, which give Alertmanager a key.
-type generator[T any] interface {
-	// Successor gives the key of the object that takes over what Alertmanager has mounted, or "".
-	Successor(T) string
-	// HasGenerated says whether the status shows that there may be generated objects.
-	HasGenerated(T) bool
-	// Orphan lets the generated objects outlive this one, and Prune deletes them.
-	Orphan(context.Context, T) error
-	Prune(ctx context.Context, scope converge.Scope, obj T, keyRevoked bool) error
+	kind managedKind[T]
 }
 
 func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (converge.Result, error) {
-	if m.migrate != nil {
-		m.migrate(req.Object)
-	}
+	m.kind.Migrate(req.Object)
 	obj := req.Refs()
 	to, err := m.graph.Authorize(obj)
 	if err != nil {
@@ -69,9 +40,8 @@ func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (con
 		return converge.Result{}, err
 	}
 
-	m.follow(req, target)
-	m.learnDays(obj, target)
-	result, err := m.service.Ensure(ctx, m.scope(req, target), req.Object)
+	m.followTeam(req, target)
+	result, err := m.kind.Ensure(ctx, m.scope(req, target), req.Object)
 	m.probeIfFailing(target.Server, err)
 	if err != nil {
 		return result, err
@@ -104,9 +74,9 @@ func (m managed[T]) target(obj refs.Object, to refs.Resolved) (converge.Target, 
 func (m managed[T]) scope(req *controller.Request[T], target converge.Target) converge.Scope {
 	obj := req.Refs()
 	scope := converge.Scope{
-		Target: target, Now: req.Now, Interval: m.manager.ResyncInterval, Generation: obj.GetGeneration(), Suspended: obj.Suspend,
-		Status: obj.Managed, State: req.State(), Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield,
-		Clock: m.manager.Clock,
+		Target: target, Clock: m.manager.Clock, Now: req.Now, Interval: m.manager.ResyncInterval,
+		Generation: obj.GetGeneration(), Suspended: obj.Suspend, Status: obj.Managed, State: req.State(),
+		Events: &req.Events, Save: req.SaveStatus, Yield: req.Yield,
 		OwnedByOther: func(resource v1alpha1.Identity) bool {
 			return m.graph.OwnedByOther(obj, target.Server, target.Team.ID, resource)
 		},
@@ -115,8 +85,8 @@ func (m managed[T]) scope(req *controller.Request[T], target converge.Target) co
 	return scope
 }
 
-// probeIfFailing has the server probed soon, if the error suggests that it is down. A server that lacks a right for
-// us is up, and so is one that has said when to come back.
+// probeIfFailing has the server probed soon, if the error suggests that it is down. A server that answers "forbidden",
+// or says when to try again, is up.
 func (m managed[T]) probeIfFailing(server string, err error) {
 	if kind := terdut.KindOf(err); kind == 0 || kind == terdut.Forbidden {
 		return

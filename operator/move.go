@@ -10,11 +10,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
-// When teamRef comes to lead to another team, the object's record moves to status.previous and the resource is made anew.
-// Only when that has succeeded does deletionPolicy decide about the old one.
+// When teamRef is edited to name another team, the object's record moves to status.previous, and a new resource is made
+// in the new team. Only when that has succeeded does deletionPolicy decide what happens to the old resource.
 
 // checkSameServer refuses a move to another server, which another instance may handle.
 func (m managed[T]) checkSameServer(obj refs.Object, to refs.Resolved) error {
@@ -27,39 +26,32 @@ func (m managed[T]) checkSameServer(obj refs.Object, to refs.Resolved) error {
 	return nil
 }
 
-// follow makes status.remote speak of the target's team, or be absent.
-func (m managed[T]) follow(req *controller.Request[T], target converge.Target) {
+// followTeam moves status.remote to status.previous if the record is in another team than the target.
+func (m managed[T]) followTeam(req *controller.Request[T], target converge.Target) {
 	obj := req.Refs()
 	status, remote := obj.Managed, obj.Remote()
 	if remote == nil {
 		return
 	}
-	if m.isIn(*remote, target.Server, target.Team) {
+	if m.graph.InTeam(*remote, target.Server, target.Team) {
 		remote.Server, remote.ControllerName, remote.Team = target.Server, target.ControllerName, target.Team
 		return
 	}
 
-	// A team's name is unique. If the new team has the old one's, and that was not renamed, it is gone with all that it
-	// held, as after a database reset.
+	// Two teams cannot have the same name. So if the new team has the old team's name, and no TerdutTeam has renamed the
+	// old team, then the old team is gone with all that it held. That happens after a database reset.
 	teamGone := remote.Team.Name != "" && remote.Team.Name == target.Team.Name && !m.graph.HasTeam(remote.Team)
-	if record := m.records(obj)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
+	if record := recordsOf(m.kind, obj)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
 		status.Previous = append(status.Previous, record)
 		if obj.Orphans() {
 			m.warnOfOrphan(req)
 		}
 	}
 	status.Remote, status.Unlisted = nil, nil
-	if m.forget != nil {
-		m.forget(req.Object)
-	}
+	m.kind.ForgetTeam(req.Object)
 }
 
-func (m managed[T]) isIn(record v1alpha1.Remote, server string, team v1alpha1.Identity) bool {
-	remade := record.Team.CreatedAt != "" && team.CreatedAt != "" && record.Team.CreatedAt != team.CreatedAt
-	return record.Team.ID == team.ID && !remade && m.graph.SameServer(record.Server, server)
-}
-
-// clearPrevious hands over, leaves or deletes the records in status.previous, for an object that is in place.
+// clearPrevious transfers, orphans or deletes each record in status.previous. The object must be in place by then.
 func (m managed[T]) clearPrevious(ctx context.Context, req *controller.Request[T], result *converge.Result) error {
 	status := req.Refs().Managed
 	if req.Refs().Suspend {
@@ -84,14 +76,14 @@ func (m managed[T]) clearPrevious(ctx context.Context, req *controller.Request[T
 func (m managed[T]) clear(ctx context.Context, req *controller.Request[T], record *v1alpha1.Record) error {
 	obj := req.Refs()
 	present := obj.Remote()
-	// The object has come back to this resource, or has adopted what it was then handed.
-	isPresent := m.isIn(record.Remote, present.Server, present.Team) && (record.Name == present.Name || record.ID != 0 && record.ID == present.ID)
+	// The record may name the resource that the object manages now, as after a move to another team and back.
+	isPresent := m.graph.InTeam(record.Remote, present.Server, present.Team) && (record.Name == present.Name || record.ID != 0 && record.ID == present.ID)
 	if isPresent || converge.MadeNothing(*record) {
 		return nil
 	}
 
 	orphan := obj.Orphans() && !record.Inherited
-	if handedOver, err := m.handOver(ctx, req, *record, orphan); handedOver || err != nil {
+	if transferred, err := m.transfer(ctx, req, *record, orphan); transferred || err != nil {
 		return err
 	}
 	if orphan {
@@ -108,12 +100,8 @@ func (m managed[T]) clear(ctx context.Context, req *controller.Request[T], recor
 	return m.delete(ctx, req, *record)
 }
 
-// afterGrace is when a resource that has been replaced may go: after a successor's time to appear or, for a key, after
-// Alertmanager's time to pick up the new one.
+// afterGrace is when a resource that has just been replaced may go. Another object may yet want it, and the kind may
+// need longer still.
 func (m managed[T]) afterGrace(req *controller.Request[T]) metav1.Time {
-	grace := m.successorWait
-	if m.generated != nil {
-		grace = deadman.ReloadTime
-	}
-	return metav1.NewTime(req.Now.Add(grace)).Rfc3339Copy()
+	return metav1.NewTime(req.Now.Add(max(m.successorWait, m.kind.GracePeriod()))).Rfc3339Copy()
 }

@@ -2,9 +2,12 @@ package operator
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/terdut-operator/terdut-operator/service/converge"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
@@ -14,19 +17,54 @@ import (
 
 func (d *dependencies) addSchedules() error {
 	type T = *v1alpha1.TerdutSchedule
-	return register(d, managed[T]{
-		dependencies: d, service: schedule.Service{}, extend: schedule.ExtendRecord,
-		inherit: func(to, from T, orphaned bool) {
-			to.Status.LastApplied = from.Status.LastApplied.DeepCopy()
-			if orphaned && to.Status.LastApplied != nil {
-				to.Status.LastApplied.Pending = nil // These would count as the successor's own writes.
-			}
-		},
-		forget: func(obj T) { obj.Status.LastApplied = nil },
-	}, controller.Kind[T]{
+	return register(d, managed[T]{d, scheduleKind{graph: d.graph}}, controller.Kind[T]{
 		Informer: d.informers.TerdutSchedules().TypedInformer(), Client: namespaced[T](d.api.TerdutSchedules),
 		Describe: describeSchedule, OnChange: d.onScheduleChange,
 	})
+}
+
+type scheduleKind struct {
+	schedule.Service
+	kindDefaults[*v1alpha1.TerdutSchedule]
+	graph *refs.Graph
+}
+
+func (k scheduleKind) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutSchedule) (converge.Result, error) {
+	if obj.Status.Remote == nil {
+		k.learnDays(obj, scope.Target)
+	}
+	return k.Service.Ensure(ctx, scope, obj)
+}
+
+// learnDays tells a schedule that is new to a team which days another schedule has filled there. The other one is
+// moving to another team and has not transferred its record yet, so its days would be mistaken for swaps.
+func (k scheduleKind) learnDays(obj *v1alpha1.TerdutSchedule, target converge.Target) {
+	for _, other := range k.graph.ByIndex(refs.KindSchedule, refs.ByRemoteTeam(target.Team.ID)) {
+		for _, record := range recordsOf[*v1alpha1.TerdutSchedule](k, other) {
+			if other.GetUID() == obj.UID || !k.graph.InTeam(record.Remote, target.Server, target.Team) {
+				continue
+			}
+			known := v1alpha1.Record{Remote: record.Remote, Days: record.Days}
+			known.Unconfirmed, known.Pending = true, "" // It gives no right to delete.
+			if !slices.ContainsFunc(obj.Status.Previous, func(r v1alpha1.Record) bool { return reflect.DeepEqual(r, known) }) {
+				obj.Status.Previous = append(obj.Status.Previous, known)
+			}
+		}
+	}
+}
+
+func (scheduleKind) ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.Record) {
+	schedule.ExtendRecord(obj, record)
+}
+
+func (scheduleKind) ForgetTeam(obj *v1alpha1.TerdutSchedule) { obj.Status.LastApplied = nil }
+
+// Inherit passes on which days were filled, so that the successor can tell them from swaps.
+func (scheduleKind) Inherit(to, from *v1alpha1.TerdutSchedule, orphaned bool) {
+	to.Status.LastApplied = from.Status.LastApplied.DeepCopy()
+	if orphaned && to.Status.LastApplied != nil {
+		to.Status.LastApplied.Pending = nil // These would count as the successor's own writes.
+	}
 }
 
 func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {

@@ -12,17 +12,23 @@ import (
 
 func (d *dependencies) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
-	return register(d, teamLifecycle{managed[T]{
-		dependencies: d, service: team.Service{Doubts: d.doubts},
-		inherit: func(to, from T, orphaned bool) {
-			if !orphaned { // The record of the members is the right to remove them.
-				to.Status.LastApplied = from.Status.LastApplied
-			}
-		},
-	}}, controller.Kind[T]{
+	kind := teamKind{Service: team.Service{Doubts: d.doubts}}
+	return register(d, teamLifecycle{managed[T]{d, kind}}, controller.Kind[T]{
 		Informer: d.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](d.api.TerdutTeams),
 		Describe: describeTeam, OnChange: d.onTeamChange,
 	})
+}
+
+type teamKind struct {
+	team.Service
+	kindDefaults[*v1alpha1.TerdutTeam]
+}
+
+// Inherit passes on which members were added, since that is the right to remove them.
+func (teamKind) Inherit(to, from *v1alpha1.TerdutTeam, orphaned bool) {
+	if !orphaned {
+		to.Status.LastApplied = from.Status.LastApplied
+	}
 }
 
 func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {

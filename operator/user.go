@@ -9,12 +9,15 @@ import (
 
 func (d *dependencies) addUsers() error {
 	type T = *v1alpha1.TerdutUser
-	return register(d, managed[T]{
-		dependencies: d, service: user.Service{Secret: d.secrets.value},
-	}, controller.Kind[T]{
+	return register(d, managed[T]{d, userKind{Service: user.Service{Secret: d.secrets.value}}}, controller.Kind[T]{
 		Informer: d.informers.TerdutUsers().TypedInformer(), Client: clusterScoped[T](d.api.TerdutUsers()),
 		Describe: describeUser,
 	})
+}
+
+type userKind struct {
+	user.Service
+	kindDefaults[*v1alpha1.TerdutUser]
 }
 
 func describeUser(obj *v1alpha1.TerdutUser) refs.Object {

@@ -67,3 +67,21 @@ func (g *Graph) HasTeam(team v1alpha1.Identity) bool {
 		return obj.Remote() != nil && converge.Same(team, obj.Remote().Identity)
 	})
 }
+
+// RecordedTeam gives the identity by which to find a team that is in an object's record. On a server without creation
+// times a team is recognised by its name, so one that its TerdutTeam has renamed since would look gone. The name is then
+// taken from the TerdutTeam, and renaming says whether that may be changing the name at the moment of the call.
+func (g *Graph) RecordedTeam(obj Object, recorded v1alpha1.Identity) (team v1alpha1.Identity, renaming func() bool) {
+	to := g.Resolve(obj)
+	team = to.TeamIdentity()
+	if team.ID == 0 || team.ID != recorded.ID || team.CreatedAt != "" || recorded.CreatedAt != "" {
+		return recorded, func() bool { return false }
+	}
+	return team, func() bool { return to.Team.DeletionTimestamp == nil && g.StatusNotCached(g.Team(to.Team)) }
+}
+
+// InTeam says whether a record is in this team of this server.
+func (g *Graph) InTeam(record v1alpha1.Remote, server string, team v1alpha1.Identity) bool {
+	remade := record.Team.CreatedAt != "" && team.CreatedAt != "" && record.Team.CreatedAt != team.CreatedAt
+	return record.Team.ID == team.ID && !remade && g.SameServer(record.Server, server)
+}

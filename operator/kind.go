@@ -1,0 +1,57 @@
+package operator
+
+import (
+	"context"
+	"time"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+)
+
+// managedKind is all that the shared lifecycle asks of a kind that writes to Terdut. A kind embeds its service, for
+// Ensure and Delete, and kindDefaults. It then writes only the methods in which it differs.
+type managedKind[T any] interface {
+	converge.Service[T]
+
+	// Migrate brings a status that an earlier release stored up to date. It is called first in every reconcile.
+	Migrate(obj T)
+	// ExtendRecord adds to the object's record whatever else its deletion needs, such as the days of a schedule.
+	ExtendRecord(obj T, record *v1alpha1.Record)
+	// ForgetTeam clears what the status says about a team that the object has left. Every kind with a teamRef needs it.
+	ForgetTeam(obj T)
+	// OrphanWarning says what would be wrong with the resource if it were left as it is now, or gives "".
+	OrphanWarning(obj T) string
+
+	// Replacement gives the key of the object that replaces a deleted one with a resource of its own, or "". Such an
+	// object takes over the duty to delete the old resource. One that wants the very same resource is found by its claim.
+	Replacement(obj refs.Object) string
+	// Inherit copies what a successor needs of its predecessor's status. Orphaned says that the predecessor had no right
+	// to delete, so the successor must not get one from it.
+	Inherit(to, from T, orphaned bool)
+	// GracePeriod is the least time for which a resource must stay once its replacement is in place.
+	GracePeriod() time.Duration
+
+	// HasChildren says whether the object may have generated other objects in Kubernetes.
+	HasChildren(obj T) bool
+	// OrphanChildren lets the generated objects outlive the object.
+	OrphanChildren(ctx context.Context, obj T) error
+	// DeleteChildren deletes them, after the object's resource. ResourceDeleted is false if there was no resource to
+	// delete, or if a replacement has taken it over.
+	DeleteChildren(ctx context.Context, scope converge.Scope, obj T, resourceDeleted bool) error
+}
+
+// kindDefaults is a kind that has no children, and whose status holds nothing but its record.
+type kindDefaults[T any] struct{}
+
+func (kindDefaults[T]) Migrate(T)                               {}
+func (kindDefaults[T]) ExtendRecord(T, *v1alpha1.Record)        {}
+func (kindDefaults[T]) ForgetTeam(T)                            {}
+func (kindDefaults[T]) OrphanWarning(T) string                  { return "" }
+func (kindDefaults[T]) Replacement(refs.Object) string          { return "" }
+func (kindDefaults[T]) Inherit(_, _ T, _ bool)                  {}
+func (kindDefaults[T]) GracePeriod() time.Duration              { return 0 }
+func (kindDefaults[T]) HasChildren(T) bool                      { return false }
+func (kindDefaults[T]) OrphanChildren(context.Context, T) error { return nil }
+
+func (kindDefaults[T]) DeleteChildren(context.Context, converge.Scope, T, bool) error { return nil }
