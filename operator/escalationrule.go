@@ -9,12 +9,13 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/escalation"
+	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
 func (d *dependencies) addEscalationRules() error {
 	type T = *v1alpha1.TerdutEscalationRule
-	kind := ruleKind{Service: escalation.Service{Doubts: d.doubts}}
+	kind := ruleKind{Service: escalation.Service{Availability: d.availability}}
 	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutEscalationRules().TypedInformer(), Client: namespaced[T](d.api.TerdutEscalationRules),
 		Describe: describeEscalationRule, OnChange: d.onEscalationRuleChange,
@@ -40,22 +41,16 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 		Team: &obj.Spec.TeamRef, Claim: refs.OnePerTeam, HasActive: true,
 		IndexKeys: []refs.IndexKey{refs.ByOnCall(refs.TeamKey(obj, obj.Spec.TeamRef)), byServerWideOnCall},
 	}
-	for _, level := range obj.Spec.Levels {
-		for _, target := range level.Targets {
-			if target.Type == v1alpha1.TargetUser {
-				o.Users = append(o.Users, target.Username.String())
-			}
-		}
-	}
+	o.Users = people.Usernames(escalation.Mentions(obj.Spec))
 	if applied := obj.Status.LastApplied; applied != nil {
 		o.Users = append(o.Users, applied.Usernames...)
 	}
 	return o
 }
 
-// doubts asks the team's TerdutSchedule who may not answer today.
-func (d *dependencies) doubts(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string {
-	return schedule.Doubts(cmp.Or(d.scheduleOf(scope.Target), &v1alpha1.TerdutSchedule{}).Spec, scope.Now, spell)
+// availability asks the team's TerdutSchedule who is away or has left.
+func (d *dependencies) availability(scope converge.Scope, spell people.Spelling) people.Availability {
+	return schedule.Availability(cmp.Or(d.scheduleOf(scope.Target), &v1alpha1.TerdutSchedule{}).Spec, scope.Now, spell)
 }
 
 // onEscalationRuleChange enqueues the team, whose Active condition depends on its ladder.

@@ -17,8 +17,7 @@ import (
 // A team's status also sums up its other objects. That is taken from the caches, and costs no request.
 
 const (
-	kindSwitch   = "TerdutDeadmanSwitch"
-	kindSchedule = "TerdutSchedule"
+	kindSwitch = "TerdutDeadmanSwitch"
 
 	// recountDelay lets one count, and one write of the team's status, cover all the switches that change meanwhile.
 	recountDelay = 500 * time.Millisecond
@@ -37,7 +36,7 @@ func (l teamLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1al
 // scheduleOf gives the TerdutSchedule that is applied to a team in Terdut, or nil.
 func (d *dependencies) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
 	for _, team := range d.teamsWithID(target.Server, target.Team.ID) {
-		for _, schedule := range d.graph.ByIndex(kindSchedule, refs.ByTeam(team.Key())) {
+		for _, schedule := range d.graph.ByIndex(refs.KindSchedule, refs.ByTeam(team.Key())) {
 			if remote := schedule.Remote(); remote != nil && remote.Team.ID == target.Team.ID && d.graph.SameServer(remote.Server, target.Server) {
 				return schedule.Object.(*v1alpha1.TerdutSchedule)
 			}

@@ -5,13 +5,12 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
-
-	"github.com/terdut-operator/terdut-operator/service/converge"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
@@ -70,42 +69,15 @@ func (scheduleKind) Inherit(to, from *v1alpha1.TerdutSchedule, orphaned bool) {
 func describeSchedule(obj *v1alpha1.TerdutSchedule) refs.Object {
 	o := refs.Object{
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
-		Team: obj.Spec.TeamRef, Claim: refs.OnePerTeam, Mentions: []string{obj.Status.OnCall}, HasActive: true,
+		Team: obj.Spec.TeamRef, Claim: refs.OnePerTeam, HasActive: true,
 	}
 	if o.Team == nil && obj.Spec.ServerRef != nil {
 		o.Server, o.Grant = cmp.Or(obj.Spec.ServerRef.Name, "default"), &refs.Grant{}
 	}
-	// Layers, absences and overrides may be over, and must then hold up no user's deletion. So they
-	// count as a use only through lastApplied, which has what is still to come.
-	for _, username := range obj.Spec.Users {
-		o.Mentions = append(o.Mentions, username.String())
-		if len(obj.Spec.Layers) == 0 {
-			o.Users = append(o.Users, username.String())
-		}
-	}
-	for _, layer := range obj.Spec.Layers {
-		for _, username := range layer.Users {
-			o.Mentions = append(o.Mentions, username.String())
-		}
-	}
-	for _, absence := range obj.Spec.Away {
-		o.Mentions = append(o.Mentions, absence.Username.String())
-	}
-	for _, override := range obj.Spec.Overrides {
-		o.Mentions = append(o.Mentions, override.Username.String())
-	}
+	o.Users = schedule.UsersInUse(obj)
+	o.Mentions = append(people.Usernames(schedule.Mentions(obj.Spec)), obj.Status.OnCall)
 	for _, kept := range obj.Status.KeptDays {
 		o.Mentions = append(o.Mentions, kept.Username)
-	}
-	if applied := obj.Status.LastApplied; applied != nil {
-		o.Users = append(o.Users, applied.Users...)
-		for i, shift := range applied.Shifts {
-			// Someone who has left the rotation can be deleted unless an override, or a rotation with no layers, gives them more than today.
-			overridden := slices.ContainsFunc(obj.Spec.Overrides, func(o v1alpha1.Override) bool { return strings.EqualFold(o.Username.String(), shift.Username) })
-			if (i > 0 || shift.From != shift.To) && (overridden || len(obj.Spec.Layers) == 0) {
-				o.Users = append(o.Users, shift.Username)
-			}
-		}
 	}
 	return o
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
+	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/team"
 )
 
 func (d *dependencies) addTeams() error {
 	type T = *v1alpha1.TerdutTeam
-	kind := teamKind{Service: team.Service{Doubts: d.doubts}}
+	kind := teamKind{Service: team.Service{Availability: d.availability}}
 	return register(d, teamLifecycle{managed[T]{d, kind}}, controller.Kind[T]{
 		Informer: d.informers.TerdutTeams().TypedInformer(), Client: namespaced[T](d.api.TerdutTeams),
 		Describe: describeTeam, OnChange: d.onTeamChange,
@@ -47,9 +48,7 @@ func describeTeam(obj *v1alpha1.TerdutTeam) refs.Object {
 	if remote := obj.Status.Remote; remote != nil {
 		o.Grant.TeamNames = append(o.Grant.TeamNames, remote.Name) // For a rename, a binding must allow the old name too.
 	}
-	for _, member := range obj.Spec.Members {
-		o.Users = append(o.Users, member.Username.String())
-	}
+	o.Users = people.Usernames(team.Mentions(obj.Spec))
 	if applied := obj.Status.LastApplied; applied != nil {
 		for _, member := range applied.Members {
 			o.Users = append(o.Users, member.Username)

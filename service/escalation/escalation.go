@@ -19,9 +19,9 @@ var errNotApplied = converge.Errorf(v1alpha1.ReasonServerMismatch, "Terdut does 
 
 // Service is the service of TerdutEscalationRule.
 type Service struct {
-	// Doubts gives a function that says why someone may not answer today, or gives "". Only the team's
+	// Availability gives a function that says why someone may not answer today, or gives "". Only the team's
 	// TerdutSchedule knows who is away or has left. Spell gives a name of its spec as Terdut has it. The field is optional.
-	Doubts func(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string
+	Availability func(converge.Scope, people.Spelling) people.Availability
 }
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
@@ -134,11 +134,15 @@ func activity(ctx context.Context, scope converge.Scope, today roster, desired d
 				gaps = append(gaps, "Whoever is on call today is no longer a user")
 			}
 			if doubt := today.doubt(user.Username); doubt != "" {
-				gaps = append(gaps, people.OnCallBut(user.Username, doubt))
+				gaps = append(gaps, fmt.Sprintf("%s is on call but %s", user.Username, doubt))
 			}
 		default:
-			unknown = people.ServerWideDoubt(ctx, scope)
-			if unknown == nil {
+			switch serverWide, err := people.ServerWideOnCall(ctx, scope); {
+			case err != nil:
+				unknown = converge.CannotTell("who is on call", err)
+			case terdut.IsTopic(serverWide.NtfyTopic):
+				unknown = people.OnlyServerWide(serverWide.Username)
+			default:
 				gaps = append(gaps, people.NobodyToday)
 			}
 		}

@@ -16,6 +16,19 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
+// Mentions gives every username in a spec.
+func Mentions(spec v1alpha1.TerdutEscalationRuleSpec) (mentions []people.Mention) {
+	for i, level := range spec.Levels {
+		for j, target := range level.Targets {
+			if target.Type == v1alpha1.TargetUser {
+				field := fmt.Sprintf("spec.levels[%d].targets[%d].username", i, j)
+				mentions = append(mentions, people.Mention{Field: field, Username: target.Username})
+			}
+		}
+	}
+	return mentions
+}
+
 // desiredLadder is the ladder that a spec asks for, without any missing users.
 type desiredLadder struct {
 	terdut.Escalation

@@ -17,7 +17,7 @@ import (
 type roster struct {
 	users *inventory.Index[terdut.User]
 	// doubt says why someone may not answer today, or gives "".
-	doubt func(username string) string
+	doubt func(username string) people.Unavailability
 	// next is the next other person to hold a day in Terdut who can answer today, or else whoever is on call. It is zero
 	// for a rule that has no NextOnCall target.
 	next terdut.Target
@@ -47,14 +47,15 @@ func (s Service) readRoster(ctx context.Context, scope converge.Scope, reader *c
 	return r, nil
 }
 
-func (s Service) doubts(scope converge.Scope, resolver *people.Resolver) func(username string) string {
-	if s.Doubts == nil {
-		return func(string) string { return "" }
+func (s Service) doubts(scope converge.Scope, resolver *people.Resolver) func(username string) people.Unavailability {
+	availability := people.Everyone
+	if s.Availability != nil {
+		availability = s.Availability(scope, func(username v1alpha1.Name) string {
+			user, _ := resolver.Find(username)
+			return user.Username
+		})
 	}
-	return s.Doubts(scope, func(username v1alpha1.Name) string {
-		user, _ := resolver.Find(username)
-		return user.Username
-	})
+	return func(username string) people.Unavailability { return availability(username, scope.Now) }
 }
 
 func hasNextOnCall(obj *v1alpha1.TerdutEscalationRule) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // scheduled is a rule whose team gives one day each to ada, grace and linus, from today.
@@ -33,12 +34,12 @@ func level(targets ...v1alpha1.Target) v1alpha1.Level {
 func newScheduled(t *testing.T, levels ...v1alpha1.Level) scheduled {
 	f := scheduled{newFixture(t), map[v1alpha1.Name]bool{}}
 	f.Object.Spec.Levels = levels
-	f.Service = Service{Doubts: func(_ converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
-		doubts := map[string]string{}
+	f.Service = Service{Availability: func(_ converge.Scope, spell people.Spelling) people.Availability {
+		away := map[string]people.Unavailability{}
 		for username := range f.away {
-			doubts[spell(username)] = "is away"
+			away[spell(username)] = people.Away
 		}
-		return func(username string) string { return doubts[username] }
+		return func(username string, _ time.Time) people.Unavailability { return away[username] }
 	}}
 	f.Terdut.Edit(func(s *faketerdut.State) {
 		s.Users = append(s.Users, faketerdut.User{Username: "bo", NtfyTopic: "bo-pages"})

@@ -2,12 +2,9 @@
 package people
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -92,17 +89,6 @@ func (r *Resolver) ActiveCondition(gaps ...string) *converge.ActiveCondition {
 	return converge.Active("Everyone here can be paged")
 }
 
-// OnCall gives the id of the user who holds the present day, or 0.
-func OnCall(days []terdut.ScheduleEntry, now time.Time) int64 {
-	today := now.UTC().Format(time.DateOnly)
-	for _, day := range days {
-		if day.Date == today {
-			return day.UserID
-		}
-	}
-	return 0
-}
-
 // TopicFault says why a user cannot be paged, as in "ada has ...", or is "". It never shows the topic.
 func TopicFault(user terdut.User) string {
 	switch {
@@ -114,33 +100,6 @@ func TopicFault(user terdut.User) string {
 		return "a topic that ntfy refuses"
 	}
 }
-
-// ServerWideDoubt is for a team whose own schedule has nobody today. It is nil unless the server-wide schedule may
-// page someone instead: whether a server that has both falls back on it is not known.
-func ServerWideDoubt(ctx context.Context, scope converge.Scope) *converge.ActiveCondition {
-	const question = "who is on call"
-	days, err := converge.CachedList(ctx, scope, scope.Inventory.Team(terdut.ServerWide).Schedule(scope.Now), scope.ServerDriftCheck)
-	holder := OnCall(days, scope.Now)
-	if converge.Unlistable(err) || converge.NotThere(err) || err == nil && holder == 0 {
-		return nil
-	}
-	users, usersErr := converge.CachedList(ctx, scope, &scope.Inventory.Users.Shared, scope.ServerDriftCheck)
-	if err := cmp.Or(err, usersErr); err != nil {
-		return converge.CannotTell(question, err)
-	}
-	user, _ := users.ByID(holder)
-	if !terdut.IsTopic(user.NtfyTopic) {
-		return nil
-	}
-	return converge.CannotTell(question, converge.Errorf(v1alpha1.ReasonUnsupported,
-		"only the server-wide schedule has someone today, %s, and Terdut is not known to use it for a team; try `terdut-operator test-page`", user.Username))
-}
-
-// OnCallBut is reported by a team or a ladder whose schedule has a doubt about today's holder, such as "is away".
-func OnCallBut(username, doubt string) string { return username + " is on call but " + doubt }
-
-// NobodyToday is reported by a schedule, or a ladder that pages whoever is on call, when today has nobody.
-const NobodyToday = "Nobody is on call today"
 
 func bracketed(names sets.Set[string]) string {
 	return fmt.Sprintf("[%s]", converge.Enumerate(sets.List(names)))

@@ -70,18 +70,27 @@ func setUntil(layers []layer) {
 	}
 }
 
-// missedTurns has a sentence for each layer with days to come in which someone never gets a turn.
-func (r rotation) missedTurns(today day) (notes []string) {
+// MissedTurn is a layer in which someone never gets a turn.
+type MissedTurn struct {
+	// Field is where the layer stands, such as spec.layers[0].
+	Field   string
+	Message string
+}
+
+// missedTurns looks at the layers that have days to come.
+func (r rotation) missedTurns(today day) (missed []MissedTurn) {
 	for i, l := range r.layers {
 		if l.until < today {
 			continue
 		}
 		if users := l.withoutTurn(r.layers[:i]); len(users) > 0 {
-			notes = append(notes, fmt.Sprintf("spec.%s never gives a turn to %s: theirs always fall on days of the week that it does not decide. "+
-				"Use a layer with days and countOwnDays", l.field, converge.Enumerate(users)))
+			field := "spec." + l.field
+			missed = append(missed, MissedTurn{field, fmt.Sprintf(
+				"%s never gives a turn to %s: theirs always fall on days of the week that it does not decide. "+
+					"Use a layer with days and countOwnDays", field, converge.Enumerate(users))})
 		}
 	}
-	return notes
+	return missed
 }
 
 // withoutTurn gives the users whose turns all fall on days of the week that the layer lacks, or has lost to a higher one.

@@ -170,7 +170,10 @@ func TestWhoNeverGetsATurn(t *testing.T) {
 		"under one weekend":         {"abcdefg", layers{oneWeekend}, ""},
 	} {
 		spec := v1alpha1.TerdutScheduleSpec{Users: names(c.users), StartDate: "2027-02-01", ShiftDays: 1, Layers: c.layers}
-		got, _, _ := strings.Cut(strings.Join(MissedTurns(spec, time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)), ""), ":")
+		got := ""
+		if missed := MissedTurns(spec, time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)); len(missed) > 0 {
+			got, _, _ = strings.Cut(missed[0].Message, ":")
+		}
 		servicetest.Equal(t, name, got, c.want)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // swap gives a day to someone by hand.
@@ -112,15 +113,18 @@ func TestAnOverrideForSomeoneWhoIsAwayOrHasLeftIsNamed(t *testing.T) {
 	}
 }
 
-func TestDoubtsAreOfToday(t *testing.T) {
+func TestAvailability(t *testing.T) {
 	spec := v1alpha1.TerdutScheduleSpec{
 		Users: names("abc"), StartDate: "2027-01-04", Layers: []v1alpha1.Layer{{From: "2027-02-01", Users: names("ab")}},
 		Away: []v1alpha1.Absence{{Username: "a", From: "2027-02-02", To: "2027-02-02"}, {Username: "b", From: "2027-02-03", To: "2027-02-03"}},
 	}
 	now := time.Date(2027, 2, 2, 12, 0, 0, 0, time.UTC)
-	doubt := Doubts(spec, now, v1alpha1.Name.String)
-	servicetest.Equal(t, "the doubts", []string{doubt("a"), doubt("b"), doubt("c"), doubt("z")}, []string{"is away", "", "has left", ""})
-	servicetest.Equal(t, "with no schedule", Doubts(v1alpha1.TerdutScheduleSpec{}, now, v1alpha1.Name.String)("a"), "")
+	today := Availability(spec, now, v1alpha1.Name.String)
+	for username, want := range map[string]people.Unavailability{"a": people.Away, "b": "", "c": people.Left, "z": ""} {
+		servicetest.Equal(t, username, today(username, now), want)
+	}
+	none := Availability(v1alpha1.TerdutScheduleSpec{}, now, v1alpha1.Name.String)
+	servicetest.Equal(t, "with no schedule", none("a", now), people.Available)
 }
 
 func TestSomeoneWhoOnlyHelpedOutForAWhileHasNotLeft(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // Duty is who is on call on one day, and why.
@@ -13,8 +14,10 @@ type Duty struct {
 	Username string
 	// DecidedBy is the part of the spec that names the person, such as layers[0], and any absence behind that.
 	DecidedBy string
-	// Doubt says why the person may not answer, if there is a reason.
-	Doubt string
+	// Unavailability says why the person may not answer, as in "is away, as everyone is". It is "" if they should.
+	Unavailability string
+	// ShiftDays is the length of a shift in the layer that decides the day, and Turns the number of its users.
+	ShiftDays, Turns int
 }
 
 // Preview says who would be on call, going by the spec alone: every user exists, and nobody has
@@ -44,32 +47,34 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 		} else if chosen.absent != "" {
 			duty.DecidedBy += ", as " + chosen.absent + " is away"
 		}
+		l := r.layerOf(chosen)
+		duty.ShiftDays, duty.Turns = int(l.shiftDays), len(l.users)
 		switch {
 		case d < today:
 		case r.hasLeft(duty.Username, d):
-			duty.Doubt = "is only in a layer that has been replaced"
+			duty.Unavailability = "is only in a layer that has been replaced"
 		case r.isAway(duty.Username, d) && chosen.overridden:
-			duty.Doubt = doubtAway
+			duty.Unavailability = string(people.Away)
 		case r.isAway(duty.Username, d):
-			duty.Doubt = "is away, as everyone is"
+			duty.Unavailability = "is away, as everyone is"
 		}
 		return duty
 	}, nil
 }
 
-// Doubts gives a function that says why someone may not answer today: "is away", "has left", or "" for no reason. Spell
-// gives a name of the spec as Terdut has it. A spec that is empty or invalid gives no reasons.
-func Doubts(spec v1alpha1.TerdutScheduleSpec, now time.Time, spell func(v1alpha1.Name) string) func(username string) string {
-	r, err := newRotation(spec, dayOf(now), func(username v1alpha1.Name, _ bool) string { return spell(username) })
+// Availability says who is away or has left, according to a spec. In an empty or invalid spec, nobody is.
+func Availability(spec v1alpha1.TerdutScheduleSpec, now time.Time, spell people.Spelling) people.Availability {
+	r, err := newRotation(spec, dayOf(now), spell)
 	if err != nil {
-		r = rotation{}
+		return people.Everyone
 	}
-	return func(username string) string { return r.doubt(username, dayOf(now)) }
+	return func(username string, date time.Time) people.Unavailability {
+		return r.unavailability(username, dayOf(date))
+	}
 }
 
-// MissedTurns has a sentence for each layer with days to come that names whoever never gets a turn in it. It has none for
-// a spec that is invalid, which Preview reports.
-func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []string {
+// MissedTurns finds the layers with days to come in which someone never gets a turn. An invalid spec has none.
+func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []MissedTurn {
 	r, err := offlineRotation(spec, dayOf(now))
 	if err != nil {
 		return nil
@@ -81,7 +86,7 @@ func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []string {
 // unless Terdut has both.
 func offlineRotation(spec v1alpha1.TerdutScheduleSpec, today day) (rotation, error) {
 	var known []string
-	return newRotation(spec, today, func(username v1alpha1.Name, _ bool) string {
+	return newRotation(spec, today, func(username v1alpha1.Name) string {
 		if match := inventory.MatchUsername(username.String(), known); match != "" {
 			return match
 		}

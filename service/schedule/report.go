@@ -12,7 +12,7 @@ import (
 // report fills the status with who is on call in Terdut, which swaps can make differ from the spec.
 func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided decision) converge.Result {
 	status.OnCall, status.Next, status.NextFrom = v.observed[v.today], "", ""
-	status.OnCallDoubt = r.doubt(status.OnCall, v.today)
+	status.OnCallDoubt = string(r.unavailability(status.OnCall, v.today))
 	for _, d := range v.observed.days() {
 		if status.Next == "" && v.observed[d] != status.OnCall {
 			status.Next, status.NextFrom = v.observed[d], d.String()
@@ -37,12 +37,12 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 
 	var empty []day
 	var doubts []string
-	named := map[string]bool{"": true} // Only the first day is named for each kind of doubt.
+	named := map[people.Unavailability]bool{people.Available: true} // Only the first day is named for each kind of doubt.
 	for d := v.today; d < v.today+r.horizonDays; d++ {
 		holder := v.observed[d]
 		if holder == "" {
 			empty = append(empty, d)
-		} else if doubt := r.doubt(holder, d); !named[doubt] {
+		} else if doubt := r.unavailability(holder, d); !named[doubt] {
 			named[doubt], doubts = true, append(doubts, r.explain(holder, d))
 		}
 	}
@@ -56,9 +56,9 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 	}
 	result.Active = v.resolver.ActiveCondition(append(gaps, doubts...)...)
 	for _, note := range r.missedTurns(v.today) {
-		result.Active.Message += ". " + note
+		result.Active.Message += ". " + note.Message
 		if v.scope.Edited() {
-			v.scope.Events.Warning(eventMissedTurns, note)
+			v.scope.Events.Warning(eventMissedTurns, note.Message)
 		}
 	}
 	return result
@@ -66,10 +66,10 @@ func (v *view) report(status *v1alpha1.TerdutScheduleStatus, r rotation, decided
 
 // explain says why someone holds a day on which they may not answer.
 func (r rotation) explain(holder string, d day) string {
-	switch chosen, doubt := r.choose(d), r.doubt(holder, d); {
+	switch chosen, doubt := r.choose(d), r.unavailability(holder, d); {
 	case chosen.overridden && chosen.user == holder:
 		return fmt.Sprintf("%s %s, but %s gives them %s", holder, doubt, chosen.field, d)
-	case doubt == doubtAway:
+	case doubt == people.Away:
 		return fmt.Sprintf("%s is away on %s and keeps the day, since nobody else has taken it", holder, d)
 	default:
 		return fmt.Sprintf("%s has left, but still holds %s", holder, d)

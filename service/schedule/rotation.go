@@ -1,8 +1,9 @@
 package schedule
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // rotation is a spec whose dates are parsed and whose users are looked up.
@@ -28,6 +29,14 @@ func (s span) contains(d day) bool { return s.from <= d && d <= s.to }
 
 func (r rotation) base() layer { return r.layers[len(r.layers)-1] }
 
+// layerOf gives the layer that a choice comes from. For an override, or for nobody, that is the base.
+func (r rotation) layerOf(chosen choice) layer {
+	if i := slices.IndexFunc(r.layers, func(l layer) bool { return l.field == chosen.field }); i >= 0 {
+		return r.layers[i]
+	}
+	return r.base()
+}
+
 // choice is whom the spec puts on a day, and why.
 type choice struct {
 	user string // "" for nobody
@@ -45,7 +54,7 @@ type choice struct {
 func (r rotation) choose(d day) choice {
 	for i, override := range slices.Backward(r.overrides) {
 		if override.contains(d) && override.user != "" {
-			return choice{user: override.user, field: fmt.Sprintf("overrides[%d]", i), overridden: true}
+			return choice{user: override.user, field: indexed("overrides", i), overridden: true}
 		}
 	}
 	var firstAway choice
@@ -74,7 +83,7 @@ func (r rotation) choose(d day) choice {
 // substitute is for a day that no layer covers, and whose holder has left or is away.
 func (r rotation) substitute(d day) string {
 	users := r.base().users
-	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && r.doubt(user, d) == "" }); i >= 0 {
+	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && r.unavailability(user, d) == people.Available }); i >= 0 {
 		return users[i]
 	}
 	return ""
@@ -95,19 +104,13 @@ func (r rotation) hasLeft(user string, d day) bool {
 	return known && d > last
 }
 
-// Why someone may not answer, in the words of status.onCallDoubt.
-const (
-	doubtAway = "is away"
-	doubtLeft = "has left"
-)
-
-// doubt says why someone may not answer on a day, or is "".
-func (r rotation) doubt(user string, d day) string {
+// unavailability says whether someone is away or has left on a day.
+func (r rotation) unavailability(user string, d day) people.Unavailability {
 	switch {
 	case r.hasLeft(user, d):
-		return doubtLeft
+		return people.Left
 	case r.isAway(user, d):
-		return doubtAway
+		return people.Away
 	}
-	return ""
+	return people.Available
 }

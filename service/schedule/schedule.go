@@ -154,16 +154,16 @@ func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, la
 }
 
 func (v *view) rotation(spec v1alpha1.TerdutScheduleSpec) (rotation, error) {
-	r, err := newRotation(spec, v.today, func(username v1alpha1.Name, needed bool) string {
+	r, err := newRotation(spec, v.today, func(username v1alpha1.Name) string {
 		user, _ := v.resolver.Find(username)
-		if needed {
-			v.resolver.Lookup(username)
-		}
 		v.userIDs[user.Username] = user.ID
 		return user.Username
 	})
 	if err != nil {
 		return r, err
+	}
+	for _, mention := range mentionsOutside(spec, r.partsOver(v.today)) {
+		v.resolver.Lookup(mention.Username)
 	}
 	for _, holder := range v.deleted {
 		r.lastDays[holder] = -never

@@ -14,6 +14,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // The schema's defaults.
@@ -24,11 +25,8 @@ const (
 
 const never = day(math.MaxInt32)
 
-// lookUp gives a username as Terdut spells it, or "" for a missing user. A user who is only in a
-// part of the spec that is over is not needed, and may have left.
-type lookUp func(username v1alpha1.Name, needed bool) string
-
-func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rotation, error) {
+// newRotation parses a spec. A user whom Terdut lacks becomes "".
+func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, spell people.Spelling) (rotation, error) {
 	r := rotation{horizonDays: day(cmp.Or(spec.HorizonDays, DefaultHorizonDays)), revertSwaps: spec.SwapPolicy == v1alpha1.SwapRevert}
 	if err := checkDays("spec.horizonDays", r.horizonDays); err != nil {
 		return r, err
@@ -42,7 +40,7 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 	replaced := map[string]bool{}
 	for _, l := range r.layers {
 		for i, username := range l.users {
-			user := find(v1alpha1.Name(username), l.until >= today)
+			user := spell(v1alpha1.Name(username))
 			l.users[i] = user
 			replaced[user] = replaced[user] || l.until < l.to
 			if last, known := r.lastDays[user]; user != "" && (!known || last < l.until) {
@@ -55,7 +53,7 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, find lookUp) (rota
 
 	parse := func(list *[]span, field string, given v1alpha1.Override) {
 		s, invalid := parseSpan(fmt.Sprintf("spec.%s[%d]", field, len(*list)), given.From, given.To)
-		s.user = find(given.Username, s.to >= today)
+		s.user = spell(given.Username)
 		*list, err = append(*list, s), cmp.Or(err, invalid)
 	}
 	for _, absence := range spec.Away {
@@ -77,7 +75,7 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 		return nil, err
 	}
 	for i, given := range slices.Backward(spec.Layers) {
-		l := layer{field: fmt.Sprintf("layers[%d]", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays))), countOwnDays: given.CountOwnDays}
+		l := layer{field: indexed("layers", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays))), countOwnDays: given.CountOwnDays}
 		path := "spec." + l.field
 		if l.span, err = parseSpan(path, given.From, cmp.Or(given.To, given.From)); err != nil {
 			return nil, err

@@ -3,11 +3,11 @@ package team
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
@@ -30,80 +30,69 @@ func noWayIn(ctx context.Context, scope converge.Scope, team int64) *converge.Ac
 
 // whomItPages says whether an incident that opened now would reach someone, and sets status.onCall. It goes by the
 // schedule and the ladder that Terdut holds, whoever made them.
-func (s Service) whomItPages(ctx context.Context, scope converge.Scope, status *v1alpha1.TerdutTeamStatus) *converge.ActiveCondition {
+func (s Service) whomItPages(
+	ctx context.Context, scope converge.Scope, status *v1alpha1.TerdutTeamStatus,
+) *converge.ActiveCondition {
 	scope.Team.ID = status.TeamID
-	lists := scope.Lists()
 	users, usersErr := converge.CachedList(ctx, scope, &scope.Inventory.Users.Shared, scope.ServerDriftCheck)
-	userOf := func(id int64) (user terdut.User) {
-		if usersErr == nil {
-			user, _ = users.ByID(id)
-		}
-		return user
+	days, scheduleErr := converge.CachedList(ctx, scope, scope.Lists().Schedule(scope.Now), scope.DriftCheck)
+	ladder, ladderErr := converge.CachedList(ctx, scope, scope.Lists().Escalation, scope.DriftCheck)
+	incident := Incident{
+		Opened: scope.Now, OnCall: people.OnCall(days, scope.Now), Ladder: ladder, Availability: people.Everyone,
+		User: func(id int64) (user terdut.User) {
+			if usersErr == nil {
+				user, _ = users.ByID(id)
+			}
+			return user
+		},
 	}
-	days, scheduleErr := converge.CachedList(ctx, scope, lists.Schedule(scope.Now), scope.DriftCheck)
-	holder := userOf(people.OnCall(days, scope.Now))
-	status.OnCall = holder.Username
-	doubts := func(string) string { return "" }
-	if s.Doubts != nil {
-		doubts = s.Doubts(scope, func(username v1alpha1.Name) string { return spelling(users, username) })
+	if s.Availability != nil && usersErr == nil {
+		incident.Availability = s.Availability(scope, people.SpellingIn(users))
 	}
-	if doubt := doubts(holder.Username); doubt != "" {
-		return converge.Inactive("%s", people.OnCallBut(holder.Username, doubt))
-	}
-	if terdut.IsTopic(holder.NtfyTopic) {
-		return converge.Active("An incident would page %s, who is on call", holder.Username)
-	}
+	status.OnCall = incident.User(incident.OnCall).Username
 
-	ladder, ladderErr := converge.CachedList(ctx, scope, lists.Escalation, scope.DriftCheck)
-	// fault says what is wrong with the first person who would have been paged.
-	var fault string
-	if holder.ID != 0 {
-		fault = holder.Username + " has " + people.TopicFault(holder)
-	}
-	for _, level := range ladder.Levels {
-		for _, target := range level.Targets {
-			user := userOf(target.UserID)
-			if user.ID == 0 {
-				continue
-			}
-			switch doubt := doubts(user.Username); {
-			case doubt != "":
-				fault = cmp.Or(fault, user.Username+" "+doubt)
-			case terdut.IsTopic(user.NtfyTopic):
-				return converge.Active("An incident would reach %s, through the escalation ladder", user.Username)
-			default:
-				fault = cmp.Or(fault, user.Username+" has "+people.TopicFault(user))
-			}
-		}
-	}
-	if terdut.IsTopic(ladder.FallbackTopic) {
-		return converge.Active("An incident would reach the ladder's fallback topic, where nobody can acknowledge it")
+	if reach := incident.Reach(); reach.Someone() {
+		return reaches(reach, status.OnCall)
 	}
 	if err := cmp.Or(usersErr, scheduleErr, ladderErr); err != nil {
 		return converge.CannotTell("whom an incident would page", err)
 	}
-	if holder.ID == 0 {
-		if doubt := people.ServerWideDoubt(ctx, scope); doubt != nil {
-			return doubt
+	if incident.OnCall == 0 {
+		serverWide, err := people.ServerWideOnCall(ctx, scope)
+		if err != nil {
+			return converge.CannotTell("who is on call", err)
 		}
+		incident.ServerWideOnCall = serverWide.ID
 	}
+	return reachesNobody(incident.Reach(), ladder)
+}
+
+// reaches words the condition of a team whose incidents reach someone.
+func reaches(reach Reach, onCall string) *converge.ActiveCondition {
 	switch {
-	case fault != "":
-		return converge.Inactive("An incident would page nobody: %s", fault)
-	case ladder.FallbackTopic != "":
-		return converge.Inactive("%s, and ntfy refuses the ladder's fallback topic, so an incident would page nobody", people.NobodyToday)
+	case slices.Contains(reach.Available, onCall):
+		return converge.Active("An incident would page %s, who is on call", onCall)
+	case len(reach.Available) > 0:
+		return converge.Active("An incident would reach %s, through the escalation ladder", reach.Available[0])
 	default:
-		return converge.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today", people.NobodyToday)
+		return converge.Active("An incident would reach the ladder's fallback topic, where nobody can acknowledge it")
 	}
 }
 
-// spelling gives a username as Terdut has it, or "". Users is nil if they could not be read.
-func spelling(users *inventory.Index[terdut.User], username v1alpha1.Name) string {
-	if users == nil {
-		return ""
+// reachesNobody words the condition of a team whose incidents are not known to reach anyone.
+func reachesNobody(reach Reach, ladder terdut.Escalation) *converge.ActiveCondition {
+	switch obstacles := converge.Enumerate(reach.Obstacles); {
+	case reach.ServerWide != "":
+		return people.OnlyServerWide(reach.ServerWide)
+	case len(reach.Unavailable) > 0:
+		return converge.Inactive("An incident would page nobody who can answer: %s", obstacles)
+	case len(reach.Obstacles) > 0:
+		return converge.Inactive("An incident would page nobody: %s", obstacles)
+	case ladder.FallbackTopic != "":
+		return converge.Inactive("%s, and ntfy refuses the ladder's fallback topic, so an incident would page nobody",
+			people.NobodyToday)
+	default:
+		return converge.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today",
+			people.NobodyToday)
 	}
-	if named := users.Resolve(username.String()); len(named) > 0 {
-		return named[0].Username
-	}
-	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
@@ -129,7 +130,7 @@ func TestOneFailedReadChangesNothing(t *testing.T) {
 	}
 }
 
-func TestSomeoneWhoIsAwayOrHasLeftMakesNoTeamActive(t *testing.T) {
+func TestSomeoneWhoHasLeftDoesNotCountAsReached(t *testing.T) {
 	gone := &v1alpha1.TerdutSchedule{
 		Spec: v1alpha1.TerdutScheduleSpec{
 			Users: []v1alpha1.Name{"ada"}, StartDate: "2020-01-06", ShiftDays: 7,
@@ -137,15 +138,15 @@ func TestSomeoneWhoIsAwayOrHasLeftMakesNoTeamActive(t *testing.T) {
 		},
 	}
 	for phrase, c := range map[string]setting{
-		"ada is on call but has left": {holder: adaID, ladder: pages(2)},
-		"page nobody: ada has left":   {ladder: pages(adaID)},
-		"page grace":                  {holder: 2},
+		"reach grace, through the escalation ladder": {holder: adaID, ladder: pages(2)},
+		"page nobody who can answer: ada has left":   {ladder: pages(adaID)},
+		"page grace": {holder: 2},
 	} {
 		t.Run(phrase, func(t *testing.T) {
 			f := c.fixture(t)
-			f.Service = Service{Doubts: func(scope converge.Scope, spell func(v1alpha1.Name) string) func(string) string {
+			f.Service = Service{Availability: func(scope converge.Scope, spell people.Spelling) people.Availability {
 				servicetest.Equal(t, "the team", scope.Team.ID, 1)
-				return schedule.Doubts(gone.Spec, scope.Now, spell)
+				return schedule.Availability(gone.Spec, scope.Now, spell)
 			}}
 			f.Ensure(applied)
 			servicetest.Says(t, f.Result.Active.Message, phrase)

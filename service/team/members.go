@@ -16,6 +16,15 @@ import (
 
 var remoteRoles = map[v1alpha1.Role]terdut.Role{v1alpha1.RoleOwner: terdut.RoleOwner, v1alpha1.RoleMember: terdut.RoleMember}
 
+// Mentions gives every username in a spec.
+func Mentions(spec v1alpha1.TerdutTeamSpec) (mentions []people.Mention) {
+	for i, member := range spec.Members {
+		field := fmt.Sprintf("spec.members[%d].username", i)
+		mentions = append(mentions, people.Mention{Field: field, Username: member.Username})
+	}
+	return mentions
+}
+
 // roles gives the role of each member, by username as Terdut spells it.
 type roles map[string]v1alpha1.Role
 

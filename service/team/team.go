@@ -10,12 +10,13 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
 // Service is the service of TerdutTeam.
 type Service struct {
-	// Doubts, if set, gives the reason that the team's TerdutSchedule has why someone may not answer today.
-	Doubts func(scope converge.Scope, spell func(v1alpha1.Name) string) func(username string) string
+	// Availability, if set, gives the reason that the team's TerdutSchedule has why someone may not answer today.
+	Availability func(converge.Scope, people.Spelling) people.Availability
 }
 
 // Name gives the team's name in Terdut. It means nothing for a team that has a teamID.

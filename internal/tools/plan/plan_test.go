@@ -81,8 +81,11 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			  ~   on call from 2027-03-09, beyond the horizon: noa -> linus
 			0 to add, 1 to change, 0 to delete. 1 team unchanged.`},
 		{name: "everyone is away", new: allAway, want: `
+			team search
+			  !   pages nobody who can answer from 2027-02-09
+			warning: line 25: team search could be paged, and pages nobody who can answer from 2027-02-09: noa is away
 			warning: line 41: noa is on call from 2027-02-09, but is away, as everyone is
-			No changes; 1 warning. 2 teams unchanged.`},
+			0 to add, 0 to change, 0 to delete; 2 warnings. 1 team unchanged.`},
 		{name: "everyone was away before", old: allAway, new: allAway.edited(t, "horizonDays: 21", "horizonDays: 21\n  swapPolicy: Revert"), want: `No changes. 2 teams unchanged.`},
 		{name: "a typo in the year of startDate", new: base.edited(t, "2027-02-01", "2028-01-31"), destroys: true, want: `
 			team search

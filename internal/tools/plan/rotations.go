@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
@@ -41,12 +38,13 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 	if _, err := schedule.Preview(spec, nil, p.Now); err != nil {
 		return // The operator reports that, and leaves the days alone.
 	}
-	earlier := slices.Concat(schedule.MissedTurns(old, p.Now), p.doubleShifts(old, old))
-	for _, finding := range schedule.MissedTurns(spec, p.Now) {
-		if field, _, _ := strings.Cut(finding, " "); !slices.Contains(earlier, finding) {
-			p.warn(key, field, "%s", finding)
+	missedBefore := schedule.MissedTurns(old, p.Now)
+	for _, missed := range schedule.MissedTurns(spec, p.Now) {
+		if !slices.Contains(missedBefore, missed) {
+			p.warn(key, missed.Field, "%s", missed.Message)
 		}
 	}
+	earlier := p.doubleShifts(old, old)
 	if doubles := slices.DeleteFunc(p.doubleShifts(old, spec), func(finding string) bool { return slices.Contains(earlier, finding) }); len(doubles) > 0 {
 		p.warn(key, "spec", "%s", doubles[0])
 	}
@@ -63,8 +61,8 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 func (p *planner) warnOfAbsence(key manifest.Key, old, spec v1alpha1.TerdutScheduleSpec) {
 	was, is := p.preview(old), p.preview(spec)
 	for day := range p.days(inventory.ScheduleDays) {
-		if duty := is(day); duty.Doubt != "" && was(day).Doubt == "" {
-			p.warn(key, "spec.away", "%s is on call from %s, but %s", duty.Username, date(day), duty.Doubt)
+		if duty := is(day); duty.Unavailability != "" && was(day).Unavailability == "" {
+			p.warn(key, "spec.away", "%s is on call from %s, but %s", duty.Username, date(day), duty.Unavailability)
 			return
 		}
 	}
@@ -135,12 +133,7 @@ func (p *planner) doubleShifts(old, spec v1alpha1.TerdutScheduleSpec) (findings 
 		if now.Username != holder {
 			holder, began = now.Username, day
 		}
-		users, shiftDays := spec.Users, spec.ShiftDays
-		var i int
-		if _, err := fmt.Sscanf(now.DecidedBy, "layers[%d]", &i); err == nil {
-			users, shiftDays = spec.Layers[i].Users, ptr.Deref(spec.Layers[i].ShiftDays, shiftDays)
-		}
-		if holder != "" && len(users) > 1 && day.Equal(began.AddDate(0, 0, 2*int(shiftDays)-1)) {
+		if holder != "" && now.Turns > 1 && day.Equal(began.AddDate(0, 0, 2*now.ShiftDays-1)) {
 			findings = append(findings, fmt.Sprintf("%s is on call for two or more shifts in a row, from %s", holder, date(began)))
 		}
 	}

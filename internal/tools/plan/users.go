@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
+	"github.com/terdut-operator/terdut-operator/service/escalation"
+	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
+	"github.com/terdut-operator/terdut-operator/service/team"
 	"github.com/terdut-operator/terdut-operator/service/user"
 )
 
@@ -35,62 +36,29 @@ type mention struct {
 	field, username string
 }
 
-// strangers gives the mentions of users who are not among the known. What is over does not count, since it may name
-// someone who has left.
+// strangers gives the mentions of users who are not among the known.
 func (p *planner) strangers(v version, known usernames) (found []mention) {
 	for key, obj := range each[manifest.Typed](v) {
-		note := func(username v1alpha1.Name, field string, indexes ...any) {
-			if name := username.String(); name != "" && !known.has(name) {
-				found = append(found, mention{key, fmt.Sprintf(field, indexes...), name})
+		for _, m := range p.mentions(obj) {
+			if name := m.Username.String(); name != "" && !known.has(name) {
+				found = append(found, mention{key, m.Field, name})
 			}
-		}
-		switch obj := obj.(type) {
-		case *v1alpha1.TerdutTeam:
-			for i, member := range obj.Spec.Members {
-				note(member.Username, "spec.members[%d].username", i)
-			}
-		case *v1alpha1.TerdutEscalationRule:
-			for i, level := range obj.Spec.Levels {
-				for j, target := range level.Targets {
-					note(target.Username, "spec.levels[%d].targets[%d].username", i, j)
-				}
-			}
-		case *v1alpha1.TerdutSchedule:
-			p.mentionsToCome(obj.Spec, note)
 		}
 	}
 	return found
 }
 
-func (p *planner) mentionsToCome(spec v1alpha1.TerdutScheduleSpec, note func(v1alpha1.Name, string, ...any)) {
-	onDuty := usernames{}
-	if duty, err := schedule.Preview(spec, nil, p.Now); err == nil && len(spec.Layers) > 0 {
-		for day := range p.days(inventory.ScheduleDays) {
-			onDuty.add(duty(day).Username)
-		}
+// mentions gives the usernames in an object that Terdut must have.
+func (p *planner) mentions(obj manifest.Typed) []people.Mention {
+	switch obj := obj.(type) {
+	case *v1alpha1.TerdutTeam:
+		return team.Mentions(obj.Spec)
+	case *v1alpha1.TerdutEscalationRule:
+		return escalation.Mentions(obj.Spec)
+	case *v1alpha1.TerdutSchedule:
+		return schedule.MentionsToCome(obj.Spec, p.Now)
 	}
-	for i, username := range spec.Users {
-		if len(spec.Layers) == 0 || onDuty.has(username.String()) {
-			note(username, "spec.users[%d]", i)
-		}
-	}
-	for i, layer := range spec.Layers {
-		for j, username := range layer.Users {
-			if onDuty.has(username.String()) {
-				note(username, "spec.layers[%d].users[%d]", i, j)
-			}
-		}
-	}
-	for i, absence := range spec.Away {
-		if string(absence.To) >= p.Now.Format(time.DateOnly) {
-			note(absence.Username, "spec.away[%d].username", i)
-		}
-	}
-	for i, override := range spec.Overrides {
-		if string(override.To) >= p.Now.Format(time.DateOnly) {
-			note(override.Username, "spec.overrides[%d].username", i)
-		}
-	}
+	return nil
 }
 
 // assumeUsers gives the users who are taken to exist where Terdut cannot be asked: those whom a TerdutUser only adopts,

@@ -105,8 +105,8 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 		if before := was(day).Username; before != duty.Username && (wanted(before) || wanted(duty.Username)) {
 			s.Changes = append(s.Changes, Change{Date: date(day), Was: before, Now: duty.Username})
 		}
-		if duty.Doubt != "" && (i == 0 || began.Equal(day)) {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable(duty.Username), date(day), duty.Doubt))
+		if duty.Unavailability != "" && (i == 0 || began.Equal(day)) {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable(duty.Username), date(day), duty.Unavailability))
 		}
 		if duty.Username == "" {
 			s.Uncovered = append(s.Uncovered, date(day))

@@ -46,7 +46,7 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 		s.owner = ownerOf(all[name].spec)
 		s.Notes = append(s.Notes, notesOn(manifests[name].spec)...)
 		for _, note := range schedule.MissedTurns(manifests[name].spec, options.Now) {
-			s.Notes = append(s.Notes, printable(note))
+			s.Notes = append(s.Notes, printable(note.Message))
 		}
 		report.Schedules = append(report.Schedules, s)
 	}
