@@ -39,6 +39,18 @@ linters:
     depguard:
       # Imports run one way: cmd, operator, its packages, service, then client and apis.
       rules:
+        operator-without-tools:
+          files:
+            - ${base-path}/apis/**
+            - ${base-path}/client/**
+            - ${base-path}/operator/**
+            - ${base-path}/service/**
+            - "!$test"
+          deny:
+            - pkg: github.com/terdut-operator/terdut-operator/internal
+              desc: the operator knows nothing of its tools, simulators and fakes
+            - pkg: github.com/terdut-operator/terdut-operator/cmd
+              desc: the operator knows nothing of its commands
         below-operator:
           files:
             - ${base-path}/service/**
@@ -54,7 +66,7 @@ linters:
               desc: kooper stays in operator/controller
         controller:
           list-mode: lax
-          files: ["${base-path}/operator/controller/**"]
+          files: ["${base-path}/operator/controller/**", "!$test"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/refs
             - github.com/terdut-operator/terdut-operator/operator/controller
@@ -63,7 +75,7 @@ linters:
           deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "controller may import refs, service/converge and apis"}]
         refs:
           list-mode: lax
-          files: ["${base-path}/operator/refs/**"]
+          files: ["${base-path}/operator/refs/**", "!$test"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/refs
             - github.com/terdut-operator/terdut-operator/service/converge
@@ -72,7 +84,7 @@ linters:
           deny: [{pkg: github.com/terdut-operator/terdut-operator/, desc: "refs may import service/converge, client/terdut and apis"}]
         connection:
           list-mode: lax
-          files: ["${base-path}/operator/connection/**"]
+          files: ["${base-path}/operator/connection/**", "!$test"]
           allow:
             - github.com/terdut-operator/terdut-operator/operator/connection
             - github.com/terdut-operator/terdut-operator/service/converge
@@ -102,11 +114,10 @@ linters:
           deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "the engine knows no kind"}]
         shared-by-kinds:
           list-mode: lax
-          files: ["${base-path}/service/people/**", "${base-path}/service/child/**"]
+          files: ["${base-path}/service/people/**", "${base-path}/service/child/**", "!$test"]
           allow:
             - github.com/terdut-operator/terdut-operator/service/converge
             - github.com/terdut-operator/terdut-operator/service/inventory
-            - github.com/terdut-operator/terdut-operator/service/internal
           deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "people and child know no kind"}]
         kinds:
           list-mode: lax
@@ -116,7 +127,6 @@ linters:
             - github.com/terdut-operator/terdut-operator/service/inventory
             - github.com/terdut-operator/terdut-operator/service/people
             - github.com/terdut-operator/terdut-operator/service/child
-            - github.com/terdut-operator/terdut-operator/service/internal
           deny: [{pkg: github.com/terdut-operator/terdut-operator/service, desc: "only alertsource builds on another kind"}]
         below-service:
           files: ["${base-path}/client/**", "${base-path}/apis/**"]

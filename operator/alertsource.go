@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
+
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,11 +26,12 @@ const kindAlertSource = "TerdutAlertSource"
 
 func (d *dependencies) addAlertSources() error {
 	type T = *v1alpha1.TerdutAlertSource
-	sources, err := alertsource.New(d.children)
+	stores, err := childstore.New(d.children)
 	if err != nil {
 		return err
 	}
-	return register(d, managed[T]{d, sourceKind{Service: sources, graph: d.graph, api: d.api.RESTClient()}}, controller.Kind[T]{
+	kind := sourceKind{Service: alertsource.New(stores), graph: d.graph, api: d.api.RESTClient()}
+	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](d.api.TerdutAlertSources),
 		Describe: describeAlertSource, OnChange: d.onAlertSourceChange,
 	})

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
+
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -29,7 +31,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
@@ -42,7 +43,7 @@ type dependencies struct {
 	pool      *connection.Pool
 	secrets   secretCache
 	requests  requestMetrics
-	children  child.Cluster
+	children  childstore.Cluster
 	// informer gives the informer to use, for the one that would watch the example's kind.
 	informer ReplaceInformer
 
@@ -140,8 +141,8 @@ func build(processCtx context.Context, config Config, clients clients, registry 
 				TeamChanged: func(id int64) { graph.EnqueueKind(refs.KindTeam, refs.ByID(id)) },
 			},
 		}),
-		children: child.Cluster{
-			Config: clients.config, HTTP: clients.http, Role: config.AlertSourcesRole, Wrap: informer,
+		children: childstore.Cluster{
+			Config: clients.config, HTTP: clients.http, Role: config.AlertSourcesRole, ReplaceInformer: informer,
 			NewWatchContext: func() (context.Context, context.CancelFunc) { return context.WithCancel(processCtx) },
 			Changed:         func(key string) { graph.Enqueue(refs.ByChild(key)) },
 		},

@@ -21,10 +21,10 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/controllertest"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
-	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
+	"github.com/terdut-operator/terdut-operator/internal/controllertest"
 )
 
 func TestTheHandlerGoesByDeletionAndFinalizerAndKeepsOtherFinalizers(t *testing.T) {

@@ -4,11 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/tools/cache"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/operator/controller/controllertest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
@@ -26,12 +27,14 @@ func TestASecretsValueIsItsTextHoweverItWasSaved(t *testing.T) {
 		"in another namespace":  {"other", "api-key", "k3y", "does not exist"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			api := controllertest.NewAPI[*corev1.Secret]()
-			api.Put(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: "terdut"}, Data: map[string][]byte{c.key: []byte(c.data)}})
-			value, version, err := secretCache{namespace: "own", informer: api.Informer}.value(v1alpha1.SecretKeyReference{Name: "terdut", Key: "api-key"})
+			informer := cache.NewSharedIndexInformer(&cache.ListWatch{}, &corev1.Secret{}, 0, cache.Indexers{})
+			meta := metav1.ObjectMeta{Namespace: c.namespace, Name: "terdut", ResourceVersion: "7"}
+			_ = informer.GetStore().Add(&corev1.Secret{ObjectMeta: meta, Data: map[string][]byte{c.key: []byte(c.data)}})
+			secrets := secretCache{namespace: "own", informer: cache.NewTypedSharedIndexInformer[*corev1.Secret](informer)}
+			value, version, err := secrets.value(v1alpha1.SecretKeyReference{Name: "terdut", Key: "api-key"})
 			switch {
 			case c.problem == "":
-				if err != nil || value != "k3y" || version != api.Stored("terdut").ResourceVersion {
+				if err != nil || value != "k3y" || version != "7" {
 					t.Errorf("got %q at version %q, and %v; want k3y at the Secret's version", value, version, err)
 				}
 			case err == nil || converge.Classify(err).Reason != v1alpha1.ReasonSecretNotFound || !strings.Contains(err.Error(), c.problem):

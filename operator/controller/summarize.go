@@ -63,7 +63,7 @@ func (r *Request[T]) report(ctx context.Context, result converge.Result, err err
 	}
 	err = r.SaveStatus(ctx)
 	if refusal, refused := errors.AsType[*converge.Error](err); refused {
-		// Store what Kubernetes will take: the old status, with the new status.remote and the refusal.
+		// Kubernetes has refused the status. Store the old one instead, with the new record and a condition that says so.
 		problem, retry = refusal, nil
 		remote := r.Refs().Remote()
 		r.Object = r.stored.DeepCopy()

@@ -25,9 +25,9 @@ const FieldManager = "terdut-operator"
 // ErrFinalized ends the reconcile of an object that is gone, or no longer has our finalizer.
 var ErrFinalized = errors.New("finalized")
 
-// flushStatus makes sure that a reconcile starts from all that earlier ones learned, such as the id
-// of a resource that was created just before a status write failed. It stores that status on top of
-// the newest version of the object, which is safe because only we write the status.
+// flushStatus stores a status that an earlier reconcile failed to store. That status may hold the only record of a
+// resource that was just created. It is written over the newest version of the object, which is safe because only the
+// operator writes the status.
 func (r *Request[T]) flushStatus(ctx context.Context) error {
 	var none T
 	unsaved := r.state.unsaved

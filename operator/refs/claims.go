@@ -36,8 +36,8 @@ type claimant struct {
 	created                   time.Time
 }
 
-// owner prefers the claimant that holds the resource. If two do, the one that is being deleted has
-// handed over to the other. Next comes the one that acquired the claim, and then the oldest.
+// owner chooses among the claimants. In this order, it prefers one that holds the resource, one that is not being
+// deleted, one that has acquired the claim, and the oldest.
 func owner(claimants []claimant) claimant {
 	rank := map[bool]int{true: 0, false: 1}
 	return slices.MinFunc(claimants, func(a, b claimant) int {
@@ -81,8 +81,8 @@ func (g *Graph) SameServer(a, b string) bool {
 	return a == b || endpoint(a) != "" && endpoint(a) == endpoint(b)
 }
 
-// rivals gives the other objects that want a claim. One that is being deleted wants what it still holds, wherever its
-// references lead by now, so that it can hand that over.
+// rivals gives the other objects that want a claim. An object that is being deleted counts for as long as it holds the
+// resource, whatever its spec says, so that it can transfer its record.
 func (g *Graph) rivals(obj Object, wanted claim) []Object {
 	return slices.DeleteFunc(g.mayWant(obj.Kind, wanted), func(other Object) bool {
 		switch {
@@ -97,7 +97,7 @@ func (g *Graph) rivals(obj Object, wanted claim) []Object {
 	})
 }
 
-// mayWant searches for a claim's name, in every TerdutTeam that leads to its team.
+// mayWant gives the candidates for a claim, from the index. Several TerdutTeams may lead to the claim's team.
 func (g *Graph) mayWant(kind string, c claim) []Object {
 	objects := g.ByIndex(kind, byReleased(c))
 	if c.team == 0 {

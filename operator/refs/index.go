@@ -43,9 +43,9 @@ func ByRemoteTeam(id int64) IndexKey { return IndexKey("remote-team/" + strconv.
 func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
 
-// byClaim finds a name among the objects of one TerdutTeam or, with no teamKey, among those that refer to a server. It
-// uses only the last two segments of the name. A default name starts with the server's clusterName, which an index
-// function cannot look up.
+// byClaim finds the objects of one TerdutTeam that want a name. With no teamKey it finds those that refer to a server.
+// A default name is clusterName/namespace/name, and an index function cannot look up the clusterName. So the key has
+// only the last two segments of the name.
 func byClaim(teamKey, name string) IndexKey {
 	if last := strings.LastIndexByte(name, '/'); last >= 0 {
 		name = name[strings.LastIndexByte(name[:last], '/')+1:]

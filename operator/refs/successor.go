@@ -15,7 +15,7 @@ func (g *Graph) Successor(obj Object, record v1alpha1.Remote) string {
 	var claimants []claimant
 	for _, rival := range slices.Concat(g.rivals(obj, released), g.awaitingTeam(obj.Kind, released, record.Team)) {
 		own, holds := rival.Remote(), g.sameClaim(heldClaim(rival), released)
-		// A rival with a resource of its own in this team will rename that one, and would leave ours behind.
+		// A rival that has another resource in this team will rename that resource, and has no use for this one.
 		renaming := own != nil && own.Name != "" && own.Team.ID == record.Team.ID && (!holds || own.ID != record.ID)
 		if !rival.Deleting() && !renaming && rival.GetUID() != obj.GetUID() {
 			claimants = append(claimants, claimant{key: rival.Key(), holds: holds, created: rival.GetCreationTimestamp().Time})
@@ -27,7 +27,8 @@ func (g *Graph) Successor(obj Object, record v1alpha1.Remote) string {
 	return owner(claimants).key
 }
 
-// awaitingTeam gives the authorised objects that will want a claim once their TerdutTeam has taken the team over.
+// awaitingTeam gives the objects that will want a claim, but whose TerdutTeam is new and has no id yet. That is the case
+// when a team and its objects are renamed together.
 func (g *Graph) awaitingTeam(kind string, c claim, team v1alpha1.Identity) (objects []Object) {
 	if team.ID == 0 {
 		return nil

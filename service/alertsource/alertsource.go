@@ -31,7 +31,7 @@ type Service struct {
 	routes   *child.Kind[*monitoringv1alpha1.AlertmanagerConfig]
 	rules    *child.Kind[*monitoringv1.PrometheusRule]
 	// sources is only read from.
-	sources *child.Kind[*v1alpha1.TerdutAlertSource]
+	sources child.Store[*v1alpha1.TerdutAlertSource]
 }
 
 // Ensure creates the integration and its Secret first, and then the routes and the heartbeat that send to it.

@@ -8,10 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 const (
@@ -35,11 +34,9 @@ func newSource() source {
 
 // The fixture never sets observedGeneration, so no plan uses the cache, which a servicetest.Cluster does not keep up to date.
 func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
-	cluster := servicetest.NewCluster(t, "Secret", "TerdutDeadmanSwitch", "AlertmanagerConfig", "PrometheusRule", "TerdutAlertSource")
-	s, err := New(child.Cluster{Config: cluster.Config, HTTP: cluster.HTTP, NewWatchContext: cluster.NewWatchContext, Changed: func(string) {}})
-	servicetest.Equal(t, "New", err, nil)
 	obj := newSource()
-	f := servicetest.New(t, s, obj, &obj.Status.ManagedStatus)
+	cluster := servicetest.NewCluster(t, Parent(obj))
+	f := servicetest.New(t, New(cluster.Stores()), obj, &obj.Status.ManagedStatus)
 	f.ExtendRecord = ExtendRecord
 	return f, cluster
 }
@@ -52,7 +49,7 @@ func newWiredFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.C
 	cluster.Wrote("POST "+theSecret, "POST "+theSwitch, "POST "+theHeartbeatRoute, "POST "+theRoute)
 
 	servicetest.Edit(cluster, theSwitch, func(s *v1alpha1.TerdutDeadmanSwitch) {
-		s.Finalizers, s.Status.SwitchID = []string{"test"}, 1
+		s.Finalizers, s.Status.SwitchID, s.Status.ObservedGeneration = []string{"test"}, 1, s.Generation
 		s.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
 	})
 	f.Ensure(applied)
@@ -120,18 +117,22 @@ func TestAKeyIsRevokedByItsRecordAfterACrashAndWithoutItsSecret(t *testing.T) {
 
 func TestASwitchThatIsTakenOverExpectsBothHeartbeatsUntilTheReload(t *testing.T) {
 	f, cluster := newWiredFixture(t)
-	expectMatcher := func(want string) {
+	expectMatcher := func(reason, want string) {
 		t.Helper()
-		f.Ensure(applied)
-		servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) { servicetest.Equal(t, "the matcher", sw.Spec.Matcher, want) })
+		f.Ensure(reason)
+		servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) {
+			servicetest.Equal(t, "the matcher", sw.Spec.Matcher, want)
+			sw.Status.ObservedGeneration = sw.Generation
+		})
 	}
 	const either = "alertname=TerdutHeartbeat,namespace=pay,terdut_source=prometheus"
 	f.Object.UID, f.Object.CreationTimestamp.Time, f.Object.Status = "33333333-4444", f.Now, v1alpha1.TerdutAlertSourceStatus{}
-	expectMatcher(either)
+	servicetest.Edit(cluster, "TerdutAlertSource/prometheus", func(stored source) { stored.UID = f.Object.UID })
+	expectMatcher(waiting, either)
 	servicetest.Equal(t, "the next reconcile", f.Result.RequeueAt, f.Now.Add(deadman.ReloadTime))
 	f.Wait(deadman.ReloadTime - time.Second)
-	expectMatcher(either)
+	expectMatcher(applied, either)
 	f.Wait(time.Second)
-	expectMatcher(either + ",terdut_source_uid=33333333-4444")
+	expectMatcher(waiting, either+",terdut_source_uid=33333333-4444")
 	servicetest.Equal(t, "the events", f.Events, []string{`Updated: Updated TerdutDeadmanSwitch "prometheus-heartbeat"`})
 }

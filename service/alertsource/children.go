@@ -3,7 +3,6 @@ package alertsource
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -17,41 +16,20 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-const installMonitoring = "install prometheus-operator or its CRDs, or remove spec.route and spec.heartbeat"
-
-// New makes the service. It sends nothing until there is an alert source.
-func New(cluster child.Cluster) (*Service, error) {
-	var s Service
-	var errs [5]error
-	s.secrets, errs[0] = child.NewKind(cluster, child.Type[*corev1.Secret]{
-		Kind: "Secret", Resource: corev1.SchemeGroupVersion.WithResource("secrets"),
-		Empty: &corev1.Secret{}, EmptyList: &corev1.SecretList{},
-		SetContent: func(to, from *corev1.Secret) { to.Data = from.Data },
-	})
-	s.switches, errs[1] = child.NewKind(cluster, child.Type[*v1alpha1.TerdutDeadmanSwitch]{
-		Kind: "TerdutDeadmanSwitch", Resource: v1alpha1.SchemeGroupVersion.WithResource("terdutdeadmanswitches"),
-		Empty: &v1alpha1.TerdutDeadmanSwitch{}, EmptyList: &v1alpha1.TerdutDeadmanSwitchList{},
-		SetContent: func(to, from *v1alpha1.TerdutDeadmanSwitch) { to.Spec = from.Spec },
-		Install:    "install the operator's CRDs",
-	})
-	s.routes, errs[2] = child.NewKind(cluster, child.Type[*monitoringv1alpha1.AlertmanagerConfig]{
-		Kind: "AlertmanagerConfig", Resource: monitoringv1alpha1.SchemeGroupVersion.WithResource("alertmanagerconfigs"),
-		Empty: &monitoringv1alpha1.AlertmanagerConfig{}, EmptyList: &monitoringv1alpha1.AlertmanagerConfigList{},
-		SetContent: func(to, from *monitoringv1alpha1.AlertmanagerConfig) { to.Spec = from.Spec },
-		Install:    installMonitoring,
-	})
-	s.rules, errs[3] = child.NewKind(cluster, child.Type[*monitoringv1.PrometheusRule]{
-		Kind: "PrometheusRule", Resource: monitoringv1.SchemeGroupVersion.WithResource("prometheusrules"),
-		Empty: &monitoringv1.PrometheusRule{}, EmptyList: &monitoringv1.PrometheusRuleList{},
-		SetContent: func(to, from *monitoringv1.PrometheusRule) { to.Spec = from.Spec },
-		Install:    installMonitoring,
-	})
-	s.sources, errs[4] = child.NewKind(cluster, child.Type[*v1alpha1.TerdutAlertSource]{
-		Kind: "TerdutAlertSource", Resource: v1alpha1.SchemeGroupVersion.WithResource("terdutalertsources"),
-		Empty: &v1alpha1.TerdutAlertSource{}, EmptyList: &v1alpha1.TerdutAlertSourceList{},
-		Install: "install the operator's CRDs",
-	})
-	return &s, errors.Join(errs[:]...)
+// New makes the service.
+func New(stores child.Stores) *Service {
+	type (
+		deadmanSwitch = v1alpha1.TerdutDeadmanSwitch
+		route         = monitoringv1alpha1.AlertmanagerConfig
+		rule          = monitoringv1.PrometheusRule
+	)
+	return &Service{
+		secrets:  child.NewKind(stores.Secrets, &corev1.Secret{}, func(to, from *corev1.Secret) { to.Data = from.Data }),
+		switches: child.NewKind(stores.Switches, &deadmanSwitch{}, func(to, from *deadmanSwitch) { to.Spec = from.Spec }),
+		routes:   child.NewKind(stores.Routes, &route{}, func(to, from *route) { to.Spec = from.Spec }),
+		rules:    child.NewKind(stores.Rules, &rule{}, func(to, from *rule) { to.Spec = from.Spec }),
+		sources:  stores.Sources,
+	}
 }
 
 // Parent gives the source as the parent of its generated objects.
@@ -88,7 +66,7 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 // SecretName gives the name of the Secret that a source generates, or "".
 func SecretName(obj *v1alpha1.TerdutAlertSource) string { return namesOf(obj).secret }
 
-// ChildKeys gives the keys in child.Cluster.Changed that concern this source: its own parent key, and the namespace/name
+// ChildKeys gives the keys in childstore.Cluster.Changed that concern this source: its own parent key, and the namespace/name
 // of each child that it asks for, since another source's child may have that name for now.
 func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 	keys, n := []string{Parent(obj).Key()}, namesOf(obj)

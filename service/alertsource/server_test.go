@@ -11,8 +11,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/deadman"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // editServer gives the fixture the client that an edit of the TerdutServer would.

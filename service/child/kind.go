@@ -1,24 +1,19 @@
-// Package child keeps the Kubernetes objects that a parent generates. It finds them by their
-// labels, writes only on a difference, and never touches an object that is not the parent's. It does not use
-// server-side apply, which would merge into someone else's object of the same name, and leave fields that others added.
+// Package child decides about the Kubernetes objects that a parent generates. It finds them by their labels, writes
+// only on a difference, and never touches an object that is not the parent's. The requests are a Store's job.
 package child
 
 import (
-	"cmp"
 	"context"
-	"net/http"
-	"sync"
-	"sync/atomic"
+	"errors"
+	"reflect"
 
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/client-go/gentype"
-	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
-	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 // Object is a pointer to a Kubernetes type.
@@ -29,78 +24,44 @@ type Object[T any] interface {
 	DeepCopy() T
 }
 
-// Cluster is where children live.
-type Cluster struct {
-	Config *rest.Config
-	HTTP   *http.Client
-	// NewWatchContext gives a context for one watch, which ends with the operator at the latest.
-	NewWatchContext func() (context.Context, context.CancelFunc)
-	// Role is the ClusterRole to suggest for a namespace in which the operator has no rights.
-	Role string
-	// Changed is called with the Key of the parent whose child has changed. When a child is deleted, it is also called
-	// with the child's namespace/name, since another parent may be waiting for that name.
-	Changed func(key string)
-	// Wrap, if set, may replace an informer before it is started.
-	Wrap func(example runtime.Object, informer cache.SharedIndexInformer) cache.SharedIndexInformer
+// ErrNoRight is the cause when the operator has no right to a kind in the parent's namespace.
+var ErrNoRight = errors.New("no right")
+
+// Store reads and writes one kind of object in a parent's namespace. What it returns must not be changed.
+type Store[T any] interface {
+	// Candidates gives the objects that carry the parent's labels. With live, the answer reflects all of our own writes,
+	// and includes any object that has the wanted name.
+	Candidates(ctx context.Context, parent Parent, wanted string, live bool) ([]T, error)
+	// Get reads one object, child or not, from the API server. It gives nil if there is none.
+	Get(ctx context.Context, parent Parent, name string) (T, error)
+	// Save creates an object that has no resource version, and updates any other.
+	Save(ctx context.Context, parent Parent, obj T, dryRun []string) (T, error)
+	Delete(ctx context.Context, parent Parent, obj T, dryRun []string) error
 }
 
-// Type describes a kind of child.
-type Type[T Object[T]] struct {
-	Resource schema.GroupVersionResource
-	Kind     string
-	// Empty and EmptyList are a zero object and a zero list.
-	Empty     T
-	EmptyList runtime.Object
-	// SetContent copies all that the parent decides, other than metadata.
-	SetContent func(to, from T)
-	// Install says how to get a CRD that may be absent.
-	Install string
+// Stores has a Store for each kind of child, and one from which to read the parents.
+type Stores struct {
+	Secrets  Store[*corev1.Secret]
+	Switches Store[*v1alpha1.TerdutDeadmanSwitch]
+	Routes   Store[*monitoringv1alpha1.AlertmanagerConfig]
+	Rules    Store[*monitoringv1.PrometheusRule]
+	Sources  Store[*v1alpha1.TerdutAlertSource]
 }
 
-// Kind is a kind of child in a cluster.
+// Kind is a kind of child.
 type Kind[T Object[T]] struct {
-	Type[T]
-	cluster Cluster
-	rest    rest.Interface
-	params  runtime.ParameterCodec
-	whoAmI  authentication.SelfSubjectReviewsGetter
-	canI    authorization.SelfSubjectAccessReviewsGetter
-	// lacksCRD is what the last look for children found.
-	lacksCRD atomic.Bool
-
-	mu sync.Mutex
-	// informers has one for all namespaces, under "", or else one for each namespace that has a parent.
-	informers map[string]cache.TypedSharedIndexInformer[T]
-	// written has, for each parent key, the resource version of our last write to each child. That is "" if
-	// it is not known.
-	written map[string]map[string]string
+	Store[T]
+	empty T
+	// setContent copies all that the parent decides, other than metadata.
+	setContent func(to, from T)
 }
 
-// NewKind makes the client for a kind of child. It sends no request.
-func NewKind[T Object[T]](cluster Cluster, t Type[T]) (*Kind[T], error) {
-	version := t.Resource.GroupVersion()
-	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(version, t.Empty, t.EmptyList)
-	metav1.AddToGroupVersion(scheme, version)
-
-	config := rest.CopyConfig(cluster.Config)
-	config.GroupVersion, config.APIPath = &version, "/apis"
-	if version.Group == "" {
-		config.APIPath = "/api"
-	}
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	client, err := rest.RESTClientForConfigAndClient(config, cluster.HTTP)
-	whoAmI, whoErr := authentication.NewForConfigAndClient(cluster.Config, cluster.HTTP)
-	canI, canErr := authorization.NewForConfigAndClient(cluster.Config, cluster.HTTP)
-	return &Kind[T]{
-		Type: t, cluster: cluster, rest: client, params: runtime.NewParameterCodec(scheme), whoAmI: whoAmI, canI: canI,
-		informers: map[string]cache.TypedSharedIndexInformer[T]{}, written: map[string]map[string]string{},
-	}, cmp.Or(err, whoErr, canErr)
+// NewKind makes a kind from its store and an empty object.
+func NewKind[T Object[T]](store Store[T], empty T, setContent func(to, from T)) *Kind[T] {
+	return &Kind[T]{Store: store, empty: empty, setContent: setContent}
 }
 
-func (k *Kind[T]) client(parent Parent) *gentype.Client[T] {
-	return gentype.NewClient(k.Resource.Resource, k.rest, k.params, parent.GetNamespace(), k.Empty.DeepCopy)
-}
+func (*Kind[T]) name() string { return reflect.TypeFor[T]().Elem().Name() }
 
 func isNil[T comparable](obj T) bool {
 	var none T

@@ -33,7 +33,7 @@ type Owned[T Object[T]] struct {
 // live if the child may be written, so that a cache which lags behind our own writes cannot mislead us.
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
-	candidates, err := k.candidates(ctx, parent, name, live)
+	candidates, err := k.Candidates(ctx, parent, name, live)
 	switch {
 	case errors.Is(err, ErrNoRight) && parent.GetDeletionTimestamp() != nil:
 		return owned, nil // If there is a child, Kubernetes deletes it with its parent.
@@ -47,7 +47,7 @@ func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live boo
 		return owned, err
 	case owned.Exists(), !parent.made(candidates[i]):
 		return owned, converge.Errorf(v1alpha1.ReasonConflict,
-			"%s %q exists and was not made for this %s; delete it, or choose another name", k.Kind, name, parent.Kind)
+			"%s %q exists and was not made for this %s; delete it, or choose another name", k.name(), name, parent.Kind)
 	}
 	owned.Current = candidates[i]
 	return owned, nil
@@ -67,7 +67,7 @@ func (k *Kind[T]) only(found []T) (one T, err error) {
 	slices.Sort(names)
 	return one, converge.Errorf(v1alpha1.ReasonConflict,
 		"more than one %s carries this object's labels: %s; delete the copies, or take the terdut.ryuvia.com labels off them",
-		k.Kind, converge.Enumerate(names))
+		k.name(), converge.Enumerate(names))
 }
 
 // Exists says whether there is a child, even one that is being deleted.
@@ -76,7 +76,7 @@ func (o Owned[T]) Exists() bool { return !isNil(o.Current) }
 func (o Owned[T]) terminating() bool { return o.Exists() && o.Current.GetDeletionTimestamp() != nil }
 
 func (o Owned[T]) step(verb converge.Verb, name string, write func(context.Context) error) []converge.Step {
-	return []converge.Step{{Verb: verb, Key: o.kind.Kind + "/" + name, Subject: fmt.Sprintf("%s %q", o.kind.Kind, name), Write: write}}
+	return []converge.Step{{Verb: verb, Key: o.kind.name() + "/" + name, Subject: fmt.Sprintf("%s %q", o.kind.name(), name), Write: write}}
 }
 
 // Ensure gives the step, if one is needed, that gives the child the content and annotations of desired.
@@ -109,11 +109,11 @@ func (o Owned[T]) DryRun(ctx context.Context, desired T) error {
 func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 	var err error
 	stored := o
-	stored.Current, err = o.store(ctx, o.merged(desired), dryRun)
+	stored.Current, err = o.kind.Save(ctx, o.parent, o.merged(desired), dryRun)
 	switch {
 	case err == nil && !stored.holds(desired):
 		return converge.Errorf(v1alpha1.ReasonServerMismatch,
-			"Kubernetes stores %s %q otherwise than it is written; exempt it from the admission policy that changes it", o.kind.Kind, o.name)
+			"Kubernetes stores %s %q otherwise than it is written; exempt it from the admission policy that changes it", o.kind.name(), o.name)
 	case o.Exists() && o.Current.GetName() != o.name && (err == nil || apierrors.IsAlreadyExists(err)):
 		return o.delete(ctx, dryRun)
 	default:
@@ -121,31 +121,12 @@ func (o Owned[T]) write(ctx context.Context, desired T, dryRun []string) error {
 	}
 }
 
-// store creates an object that has no resource version, and updates any other.
-func (o Owned[T]) store(ctx context.Context, obj T, dryRun []string) (stored T, err error) {
-	client, verb := o.kind.client(o.parent), "create"
-	if obj.GetResourceVersion() == "" {
-		stored, err = client.Create(ctx, obj, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	} else {
-		verb = "update"
-		stored, err = client.Update(ctx, obj, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	}
-	// A failed create needs no note, since a wanted child that the cache lacks is read live in any case.
-	if dryRun == nil && (err == nil || verb == "update") {
-		o.kind.noteWrite(o.parent, obj.GetName(), stored.GetResourceVersion())
-	}
-	return stored, o.kind.failure(ctx, verb, o.parent.GetNamespace(), err)
-}
-
 func (o Owned[T]) delete(ctx context.Context, dryRun []string) error {
-	name := o.Current.GetName()
-	o.kind.noteWrite(o.parent, name, "")
-	options := metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(o.Current.GetUID()))}
-	return o.kind.failure(ctx, "delete", o.parent.GetNamespace(), o.kind.client(o.parent).Delete(ctx, name, options))
+	return o.kind.Delete(ctx, o.parent, o.Current, dryRun)
 }
 
 func (o Owned[T]) merged(desired T) T {
-	obj := o.kind.Empty.DeepCopy()
+	obj := o.kind.empty.DeepCopy()
 	switch {
 	case !o.Exists():
 	case o.Current.GetName() == o.name:
@@ -154,7 +135,7 @@ func (o Owned[T]) merged(desired T) T {
 		obj.SetAnnotations(map[string]string{annotationReplaces: o.Current.GetName()})
 	}
 	obj.SetName(o.name)
-	o.kind.SetContent(obj, desired)
+	o.kind.setContent(obj, desired)
 	o.parent.mark(obj, desired.GetAnnotations())
 	return obj
 }
@@ -173,8 +154,8 @@ func (o Owned[T]) Prune(edits ...func(T)) []converge.Step {
 	})
 }
 
-// EditIfReplaceable is EditIfTerminating for a child that is to be created again. The step is refused if that would be, as
-// in a namespace that is being deleted.
+// EditIfReplaceable is EditIfTerminating for a child that will be created again once it has gone. The edits are not
+// made if Kubernetes would refuse the new child, as it does in a namespace that is being deleted.
 func (o Owned[T]) EditIfReplaceable(desired T, edits ...func(T)) []converge.Step {
 	steps := o.EditIfTerminating(edits...)
 	for i := range steps {
@@ -211,7 +192,7 @@ func (o Owned[T]) edited(edits []func(T)) (unchanged T) {
 
 func (o Owned[T]) edit(ctx context.Context, edits []func(T)) (err error) {
 	if obj := o.edited(edits); !isNil(obj) {
-		_, err = o.store(ctx, obj, nil)
+		_, err = o.kind.Save(ctx, o.parent, obj, nil)
 	}
 	return err
 }
@@ -219,7 +200,7 @@ func (o Owned[T]) edit(ctx context.Context, edits []func(T)) (err error) {
 // Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
 // later parent of the same name takes them over.
 func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
-	found, err := k.candidates(ctx, parent, "", live)
+	found, err := k.Candidates(ctx, parent, "", live)
 	edits = append(edits, func(obj T) { parent.disown(obj) })
 	for _, obj := range found {
 		if parent.hasLabelled(obj) {

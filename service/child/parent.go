@@ -28,6 +28,9 @@ const (
 	annotationParentUID = "terdut.ryuvia.com/parent-uid"
 )
 
+// Selector selects the children of all parents.
+const Selector = labelManaged + "=true"
+
 // Parent is an object that has children, all in its own namespace.
 type Parent struct {
 	metav1.Object
@@ -47,10 +50,14 @@ func (p Parent) Role(role string) Parent {
 	return p
 }
 
-// Key is the argument of Cluster.Changed when one of this parent's children changes.
+// Selector selects the parent's children by their labels, whatever their role.
+func (p Parent) Selector() string { return p.Role("").labels().String() }
+
+// Key identifies the parent, in a form that can also be read from a child's labels.
 func (p Parent) Key() string { return parentKey(p.GetNamespace(), p.labels()) }
 
-func parentKeyOf(child metav1.Object) string {
+// ParentKeyOf gives the Key of a child's parent.
+func ParentKeyOf(child metav1.Object) string {
 	return parentKey(child.GetNamespace(), child.GetLabels())
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// cacheIntervals is for how many resync intervals Active goes by what was last read while Terdut does not answer. One
-// failed read says nothing about whether a page would arrive.
+// cacheIntervals is for how many resync intervals Active keeps its value while Terdut does not answer. One failed read
+// says nothing about whether a page would arrive.
 const cacheIntervals = 3
 
 // ActiveCondition is an object's Active condition: whether a page, or a heartbeat, would arrive.
@@ -52,8 +52,8 @@ func Worst(parts ...*ActiveCondition) (worst *ActiveCondition) {
 	return worst
 }
 
-// CachedList reads a list, at most once for the drift check, to judge Active by. A recent list stands in for a read that
-// fails, so no write may be decided on it.
+// CachedList reads a list for the Active condition, at most once for each drift check. If the read fails, it gives a
+// recent list instead, so never decide a write on the result.
 func CachedList[V any](ctx context.Context, scope Scope, list *inventory.Shared[V], check time.Time) (V, error) {
 	value, err := list.Get(ctx, check)
 	if err == nil {
@@ -65,15 +65,15 @@ func CachedList[V any](ctx context.Context, scope Scope, list *inventory.Shared[
 	return value, err
 }
 
-// LastActive is the last Active that was worked out for an object. It is to a whole reconcile what CachedList is to one list.
+// LastActive remembers an object's last Active condition, so that one failed read does not turn it Unknown.
 type LastActive struct {
 	activity   *ActiveCondition
 	generation int64
 	at         time.Time
 }
 
-// Update takes the outcome of a reconcile, and gives the Active to report. That is the earlier one if the spec is the
-// same, and a failed read ended the reconcile before it could tell.
+// Update takes the outcome of a reconcile, and gives the Active condition to report. If a failed read ended the
+// reconcile early and the spec has not changed, that is the remembered condition.
 func (v *LastActive) Update(activity *ActiveCondition, err error, generation int64, now time.Time, interval time.Duration) *ActiveCondition {
 	switch {
 	case activity != nil:

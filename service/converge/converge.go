@@ -30,7 +30,7 @@ const (
 func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 	plan, err := s.plan(ctx, planner, s.Edited())
 	if !s.Edited() && (err != nil || len(plan.Steps) > 0) {
-		// An older list is enough to show that nothing needs doing, but a write or an error needs a fresh one.
+		// The first plan used the lists of the drift check. Before a write or an error, look again at fresh ones.
 		plan, err = s.plan(ctx, planner, true)
 	}
 	if err != nil {
@@ -70,7 +70,7 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 
 // Remove carries out a plan of deletion, and returns nil only when a list shows that nothing is left.
 func (s Scope) Remove(ctx context.Context, planner Planner) error {
-	s.Status = &v1alpha1.ManagedStatus{} // A deletion confirms no record.
+	s.Status = &v1alpha1.ManagedStatus{} // A copy, since a successful write would otherwise confirm the record.
 	plan, err := s.plan(ctx, planner, true)
 	if err == nil {
 		plan, err = s.apply(ctx, planner, plan)
@@ -94,7 +94,7 @@ func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, err
 	if len(plan.Steps) == 0 && err == nil {
 		s.State.serverGeneration = s.ServerGeneration
 	}
-	// What follows from an edit of the TerdutServer, such as a new webhookEndpoint, is no drift.
+	// If the TerdutServer has been edited, as with a new webhookEndpoint, the steps apply that edit and repair no drift.
 	if last := s.State.serverGeneration; last != 0 && last != s.ServerGeneration {
 		for i := range plan.Steps {
 			plan.Steps[i].Repair = false
@@ -103,9 +103,9 @@ func (s Scope) plan(ctx context.Context, planner Planner, fresh bool) (Plan, err
 	return plan, err
 }
 
-// apply takes the steps and plans again until no step is left. The new plan is the read-back, and it also lets one step
-// lead to others, as creating a team leads to adding its members. If a step is refused, the other steps are still taken;
-// any other failure ends the reconcile.
+// apply executes the steps and plans again until no step is left. The new plan shows whether the writes held, and may
+// have further steps, as when a new team needs its members. If Terdut refuses a step, the others are still executed.
+// Any other failure ends the reconcile.
 func (s Scope) apply(ctx context.Context, planner Planner, plan Plan) (Plan, error) {
 	tried := map[string]attempts{}
 	for range maxRounds {

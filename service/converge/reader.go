@@ -42,7 +42,7 @@ func Read[V any](ctx context.Context, r *Reader, list *inventory.Shared[V]) (V, 
 	return value, r.ofTeam(err)
 }
 
-// ofTeam explains Terdut's 404 for one of a team's lists.
+// ofTeam turns Terdut's 404 for one of a team's lists into an error that says that the team was not found.
 func (r *Reader) ofTeam(err error) error {
 	if terdut.KindOf(err) != terdut.NotFound {
 		return err

@@ -8,9 +8,13 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
-// An object's record is its status.remote. It starts as an intent, and only one that is confirmed gives the object the
-// right to delete. A write that succeeds confirms it, and so does a plan that finds nothing to do. After a write of
-// unknown outcome, Confirm does so if Terdut shows what was sent.
+// An object's record is its status.remote, which says where its resource is in Terdut. The record is stored before the
+// first write, marked as unconfirmed; it is then called an intent. An object may delete a resource only once its record
+// is confirmed, which happens when:
+//
+//   - a write succeeds;
+//   - a plan finds nothing to do; or
+//   - the reply to a write was lost, and Terdut shows what was sent. Confirm checks that.
 
 // Same says whether the resource seen in Terdut is the recorded one. Ids are reused after a database reset, so the
 // creation time must match too or, if either has none, the name.
@@ -43,8 +47,8 @@ func (s Scope) Own(identity v1alpha1.Identity) {
 	markConfirmed(s.Status.Remote)
 }
 
-// IntendSingleton is Intend for what a team has one of, and that has neither an id nor a name. It keeps an earlier
-// record. If there is none and the resource exists, it raises an Adopted event.
+// IntendSingleton is Intend for a ladder or a schedule, which has no id or name because a team has only one. It does
+// nothing if the object has a record already. Otherwise it raises an Adopted event if the resource exists.
 func (s Scope) IntendSingleton(subject string, exists bool) {
 	if s.Status.Remote != nil {
 		return
@@ -55,8 +59,8 @@ func (s Scope) IntendSingleton(subject string, exists bool) {
 	}
 }
 
-// Confirm confirms a record if the Fingerprint of its pending write is among what Terdut shows. It says whether the record
-// is confirmed now.
+// Confirm confirms a record if one of the fingerprints that Terdut shows is that of the last write. It says whether the
+// record is confirmed now.
 func Confirm(record *v1alpha1.Remote, shown ...string) bool {
 	if record.Pending != "" && slices.ContainsFunc(shown, func(text string) bool { return Digest(text) == record.Pending }) {
 		markConfirmed(record)
@@ -70,7 +74,7 @@ func markConfirmed(record *v1alpha1.Remote) {
 	}
 }
 
-// RecordOf gives what a deletion needs of a status that has a remote. A kind may have more to add.
+// RecordOf gives what a deletion needs to know, from a status that has a remote. A kind may add to it.
 func RecordOf(status *v1alpha1.ManagedStatus) v1alpha1.Record {
 	return v1alpha1.Record{Remote: *status.Remote, Others: slices.Clone(status.Unlisted)}
 }

@@ -19,17 +19,18 @@ type Resource[T any] struct {
 	Noun string
 	// Name is the one that the spec wants or, in a deletion, the one in the record.
 	Name string
-	// Fingerprints words a resource as the Fingerprint of the steps that could have left it so.
+	// Fingerprints describes a resource in the format of Step.Fingerprint. If the reply to a write was lost, a match
+	// shows that the write was applied.
 	Fingerprints func(T) []string
-	// IsGone asks Terdut, without harm, whether a resource that the list leaves out has been deleted. It is nil where
-	// Terdut refuses a second resource of one name, since the create itself then asks.
+	// IsGone asks Terdut whether a resource that is missing from the list has really been deleted. It may be nil if
+	// Terdut refuses two resources of one name, since creating the resource again then does no harm.
 	IsGone func(context.Context, v1alpha1.Identity) bool
 }
 
 // Subject names the resource in messages.
 func (r Resource[T]) Subject() string { return fmt.Sprintf("%s %q", r.Noun, r.Name) }
 
-// Read gives the list, with all that has been written to this resource.
+// Read gives the list, read after our last write to this resource.
 func (r Resource[T]) Read(ctx context.Context, reader *Reader) (*inventory.Index[T], error) {
 	checked := r.Scope.DriftCheck
 	if r.Scope.Team.ID == 0 {
@@ -42,7 +43,7 @@ func (r Resource[T]) Read(ctx context.Context, reader *Reader) (*inventory.Index
 	return index, err
 }
 
-// Part is what a write to the item changes.
+// Part gives the part of the list that a write to the item changes.
 func (r Resource[T]) Part(item T) inventory.Part {
 	return r.List.Named(r.Name, r.List.Identity(item).Name)
 }
@@ -109,7 +110,7 @@ func (r Resource[T]) findRecorded(index *inventory.Index[T]) (none T, found bool
 	item, listed := index.ByID(record.ID)
 	recorded, seen := record.Identity, index.Identity(item)
 	if seen.Name == r.Name {
-		recorded.Name = r.Name // A rename has landed.
+		recorded.Name = r.Name // Our own rename has been applied.
 	}
 	if !listed || !Same(recorded, seen) {
 		return none, false
@@ -163,7 +164,8 @@ func (r Resource[T]) Creation(fingerprint string, create func(context.Context) (
 	}
 }
 
-// mayReplaceUnlisted has a limit, in case Terdut denies what it only hides from the key.
+// mayReplaceUnlisted says whether a resource that is missing from the list may be created again. It allows that only
+// maxUnlisted times, in case Terdut answers "not found" for resources that it merely hides from the API key.
 func (r Resource[T]) mayReplaceUnlisted(ctx context.Context, identity v1alpha1.Identity) bool {
 	index, err := r.Read(ctx, r.Scope.Reader())
 	if err != nil || len(r.Scope.Status.Unlisted) >= maxUnlisted {

@@ -31,17 +31,22 @@ type Step struct {
 	Detail string
 	// Repair says that the spec had been applied, and the server has drifted from it since.
 	Repair bool
-	// Fingerprint is what Terdut will show once the write has landed; see Confirm. It holds no secret.
+	// Fingerprint describes what Terdut will show after the write. If the reply is lost, Confirm compares it with what
+	// Terdut does show. It holds no secret.
 	Fingerprint string
 	// Changes is what the write changes in Terdut's lists. It is nil for a write to Kubernetes, whose reply serves as
 	// the read-back: Write then returns a ServerMismatch if the reply differs.
 	Changes inventory.Part
 
-	// These run in turn, and all but Write may be nil. Check can call the write off. Record notes it in the status,
-	// which is then saved. OnSuccess runs if the write succeeded.
-	Check     func(context.Context) error
-	Record    func()
-	Write     func(context.Context) error
+	// The functions run in this order, and only Write is required.
+
+	// Check can call the write off with an error.
+	Check func(context.Context) error
+	// Record notes the coming write in the status, which is then saved.
+	Record func()
+	// Write sends the request.
+	Write func(context.Context) error
+	// OnSuccess runs if the write succeeded.
 	OnSuccess func(context.Context) error
 }
 
@@ -84,7 +89,7 @@ func (s Scope) execute(ctx context.Context, step Step) error {
 	return nil
 }
 
-// record notes the step in the status. Undo is for a write that is known not to have happened.
+// record notes the step in the status. Call undo if the write is known not to have happened.
 func (s Scope) record(step Step) (undo func()) {
 	remote, unlisted := s.Status.Remote.DeepCopy(), slices.Clone(s.Status.Unlisted)
 	if step.Record != nil {
@@ -122,7 +127,7 @@ func (a *attempts) note(step Step, err error) error {
 	problem := Classify(err)
 	switch kind := terdut.KindOf(err); {
 	case kind == terdut.NotFound, kind == terdut.Taken, NotThere(err) && step.Verb == Delete:
-		// Someone may have created or deleted the resource first, which the next plan will show.
+		// Someone else may have created or deleted the resource first. The next plan will show that.
 		if kind == terdut.Taken && step.Verb == Create {
 			problem.Message += ". If this very one exists there, it is not in the list: " + incompleteList
 		}

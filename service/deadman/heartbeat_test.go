@@ -14,7 +14,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 )
 
 // listed is an alert as Terdut lists it. Its times are ages, and by default it began an hour ago.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 )
 
 // planPause applies a switch whose pause of four hours starts in 40 days, and waits for that start. The last heartbeat

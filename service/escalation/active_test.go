@@ -7,7 +7,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 )
 
 func adaOn(now time.Time) []faketerdut.Shift {

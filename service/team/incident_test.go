@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 

@@ -1,4 +1,4 @@
-// Package servicetest runs a service against the fake Terdut, with no cluster. Only tests import it.
+// Package servicetest runs a service against the fake Terdut, and Kubernetes in memory. Only tests import it.
 package servicetest
 
 import (

@@ -1,31 +1,24 @@
-package child
+package childstore_test
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // answers replies in the cluster's place, unless it gives the status 0.
-type answers func(*http.Request) (status int, body string)
-
-func (a answers) RoundTrip(r *http.Request) (*http.Response, error) {
-	status, body := a(r)
-	if status == 0 {
-		return http.DefaultTransport.RoundTrip(r)
-	}
-	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(body))}, nil
-}
+type answers = func(*http.Request) (status int, body string)
 
 func TestAnAbsentCRDIsLookedForOnlyForAChildThatIsWanted(t *testing.T) {
 	var installed atomic.Bool
@@ -82,7 +75,7 @@ func TestAMissingRightIsToldFromAQuotaWhateverTheWords(t *testing.T) {
 func TestNothingIsKeptOfAChildWhoseCreateWasRefused(t *testing.T) {
 	f := newFixture(t, refusing(true))
 	servicetest.Says(t, fmt.Sprint(f.create()), "Kubernetes refused")
-	servicetest.Equal(t, "the parents with writes", len(f.kind.written), 0)
+	servicetest.Equal(t, "the parents with writes", childstore.ParentsWithWrites(f.kind.Store), 0)
 }
 
 func TestNothingIsKeptOfAChildThatWentUnseenByTheCache(t *testing.T) {
@@ -91,5 +84,5 @@ func TestNothingIsKeptOfAChildThatWentUnseenByTheCache(t *testing.T) {
 	f.cluster.Remove("Secret/a")
 	_, err := f.kind.Find(t.Context(), newParent(), "", true)
 	servicetest.Equal(t, "Find", err, nil)
-	servicetest.Equal(t, "the parents with writes", len(f.kind.written), 0)
+	servicetest.Equal(t, "the parents with writes", childstore.ParentsWithWrites(f.kind.Store), 0)
 }
