@@ -10,11 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-<<<<<<< HEAD
-	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/people"
-=======
->>>>>>> 4b5cbc3 (Move the children's clients under operator, and test on one fake cluster)
 )
 
 // scheduled is a rule whose team gives one day each to ada, grace and linus, from today.

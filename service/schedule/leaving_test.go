@@ -9,12 +9,8 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
-<<<<<<< HEAD
 	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/people"
-=======
-	"github.com/terdut-operator/terdut-operator/internal/servicetest"
->>>>>>> 4b5cbc3 (Move the children's clients under operator, and test on one fake cluster)
 )
 
 // swap gives a day to someone by hand.
