@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	strictjson "sigs.k8s.io/json"
 
@@ -20,8 +21,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/scheme"
 )
 
-// KindNamespace is the one kind of Kubernetes's own that is read.
-const KindNamespace = "Namespace"
+// The kinds of Kubernetes's own that are read.
+const (
+	KindNamespace = "Namespace"
+	KindSecret    = "Secret"
+)
 
 var clusterScoped = []string{KindNamespace, "TerdutServer", "TerdutUser"}
 
@@ -67,6 +71,8 @@ func (r *reader) documents(file string, nodes []*yaml.Node) (err error) {
 			err = r.documents(file, items.Content)
 		case isOurs(node), kindOf(node) == KindNamespace:
 			err = r.object(file, node)
+		case kindOf(node) == KindSecret:
+			r.secret(node)
 		default:
 			r.noteNested(file, node)
 		}
@@ -109,6 +115,7 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	if !slices.Contains(clusterScoped, obj.Kind) {
 		namespace, _ := metadata["namespace"].(string)
 		obj.Namespace = cmp.Or(namespace, r.namespace)
+		obj.NamespaceAssumed = namespace == ""
 	}
 
 	switch other := r.byKey[obj.Key]; {
@@ -122,6 +129,21 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	}
 	r.Objects = append(r.Objects, obj)
 	return nil
+}
+
+// secret keeps the names of a Secret's keys, which SOPS leaves readable too.
+func (r *reader) secret(node *yaml.Node) {
+	var secret struct {
+		Metadata   struct{ Name, Namespace string }
+		Data       map[string]yaml.Node
+		StringData map[string]yaml.Node `yaml:"stringData"`
+	}
+	if node.Decode(&secret) != nil {
+		return // Its keys are unknown, like those of a Secret that is not in the files.
+	}
+	key := Key{KindSecret, cmp.Or(secret.Metadata.Namespace, r.namespace), secret.Metadata.Name}
+	names := sets.New(r.SecretKeys[key]...).Union(sets.KeySet(secret.Data)).Union(sets.KeySet(secret.StringData))
+	r.SecretKeys[key] = sets.List(names)
 }
 
 var oldBoolean = regexp.MustCompile(`^(?:([yY]|[yY]es|YES|[oO]n|ON)|[nN]|[nN]o|NO|[oO]ff|OFF)$`)

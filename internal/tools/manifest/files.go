@@ -31,7 +31,8 @@ type reader struct {
 // Read finds the objects in some files and directories. The path - is standard input. An object without a namespace
 // gets the one given.
 func Read(paths []string, stdin io.Reader, namespace string) (*Set, error) {
-	r := &reader{Set: &Set{byKey: map[Key]*Object{}}, namespace: namespace, seen: sets.New[string]()}
+	set := &Set{SecretKeys: map[Key][]string{}, byKey: map[Key]*Object{}}
+	r := &reader{Set: set, namespace: namespace, seen: sets.New[string]()}
 	for _, path := range paths {
 		var err error
 		if path == "-" {

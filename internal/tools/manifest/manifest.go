@@ -19,6 +19,8 @@ import (
 type Set struct {
 	// Objects has the operator's kinds and the Namespaces, in the order of the files.
 	Objects []*Object
+	// SecretKeys has the names of the keys of each Secret in the files, and never their values.
+	SecretKeys map[Key][]string
 	// Skipped says what was left unread, and may have been meant for the operator.
 	Skipped []string
 	// Unrendered names each kustomization that changes what its files say, and the command that renders it.
@@ -48,9 +50,18 @@ type Object struct {
 	Typed Typed
 	// Fault is why the API server would refuse the object, or nil.
 	Fault *FieldError
+	// NamespaceAssumed says that the file gives the object no namespace, so that it got the default one.
+	NamespaceAssumed bool
 
 	file string
 	node *yaml.Node
+}
+
+// Fields gives the object as its file has it, without defaults, even if it has a Fault. Each call decodes it anew.
+func (o *Object) Fields() map[string]any {
+	var fields map[string]any
+	_ = o.node.Decode(&fields) // The node was decoded once when it was read.
+	return fields
 }
 
 // FieldError is something wrong with an object.

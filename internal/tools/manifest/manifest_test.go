@@ -62,6 +62,30 @@ func TestAnObjectHasItsDefaultsAndItsLines(t *testing.T) {
 	}
 }
 
+func TestOnlyTheNamesOfASecretsKeysAreKept(t *testing.T) {
+	set, err := readTree(t, map[string]string{"a.yaml": `
+{kind: Secret, metadata: {name: topics}, data: {ada: "ENC[AES256_GCM,data:x]"}, stringData: {bo: x}, sops: {}}
+---
+{kind: Secret, metadata: {name: odd}, data: text}`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := fmt.Sprint(set.Objects, set.SecretKeys), "[] map[Secret on-call/topics:[ada bo]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnObjectWithAFaultStillHasItsFields(t *testing.T) {
+	set, err := readTree(t, map[string]string{"a.yaml": rota + "  shiftDays: many"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	obj := set.Objects[0]
+	if obj.Fault == nil || !obj.NamespaceAssumed || !strings.Contains(fmt.Sprint(obj.Fields()), "shiftDays:many") {
+		t.Errorf("got %+v with %v", obj, obj.Fields())
+	}
+}
+
 func TestJSONMayHaveSeveralObjectsAndItsOwnEscapes(t *testing.T) {
 	set, err := readTree(t, map[string]string{"a.json": "\t{}" + strings.Replace(rotaJSON, "rota", "first", 1) + rotaJSON})
 	if err != nil || len(set.Objects) != 2 || set.Objects[1].Fault != nil {
