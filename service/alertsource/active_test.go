@@ -14,7 +14,7 @@ import (
 )
 
 func TestASourceIsNoGreenerThanItsSwitch(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	f.Terdut.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusOK, Body: `[{"id": 1, "team_id": 1, "status": "firing", "received_at": "` +
 		f.Now.Format(time.RFC3339) + `", "labels": {"alertname": "TerdutHeartbeat", "terdut_source_uid": "` + string(f.Object.UID) + `"}}]`})
 	child := &v1alpha1.TerdutDeadmanSwitch{}
@@ -22,7 +22,7 @@ func TestASourceIsNoGreenerThanItsSwitch(t *testing.T) {
 	expect := func(reason string) {
 		t.Helper()
 		f.Call(applied, nil, func(scope converge.Scope) error {
-			servicetest.Equal(t, "the reason", heartbeatOf(f.Object, "").activity(t.Context(), scope, child).Reason, reason)
+			servicetest.Equal(t, "the reason", heartbeatOf(f.Object, "").activeCondition(t.Context(), scope, child).Reason, reason)
 			return nil
 		})
 	}

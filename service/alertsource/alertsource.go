@@ -21,7 +21,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// secretPoll is how often a missing existingURLSecretRef is looked for. It is not ours, so it is not watched.
+// secretPoll is how often the Secret in existingURLSecretRef is looked for while it is missing. The operator watches
+// only the Secrets that it generates.
 const secretPoll = 10 * time.Second
 
 // Service is the service of TerdutAlertSource.
@@ -30,7 +31,7 @@ type Service struct {
 	switches *child.Kind[*v1alpha1.TerdutDeadmanSwitch]
 	routes   *child.Kind[*monitoringv1alpha1.AlertmanagerConfig]
 	rules    *child.Kind[*monitoringv1.PrometheusRule]
-	// sources is only read from.
+	// sources is read to see whether a source is being deleted. Nothing is written to it.
 	sources child.Store[*v1alpha1.TerdutAlertSource]
 }
 
@@ -51,16 +52,16 @@ func (s *Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha
 		if !inPlace {
 			return plan, err
 		}
-		return s.planWiring(ctx, scope, reader, obj, plan)
+		return s.planChildren(ctx, scope, reader, obj, plan)
 	})
 	if obj.Spec.Heartbeat != nil {
-		child, _ := s.switches.Find(ctx, Parent(obj), "", false) // Converge has reported any error.
-		result.Active = heartbeatOf(obj, scope.ClusterName).activity(ctx, scope, child.Current)
+		deadmanSwitch, _ := s.switches.Find(ctx, Parent(obj), "", false) // Converge has reported any error.
+		result.Active = heartbeatOf(obj, scope.ClusterName).activeCondition(ctx, scope, deadmanSwitch.Current)
 	}
 	return result, err
 }
 
-// planWebhook plans the integration and its Secret. InPlace says that the Secret is ready for routes to refer to.
+// planWebhook plans the integration and its Secret. inPlace says that the Secret is ready, so routes may refer to it.
 func (s *Service) planWebhook(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutAlertSource) (plan converge.Plan, inPlace bool, err error) {
 	secret, err := s.secrets.Find(ctx, Parent(obj), namesOf(obj).secret, reader.Fresh)
 	if err != nil {
@@ -103,30 +104,34 @@ func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error 
 	return nil
 }
 
-func (s *Service) planWiring(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutAlertSource, plan converge.Plan) (converge.Plan, error) {
+// planChildren adds the steps for the routes and the heartbeat to the plan for the webhook.
+func (s *Service) planChildren(
+	ctx context.Context, scope converge.Scope, reader *converge.Reader,
+	obj *v1alpha1.TerdutAlertSource, plan converge.Plan,
+) (converge.Plan, error) {
 	applied := obj.Status.LastApplied
-	w, err := s.findWiring(ctx, Parent(obj), namesOf(obj), reader.Fresh)
+	c, err := s.findChildren(ctx, Parent(obj), namesOf(obj), reader.Fresh)
 	if err != nil {
 		return plan, err
 	}
 	var steps []converge.Step
 	final := true
 	if obj.Spec.Heartbeat == nil {
-		steps, plan.NotReady = w.pruneHeartbeat(setDeletePolicy)
+		steps, plan.NotReady = c.pruneHeartbeat(setDeletePolicy)
 	} else {
-		if err := s.checkNotDeleted(ctx, obj, w.deadman.Current); err != nil {
+		if err := s.checkNotDeleted(ctx, obj, c.deadman.Current); err != nil {
 			return plan, err
 		}
 		beat := heartbeatOf(obj, scope.ClusterName)
-		matcher, changesAt := beat.matcher(w.deadman.Current, scope.Now)
-		steps, plan.NotReady = w.ensureHeartbeat(beat, matcher)
+		matcher, changesAt := beat.matcher(c.deadman.Current, scope.Now)
+		steps, plan.NotReady = c.ensureHeartbeat(beat, matcher)
 		plan.RequeueBy(changesAt)
 		final = changesAt.IsZero()
 	}
 	if obj.Spec.Route == nil {
-		steps = append(steps, w.route.Prune()...)
+		steps = append(steps, c.route.Prune()...)
 	} else {
-		steps = append(steps, w.route.Ensure(alertsRoute(obj, scope.ClusterName))...)
+		steps = append(steps, c.route.Ensure(alertsRoute(obj, scope.ClusterName))...)
 	}
 	for _, step := range steps {
 		step.Repair = applied.Generation == obj.Generation
@@ -137,7 +142,8 @@ func (s *Service) planWiring(ctx context.Context, scope converge.Scope, reader *
 		applied.Generation = obj.Generation
 	}
 	plan.Summary = fmt.Sprintf("the webhook URL of team %d is in Secret %q", scope.Team.ID, obj.Status.SecretName)
-	// The summary names what is absent, because the API server silently drops a bare `heartbeat:`, which is null.
+	// The summary says what the spec leaves out. A `heartbeat:` with nothing after it is null, and the API server drops
+	// it without a warning.
 	if obj.Spec.Route == nil {
 		plan.Summary += "; no route for alerts"
 	}
@@ -159,6 +165,6 @@ func switchNotReady(sw *v1alpha1.TerdutDeadmanSwitch) error {
 	case ready.Status == metav1.ConditionTrue:
 		return nil
 	default:
-		return converge.Errorf(ready.Reason, "%s", ready.Message) // The source relays the switch's own words.
+		return converge.Errorf(ready.Reason, "%s", ready.Message) // The source repeats the switch's condition.
 	}
 }

@@ -41,8 +41,8 @@ func newFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluste
 	return f, cluster
 }
 
-// newWiredFixture has applied a source with a route and a heartbeat.
-func newWiredFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
+// newFixtureWithChildren has applied a source with a route and a heartbeat.
+func newFixtureWithChildren(t *testing.T) (*servicetest.Fixture[source], *servicetest.Cluster) {
 	f, cluster := newFixture(t)
 	f.Object.Spec.Route, f.Object.Spec.Heartbeat = &v1alpha1.Route{}, &v1alpha1.Heartbeat{Timeout: "5m"}
 	f.Ensure(waiting, create)
@@ -58,13 +58,13 @@ func newWiredFixture(t *testing.T) (*servicetest.Fixture[source], *servicetest.C
 }
 
 func TestTheRuleIsMadeOnlyOnceTheSwitchIsInTerdut(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	f.Ensure(applied)
 	cluster.Wrote()
 }
 
 func TestTheHeartbeatsRouteAndSwitchArePrunedOnlyOnceTheRuleIsGone(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	servicetest.Edit(cluster, theRule, func(r *monitoringv1.PrometheusRule) { r.Finalizers = []string{"test"} })
 	f.Object.Spec.Heartbeat = nil
 	f.Ensure(waiting)
@@ -84,7 +84,7 @@ func TestTheHeartbeatsRouteAndSwitchArePrunedOnlyOnceTheRuleIsGone(t *testing.T)
 
 func TestPruningWaitsForTheSwitchAndTellsItWhetherItsHeartbeatCanStillArrive(t *testing.T) {
 	for _, keyRevoked := range []bool{true, false} {
-		f, cluster := newWiredFixture(t)
+		f, cluster := newFixtureWithChildren(t)
 		s := f.Service.(*Service)
 		prune := func(scope converge.Scope) error { return s.Prune(t.Context(), scope, f.Object, keyRevoked) }
 		f.Call(waiting, nil, prune)
@@ -99,7 +99,7 @@ func TestPruningWaitsForTheSwitchAndTellsItWhetherItsHeartbeatCanStillArrive(t *
 }
 
 func TestASwitchThatIsDeletedWhileItIsWantedStaysInTerdut(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) { sw.DeletionTimestamp = new(metav1.Now()) })
 	f.Ensure(waiting)
 	servicetest.Edit(cluster, theSwitch, func(sw *v1alpha1.TerdutDeadmanSwitch) {
@@ -116,7 +116,7 @@ func TestAKeyIsRevokedByItsRecordAfterACrashAndWithoutItsSecret(t *testing.T) {
 }
 
 func TestASwitchThatIsTakenOverExpectsBothHeartbeatsUntilTheReload(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	expectMatcher := func(reason, want string) {
 		t.Helper()
 		f.Ensure(reason)

@@ -66,8 +66,8 @@ func namesOf(obj *v1alpha1.TerdutAlertSource) (n names) {
 // SecretName gives the name of the Secret that a source generates, or "".
 func SecretName(obj *v1alpha1.TerdutAlertSource) string { return namesOf(obj).secret }
 
-// ChildKeys gives the keys in childstore.Cluster.Changed that concern this source: its own parent key, and the namespace/name
-// of each child that it asks for, since another source's child may have that name for now.
+// ChildKeys gives the keys of the changes to children that should wake this source. One is its own parent key. The
+// others are the namespace/name of each child that it wants, since another source's child may hold that name for now.
 func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 	keys, n := []string{Parent(obj).Key()}, namesOf(obj)
 	for _, name := range []string{n.secret, n.route, n.heartbeat} {
@@ -78,30 +78,32 @@ func ChildKeys(obj *v1alpha1.TerdutAlertSource) []string {
 	return keys
 }
 
-// wiring is the children other than the Secret: the two routes, and the heartbeat's rule and switch.
-type wiring struct {
+// children is the objects that a source generates besides its Secret: the two routes, and the heartbeat's rule and
+// switch.
+type children struct {
 	route, heartbeatRoute child.Owned[*monitoringv1alpha1.AlertmanagerConfig]
 	rule                  child.Owned[*monitoringv1.PrometheusRule]
 	deadman               child.Owned[*v1alpha1.TerdutDeadmanSwitch]
 }
 
-// ensureHeartbeat creates the switch before the rule, and pruneHeartbeat deletes it after the rule, since a heartbeat
-// that no switch expects would open an incident.
-func (w wiring) ensureHeartbeat(beat heartbeat, matcher string) (steps []converge.Step, waiting error) {
+// ensureHeartbeat creates the switch before the rule, because a heartbeat that no switch expects opens an incident.
+func (c children) ensureHeartbeat(beat heartbeat, matcher string) (steps []converge.Step, waiting error) {
 	desired := beat.deadmanSwitch(matcher)
 	steps = slices.Concat(
-		w.deadman.EditIfReplaceable(desired, setOrphanPolicy), // Its replacement then adopts the switch, which stays armed.
-		w.deadman.Ensure(desired),
-		w.heartbeatRoute.Ensure(beat.route()),
+		// If the switch's object is being deleted, the switch stays armed in Terdut, and the new object adopts it.
+		c.deadman.EditIfReplaceable(desired, setOrphanPolicy),
+		c.deadman.Ensure(desired),
+		c.heartbeatRoute.Ensure(beat.route()),
 	)
-	if w.rule.Exists() || w.deadman.Exists() && w.deadman.Current.Status.SwitchID != 0 {
-		steps = append(steps, w.rule.Ensure(beat.prometheusRule())...)
+	if c.rule.Exists() || c.deadman.Exists() && c.deadman.Current.Status.SwitchID != 0 {
+		steps = append(steps, c.rule.Ensure(beat.prometheusRule())...)
 	}
-	return steps, switchNotReady(w.deadman.Current)
+	return steps, switchNotReady(c.deadman.Current)
 }
 
-// checkNotDeleted is for a source whose switch is being deleted. A deletion in the foreground takes both, and the cache may
-// show the switch's first. The switch would then be kept for a replacement that never comes, and fire.
+// checkNotDeleted asks the API server whether the source is being deleted along with its switch. A foreground deletion
+// deletes both, but the cache may show only the switch's deletion so far. The source would then orphan the switch for a
+// replacement that never comes, and the switch would fire.
 func (s *Service) checkNotDeleted(ctx context.Context, obj *v1alpha1.TerdutAlertSource, sw *v1alpha1.TerdutDeadmanSwitch) error {
 	if sw == nil || sw.DeletionTimestamp == nil {
 		return nil
@@ -113,23 +115,24 @@ func (s *Service) checkNotDeleted(ctx context.Context, obj *v1alpha1.TerdutAlert
 	return err
 }
 
-func (w wiring) pruneHeartbeat(editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) (steps []converge.Step, waiting error) {
-	if w.rule.Exists() {
-		return w.rule.Prune(), converge.Await(v1alpha1.ReasonChildNotReady, time.Time{}, "waiting for PrometheusRule %q to be deleted", w.rule.Current.Name)
+// pruneHeartbeat deletes the rule before the switch, for the reason given at ensureHeartbeat.
+func (c children) pruneHeartbeat(editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) (steps []converge.Step, waiting error) {
+	if c.rule.Exists() {
+		return c.rule.Prune(), converge.Await(v1alpha1.ReasonChildNotReady, time.Time{}, "waiting for PrometheusRule %q to be deleted", c.rule.Current.Name)
 	}
-	return slices.Concat(w.heartbeatRoute.Prune(), w.deadman.Prune(editSwitch)), switchNotReady(w.deadman.Current)
+	return slices.Concat(c.heartbeatRoute.Prune(), c.deadman.Prune(editSwitch)), switchNotReady(c.deadman.Current)
 }
 
-func (s *Service) findWiring(ctx context.Context, parent child.Parent, n names, live bool) (w wiring, err error) {
-	w.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live)
+func (s *Service) findChildren(ctx context.Context, parent child.Parent, n names, live bool) (c children, err error) {
+	c.route, err = s.routes.Find(ctx, parent.Role("alerts"), n.route, live)
 	if err == nil {
-		w.heartbeatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live)
+		c.heartbeatRoute, err = s.routes.Find(ctx, parent.Role("heartbeat"), n.heartbeat, live)
 	}
 	if err == nil {
-		w.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live)
+		c.rule, err = s.rules.Find(ctx, parent, n.heartbeat, live)
 	}
 	if err == nil {
-		w.deadman, err = s.switches.Find(ctx, parent, n.heartbeat, live)
+		c.deadman, err = s.switches.Find(ctx, parent, n.heartbeat, live)
 	}
-	return w, err
+	return c, err
 }

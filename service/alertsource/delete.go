@@ -14,17 +14,18 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
-// ExtendRecord adds the integrations that the source has replaced and has yet to delete.
+// ExtendRecord adds to the record the integrations that the source has replaced and not yet deleted.
 func ExtendRecord(obj *v1alpha1.TerdutAlertSource, record *v1alpha1.Record) {
 	for _, old := range cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedAlertSource{}).Retiring {
 		record.Others = append(record.Others, old.Identity)
 	}
 }
 
-// Delete revokes the recorded integrations, and any other of the recorded name, since that has part of a UID in it.
+// Delete revokes the recorded integrations, and any other integration with the recorded name. That name contains part
+// of the source's UID, so no other source can have made one.
 func (*Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutAlertSource, record v1alpha1.Record) error {
 	if record.Name == "" && len(record.Others) == 0 {
-		return nil // It has only used an existingURLSecretRef, and the server may lack the integration routes.
+		return nil // The source has made no integration, and this server may have no route to list them.
 	}
 	resource := resourceOf(scope, record.Name)
 	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
@@ -42,8 +43,9 @@ func (*Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.Te
 	})
 }
 
-// Prune deletes the generated objects, and returns an error until the switch has left Terdut. The garbage collector
-// would not do: after a suspension they have no owner. KeyRevoked says that the webhook's URL has stopped working.
+// Prune deletes the generated objects, and returns an error until the switch is gone from Terdut. The garbage collector
+// is not enough, because the children of a source that was suspended have no owner reference. keyRevoked says that the
+// webhook's URL has stopped working.
 func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource, keyRevoked bool) error {
 	editSwitch := func(sw *v1alpha1.TerdutDeadmanSwitch) {
 		setDeletePolicy(sw)
@@ -52,16 +54,16 @@ func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		}
 	}
 	err := scope.Remove(ctx, func(ctx context.Context, _ *converge.Reader) (converge.Plan, error) {
-		w, err := s.findWiring(ctx, Parent(obj), names{}, true)
+		c, err := s.findChildren(ctx, Parent(obj), names{}, true)
 		if err != nil {
 			return converge.Plan{}, err
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
-		steps, waiting := w.pruneHeartbeat(editSwitch)
-		return converge.Plan{Steps: slices.Concat(steps, w.route.Prune(), secret.Prune()), NotReady: waiting}, err
+		steps, waiting := c.pruneHeartbeat(editSwitch)
+		return converge.Plan{Steps: slices.Concat(steps, c.route.Prune(), secret.Prune()), NotReady: waiting}, err
 	})
 	if errors.Is(err, child.ErrNoRight) {
-		return nil // What the operator can see but may not delete is left to the garbage collector.
+		return nil // The garbage collector deletes the children that the operator has no right to delete.
 	}
 	return err
 }
@@ -82,8 +84,8 @@ func (s *Service) disownChildren(ctx context.Context, obj *v1alpha1.TerdutAlertS
 	)
 }
 
-// suspend suspends a source's switch, so that the source cannot write to Terdut through it. A switch that is being
-// deleted is left to finish: if suspended, it would stay in Terdut without its heartbeat, and fire.
+// suspend suspends a source's switch, so that a suspended source causes no write to Terdut. A switch that is being
+// deleted is not suspended, because it would then stay in Terdut without its heartbeat, and fire.
 func suspend(sw *v1alpha1.TerdutDeadmanSwitch) {
 	if sw.DeletionTimestamp == nil {
 		sw.Spec.Suspend = true

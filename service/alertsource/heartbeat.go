@@ -26,7 +26,7 @@ const (
 // heartbeat is the alert that a source sends all the time.
 type heartbeat struct {
 	source *v1alpha1.TerdutAlertSource
-	// labels are unique to this source, so that another source's heartbeat cannot hide that this one has stopped.
+	// labels are unique to this source. Otherwise another source's heartbeat could hide that this one has stopped.
 	labels labels.Set
 }
 
@@ -65,23 +65,30 @@ func (h heartbeat) prometheusRule() *monitoringv1.PrometheusRule {
 	}}}}
 }
 
-// matcher gives the switch's matcher, and when that will change, if it will. Until Prometheus and Alertmanager have
-// reloaded, the heartbeat comes with the labels that it had, and would open an incident if the switch did not match those.
+// matcher gives the switch's matcher, and the time at which the matcher will change, or zero. After an edit, the
+// heartbeat keeps its old labels until Prometheus and Alertmanager have reloaded. The switch must go on matching the
+// old labels, or the heartbeat would open an incident.
 func (h heartbeat) matcher(current *v1alpha1.TerdutDeadmanSwitch, now time.Time) (matcher string, changesAt time.Time) {
-	const uidTerm = "," + labelSourceUID + "=" // The terms are sorted, and this is the last.
-	had, _, _ := strings.Cut(cmp.Or(current, &v1alpha1.TerdutDeadmanSwitch{}).Spec.Matcher, uidTerm)
-	kept, reloaded := had+uidTerm+string(h.source.UID), h.source.CreationTimestamp.Add(deadman.ReloadTime)
+	const uidTerm = "," + labelSourceUID + "=" // The terms are sorted, so the UID is the last.
+	currentMatcher := cmp.Or(current, &v1alpha1.TerdutDeadmanSwitch{}).Spec.Matcher
+	withAnyUID, _, _ := strings.Cut(currentMatcher, uidTerm)
+	withOurUID := withAnyUID + uidTerm + string(h.source.UID)
+	withoutCluster := heartbeatOf(h.source, "").labels.String()
+	reloaded := h.source.CreationTimestamp.Add(deadman.ReloadTime)
 	switch {
-	case kept != h.labels.String() && kept != heartbeatOf(h.source, "").labels.String():
+	case withOurUID != h.labels.String() && withOurUID != withoutCluster:
 		return h.labels.String(), time.Time{}
-	case current.Spec.Matcher != kept && now.Before(reloaded):
-		return had, reloaded // The switch was made for an earlier source of this name, so for now any UID will do.
+	case currentMatcher != withOurUID && now.Before(reloaded):
+		// The switch was made for an earlier source of this name, whose heartbeat may still arrive.
+		return withAnyUID, reloaded
 	default:
-		return kept, time.Time{} // It may lack a clusterName that was added since.
+		// If the server got its clusterName after the switch was made, the matcher stays without that label.
+		return withOurUID, time.Time{}
 	}
 }
 
-// deadmanSwitch inherits the deletion policy, since the garbage collector may delete it before its source.
+// deadmanSwitch gives the heartbeat's switch. The switch has the source's deletion policy, since the garbage collector
+// may delete the switch before the source.
 func (h heartbeat) deadmanSwitch(matcher string) *v1alpha1.TerdutDeadmanSwitch {
 	spec := h.source.Spec
 	return &v1alpha1.TerdutDeadmanSwitch{Spec: v1alpha1.TerdutDeadmanSwitchSpec{
@@ -96,9 +103,11 @@ func (h heartbeat) deadmanSwitch(matcher string) *v1alpha1.TerdutDeadmanSwitch {
 	}}
 }
 
-// activity goes by the heartbeat's own labels, since the switch's matcher may be in a syntax that
-// the operator does not know. The timeout includes any pause that the switch has applied.
-func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1alpha1.TerdutDeadmanSwitch) *converge.ActiveCondition {
+// activeCondition looks for the heartbeat by its own labels, since the switch's matcher may be in a syntax that the
+// operator does not know. The timeout includes any pause that the switch has applied.
+func (h heartbeat) activeCondition(
+	ctx context.Context, scope converge.Scope, child *v1alpha1.TerdutDeadmanSwitch,
+) *converge.ActiveCondition {
 	timeout, _ := timeoutOf(h.source.Spec.Heartbeat).Parse() // Ensure has validated it.
 	status := cmp.Or(child, &v1alpha1.TerdutDeadmanSwitch{}).Status
 	if status.LastApplied != nil {
@@ -109,16 +118,16 @@ func (h heartbeat) activity(ctx context.Context, scope converge.Scope, child *v1
 	if h.source.Spec.Heartbeat.Expr != "" {
 		advice = "Run spec.heartbeat.expr in Prometheus: it must be valid, and return a series. " + advice
 	}
-	activity, _ := deadman.Heartbeat{
+	active, _ := deadman.Heartbeat{
 		Labels: labels.Set{labelAlertName: heartbeatAlert, labelSourceUID: h.labels[labelSourceUID]}, Timeout: timeout, Switch: status.Remote, Advice: advice,
 	}.ActiveCondition(ctx, scope)
 	switch {
-	case activity.Reason != v1alpha1.ReasonActive:
-		return activity
+	case active.Reason != v1alpha1.ReasonActive:
+		return active
 	case meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionActive):
 		return converge.Inactive("The heartbeat arrives in Terdut, but TerdutDeadmanSwitch %s is not Active; see its conditions", child.Name)
 	case status.SwitchID == 0:
 		return converge.CannotTell("whether a switch waits for the heartbeat", converge.Errorf(v1alpha1.ReasonChildNotReady, "see the Ready condition"))
 	}
-	return activity
+	return active
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
-// A plan sees Terdut and not the cluster. These let it tell what a source has made.
+// The plan command can read Terdut but not the cluster. It uses these functions to work out what a source has made.
 
-// Stem gives an integration's name without the part of its source's UID.
+// Stem gives an integration's name without the characters from its source's UID.
 func Stem(integration string) string { return integration[:max(0, len(integration)-uidPart-1)] }
 
 // SourceOf gives the namespace/name and the UID of the source whose heartbeat a matcher waits for.
@@ -21,7 +21,7 @@ func SourceOf(matcher string) (source, uid string) {
 	return converge.Qualify("", wanted["namespace"], wanted["terdut_source"]), wanted[labelSourceUID]
 }
 
-// RestoredSecret gives a Secret that ties a source to an integration. Its key is made up.
+// RestoredSecret gives the Secret that a source would have if it had made the integration. The key in it is made up.
 func RestoredSecret(client *terdut.Client, obj *v1alpha1.TerdutAlertSource, integration v1alpha1.Identity) *corev1.Secret {
 	secret := webhookSecret(client, nil, integration, "unknown")
 	secret.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(obj, v1alpha1.SchemeGroupVersion.WithKind(Parent(obj).Kind))}

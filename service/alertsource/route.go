@@ -15,9 +15,9 @@ import (
 // defaultRepeatInterval is well under kube-prometheus-stack's 12h, since Terdut expires alerts that are not repeated.
 const defaultRepeatInterval = "1h"
 
-// The heartbeat and the alerts have an AlertmanagerConfig each. One config has one top route, which
-// would have to match everything to let both through, and Alertmanager would then send nothing of
-// the namespace to its own default receiver.
+// The heartbeat and the alerts each have their own AlertmanagerConfig. A config has only one top route. To let both
+// through, that route would have to match every alert of the namespace, and none of them would then reach
+// Alertmanager's default receiver.
 
 // route gives the heartbeat's route. Its repeat interval is just under the group interval, so it sends every minute.
 func (h heartbeat) route() *monitoringv1alpha1.AlertmanagerConfig {
@@ -32,15 +32,17 @@ func (h heartbeat) route() *monitoringv1alpha1.AlertmanagerConfig {
 	})
 }
 
-// alertsRoute leaves out all heartbeats, since another source's would open an incident here, and
-// kube-prometheus's InfoInhibitor, which fires only to silence other alerts.
+// alertsRoute gives the route for ordinary alerts. It leaves out all heartbeats, since another source's heartbeat would
+// open an incident in this team. It also leaves out kube-prometheus's InfoInhibitor, which fires only to silence other
+// alerts.
 func alertsRoute(obj *v1alpha1.TerdutAlertSource, clusterName string) *monitoringv1alpha1.AlertmanagerConfig {
 	matchers := []monitoringv1alpha1.Matcher{
 		{Name: labelAlertName, Value: heartbeatAlert, MatchType: monitoringv1alpha1.MatchNotEqual},
 		{Name: labelAlertName, Value: "InfoInhibitor", MatchType: monitoringv1alpha1.MatchNotEqual},
 	}
-	// Every alert meets this matcher, since none has the label. It is there because a route's matchers are part of its
-	// group keys, and a group with another cluster's key would join that one's incident, and page nobody.
+	// This matcher lets every alert through, since no alert has the label. Its purpose is to put the clusterName into
+	// the route's group keys, which Alertmanager builds from the matchers. If two clusters had the same group key, the
+	// second cluster's alert would join the first one's incident and page nobody.
 	if clusterName != "" {
 		matchers = append(matchers, monitoringv1alpha1.Matcher{Name: "terdut_group_key", Value: clusterName, MatchType: monitoringv1alpha1.MatchNotEqual})
 	}
@@ -55,7 +57,7 @@ func alertsRoute(obj *v1alpha1.TerdutAlertSource, clusterName string) *monitorin
 		GroupWait: interval(spec.GroupWait), GroupInterval: interval(spec.GroupInterval),
 		RepeatInterval: interval(cmp.Or(spec.RepeatInterval, defaultRepeatInterval)),
 	}
-	// Only an absent list gets the default. An empty one is left out of the AlertmanagerConfig, which then inherits.
+	// An absent groupBy gets the default. An empty groupBy is left out, so the route inherits its parent's grouping.
 	if spec.GroupBy == nil {
 		route.GroupBy = []string{labelAlertName, "namespace"}
 	}
@@ -67,7 +69,7 @@ type duration interface {
 	Parse() (time.Duration, error)
 }
 
-// interval respells a duration for Alertmanager, which takes 1h30m but not 1.5h.
+// interval writes a duration in Alertmanager's format, which allows 1h30m but not 1.5h.
 func interval[D duration](d D) *monitoringv1.NonEmptyDuration {
 	if d == "" {
 		return nil

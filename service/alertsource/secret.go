@@ -21,7 +21,8 @@ const (
 	annotationName      = "terdut.ryuvia.com/integration-name"
 	annotationCreatedAt = "terdut.ryuvia.com/integration-created-at"
 	annotationKeyDigest = "terdut.ryuvia.com/key-digest"
-	// annotationEndpoint is a digest of the endpoint that gave the key. It is needed only where the URL does not start with that.
+	// annotationEndpoint is a digest of the endpoint that issued the key. It is set only if the webhook URL does not
+	// start with that endpoint.
 	annotationEndpoint = "terdut.ryuvia.com/endpoint-digest"
 )
 
@@ -35,7 +36,7 @@ func webhookSecret(client *terdut.Client, current *corev1.Secret, integration v1
 		}},
 		Data: map[string][]byte{keyURL: []byte(client.WebhookURL(key))},
 	}
-	// An annotation is never removed from a child, so one that is there must be kept true.
+	// The operator never removes an annotation from a child, so once this one is set it has to be kept up to date.
 	if !isFrom(client, secret) || current != nil && current.Annotations[annotationEndpoint] != "" {
 		secret.Annotations[annotationEndpoint] = digest(client.Endpoint())
 	}
@@ -50,7 +51,7 @@ func isFrom(client *terdut.Client, secret *corev1.Secret) bool {
 	return strings.HasPrefix(string(secret.Data[keyURL]), client.Endpoint()+"/api/")
 }
 
-// readSecret gives the integration that the Secret names and its key, or "" if the key is missing or was edited.
+// readSecret gives the integration that the Secret names, and its key. The key is "" if it is missing or was edited.
 func readSecret(secret *corev1.Secret) (integration v1alpha1.Identity, key string) {
 	if secret == nil {
 		return integration, ""

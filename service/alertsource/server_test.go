@@ -45,7 +45,7 @@ func TestAWebhookEndpointRewritesTheSecretAndKeepsTheKey(t *testing.T) {
 }
 
 func TestANewClusterNameChangesNeitherTheKeyNorTheMatcher(t *testing.T) {
-	f, cluster := newWiredFixture(t)
+	f, cluster := newFixtureWithChildren(t)
 	f.Target.ClusterName = "prod-eu"
 	f.Ensure(applied)
 	cluster.Wrote("PUT "+theRule, "PUT "+theRoute)

@@ -20,11 +20,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// shortestTimeout leaves room for one lost heartbeat, or for the one that a reload of Alertmanager delays.
+// shortestTimeout allows for one heartbeat that is lost, or delayed by a reload of Alertmanager.
 const shortestTimeout = 3 * time.Minute
 
-// validate finds the faults that the schema cannot. Given one, prometheus-operator would silently ignore a child, or
-// write a configuration that Alertmanager refuses, which affects every namespace.
+// validate finds the faults that the schema cannot. With such a fault, prometheus-operator would either ignore a child
+// without a warning, or write a configuration that Alertmanager refuses, which affects every namespace.
 func validate(spec v1alpha1.TerdutAlertSourceSpec) error {
 	for _, key := range slices.Sorted(maps.Keys(spec.ChildLabels)) {
 		if faults := validation.IsQualifiedName(key); len(faults) > 0 {
@@ -61,8 +61,8 @@ func validateRoute(route *v1alpha1.Route) error {
 	)
 }
 
-// errLabelName is for a name that not every Alertmanager takes. Before 0.27, and in classic mode, such a name makes it
-// refuse its whole configuration, and prometheus-operator does not check.
+// errLabelName refuses a label name that only some Alertmanagers accept. Before 0.27, and in classic mode, such a name
+// makes Alertmanager refuse its whole configuration. prometheus-operator does not check the name.
 var errLabelName = errors.New("must be a label name of letters, digits and underscores, which starts with no digit")
 
 func validateGroupBy(names []string) error {

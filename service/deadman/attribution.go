@@ -10,9 +10,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// checkAttribution returns an error unless one of the heartbeats was sent to the scope's team. Where Terdut does not say
-// which team an alert is for, that is taken to hold for a heartbeat which no other team's switch matches.
-func checkAttribution(ctx context.Context, scope converge.Scope, alerts inventory.Alerts, heartbeats []*terdut.Alert) error {
+// checkAttribution returns an error unless one of the heartbeats was sent to the scope's team. Some versions of Terdut
+// do not say which team an alert is for. A heartbeat then counts as this team's if no other team's switch matches it.
+func checkAttribution(
+	ctx context.Context, scope converge.Scope, alerts inventory.Alerts, heartbeats []*terdut.Alert,
+) error {
 	if alerts.HasTeams {
 		return nil
 	}
@@ -26,16 +28,17 @@ func checkAttribution(ctx context.Context, scope converge.Scope, alerts inventor
 			return nil
 		}
 	}
-	return converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut does not say which team an alert is for, and another team has a switch "+
-		"that matches the same one. Give each team's heartbeat a label of its own, and put that in the matchers")
+	return converge.Errorf(v1alpha1.ReasonUnsupported, "Terdut does not say which team an alert is for, "+
+		"and another team has a switch that matches the same one. "+
+		"Give each team's heartbeat a label of its own, and put that in the matchers")
 }
 
-// teamsByAlert gives, by the id of an alert, up to two of the teams that have a switch for it.
+// teamsByAlert maps the id of each alert to the teams whose switches match it. It keeps two teams at most.
 func teamsByAlert(ctx context.Context, scope converge.Scope, alerts inventory.Alerts) (map[int64][]int64, error) {
 	byMatcher, err := teamsByMatcher(ctx, scope)
 	byAlert := map[int64][]int64{}
 	for matcher, teams := range byMatcher {
-		wanted, _ := parseMatcher(matcher) // One in another syntax matches nothing here.
+		wanted, _ := parseMatcher(matcher) // A matcher in another syntax matches nothing here.
 		for alert := range alerts.Matching(0, wanted) {
 			byAlert[alert.ID] = upToTwo(byAlert[alert.ID], teams...)
 		}
@@ -43,7 +46,8 @@ func teamsByAlert(ctx context.Context, scope converge.Scope, alerts inventory.Al
 	return byAlert, err
 }
 
-// teamsByMatcher covers the switches of every team that the key can see, whoever made them.
+// teamsByMatcher maps each matcher to the teams that have a switch with it. It reads every team that the API key can
+// see, and includes switches that were made by hand.
 func teamsByMatcher(ctx context.Context, scope converge.Scope) (map[string][]int64, error) {
 	listed, err := converge.CachedList(ctx, scope, &scope.Inventory.Teams.Shared, scope.ServerDriftCheck)
 	teams := scope.Inventory.KnownTeams()
@@ -59,8 +63,9 @@ func teamsByMatcher(ctx context.Context, scope converge.Scope) (map[string][]int
 
 	byMatcher := map[string][]int64{}
 	for id, lists := range teams {
-		// Going an interval back reuses the list that the team's own drift check has read.
-		switches, err := converge.CachedList(ctx, scope, &lists.Switches.Shared, scope.ServerDriftCheck.Add(-scope.Interval))
+		// A list from the last interval is recent enough, and the team's own drift check has already read one.
+		notBefore := scope.ServerDriftCheck.Add(-scope.Interval)
+		switches, err := converge.CachedList(ctx, scope, &lists.Switches.Shared, notBefore)
 		if converge.Unlistable(err) || converge.NotThere(err) {
 			continue
 		}
@@ -74,7 +79,7 @@ func teamsByMatcher(ctx context.Context, scope converge.Scope) (map[string][]int
 	return byMatcher, nil
 }
 
-// upToTwo adds to a set of teams until it has two, which shows that for any team there is another.
+// upToTwo adds teams to a set until it has two. Two are enough to show that an alert matches in more than one team.
 func upToTwo(teams []int64, more ...int64) []int64 {
 	for _, team := range more {
 		if len(teams) < 2 && !slices.Contains(teams, team) {

@@ -1,4 +1,5 @@
-// Package deadman keeps a TerdutDeadmanSwitch in line with a switch in Terdut.
+// Package deadman keeps a switch in Terdut in line with its TerdutDeadmanSwitch. It is the model for a new kind: start
+// with Ensure and Delete in this file.
 package deadman
 
 import (
@@ -22,81 +23,136 @@ func Name(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string) string {
 }
 
 // Ensure creates, adopts or corrects the switch.
-func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch) (converge.Result, error) {
+func (Service) Ensure(
+	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch,
+) (converge.Result, error) {
 	desired, err := desire(obj, scope.ClusterName, scope.Now)
 	if err != nil {
 		return converge.Result{}, err
 	}
-	resource, status := resourceOf(scope, desired.Name), &obj.Status
-	// There is no way to read one switch, so this writes what the switch should hold anyway.
-	resource.IsGone = func(ctx context.Context, unlisted v1alpha1.Identity) bool {
-		return terdut.KindOf(scope.Client.UpdateSwitch(ctx, scope.Team.ID, unlisted.ID, desired.SwitchSettings)) == terdut.NotFound
-	}
-	written := false
-	var seen *terdut.Switch
+	p := &planner{scope: scope, obj: obj, fromSpec: desired, resource: resourceOf(scope, desired.Name)}
+	p.resource.IsGone = p.isGone
 
-	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
-		plan := converge.Plan{Result: converge.Result{RequeueAt: desired.changesAt}}
-		switches, err := resource.Read(ctx, reader)
-		if err != nil {
-			return plan, err
-		}
-		adoptByID(resource, switches, obj)
-		observed, found := resource.Find(switches)
-		status.SwitchID, seen = observed.ID, &observed
-		desired := desired.keepingPause(observed.TimeoutSeconds, func(end time.Time) bool {
-			return written || staysQuiet(ctx, scope, observed, end, status)
-		})
-
-		if !found {
-			plan.Steps = []converge.Step{resource.Creation(fingerprint(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
-				created, err := scope.Client.CreateSwitch(ctx, scope.Team.ID, desired.SwitchSettings)
-				written = err == nil
-				return created, err
-			})}
-			return plan, nil
-		}
-
-		if written && sameMatcher(observed.Matcher, desired.Matcher) {
-			desired.storedMatcher = observed.Matcher
-		}
-		if differences := desired.compare(observed.SwitchSettings); len(differences) > 0 {
-			plan.Steps = []converge.Step{{
-				Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-				Repair: desired.isApplied(status), Fingerprint: fingerprint(desired.SwitchSettings), Changes: resource.Part(observed),
-				Record: func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSwitch{}) }, // See Migrate.
-				Write: func(ctx context.Context) error {
-					err := scope.Client.UpdateSwitch(ctx, scope.Team.ID, observed.ID, desired.SwitchSettings)
-					written = err == nil
-					return err
-				},
-			}}
-			return plan, nil
-		}
-
-		status.LastApplied = desired.applied()
-		plan.Summary = fmt.Sprintf("%s is in team %d%s", resource.Subject(), scope.Team.ID, desired.pauseNote())
-		return plan, nil
-	})
-	if seen != nil {
-		result.Active = activity(ctx, scope, *seen, obj)
+	result, err := scope.Converge(ctx, p.plan)
+	if p.observed != nil {
+		result.Active = activeCondition(ctx, scope, *p.observed, obj)
 	}
 	return result, err
 }
 
-// staysQuiet says whether a long timeout that the status does not explain keeps the switch from firing before the end.
-func staysQuiet(ctx context.Context, scope converge.Scope, observed terdut.Switch, end time.Time, status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
-	latest, exact := lastHeartbeat(ctx, scope, observed)
-	if exact {
-		return latest.Unix()+observed.TimeoutSeconds >= end.Unix()
+// planner plans one switch for one reconcile. Converge calls plan, takes the steps, and calls plan again until no step
+// is left.
+type planner struct {
+	scope    converge.Scope
+	obj      *v1alpha1.TerdutDeadmanSwitch
+	fromSpec desiredSwitch
+	resource converge.Resource[terdut.Switch]
+
+	// observed is the switch that the latest plan found. It is nil until the list has been read, and has no id if the
+	// list lacks the switch.
+	observed *terdut.Switch
+	// written says that Terdut has accepted the latest write of this reconcile.
+	written bool
+}
+
+func (p *planner) plan(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+	plan := converge.Plan{Result: converge.Result{RequeueAt: p.fromSpec.changesAt}}
+	switches, err := p.resource.Read(ctx, reader)
+	if err != nil {
+		return plan, err
 	}
-	// No heartbeat is older than its switch. And an object that has a status finds its own write, whose reply was lost.
-	return observed.CreatedAt.Unix()+observed.TimeoutSeconds >= end.Unix() || status.LastApplied != nil && !status.Remote.Unconfirmed
+	p.adoptByID(switches)
+	observed, found := p.resource.Find(switches)
+	p.observed = &observed
+	p.obj.Status.SwitchID = observed.ID
+
+	desired := p.desiredFor(ctx, observed)
+	differences := desired.compare(observed.SwitchSettings)
+	switch {
+	case !found:
+		plan.Steps = []converge.Step{p.creation(desired)}
+	case len(differences) > 0:
+		plan.Steps = []converge.Step{p.update(observed, desired, differences)}
+	default:
+		p.obj.Status.LastApplied = desired.applied()
+		plan.Summary = fmt.Sprintf("%s is in team %d%s", p.resource.Subject(), p.scope.Team.ID, desired.pauseNote())
+	}
+	return plan, nil
+}
+
+// desiredFor adds two things to the spec that only Terdut knows: a running pause that the status does not show, and
+// how Terdut spells the matcher that it has just been sent.
+func (p *planner) desiredFor(ctx context.Context, observed terdut.Switch) desiredSwitch {
+	desired := p.fromSpec.keepingPause(observed.TimeoutSeconds, func(end time.Time) bool {
+		return p.written || p.staysQuietUntil(ctx, observed, end)
+	})
+	if p.written && sameMatcher(observed.Matcher, desired.Matcher) {
+		desired.storedMatcher = observed.Matcher
+	}
+	return desired
+}
+
+func (p *planner) creation(desired desiredSwitch) converge.Step {
+	return p.resource.Creation(fingerprint(desired.SwitchSettings), func(ctx context.Context) (terdut.Switch, error) {
+		created, err := p.scope.Client.CreateSwitch(ctx, p.scope.Team.ID, desired.SwitchSettings)
+		p.written = err == nil
+		return created, err
+	})
+}
+
+func (p *planner) update(
+	observed terdut.Switch, desired desiredSwitch, differences converge.Differences,
+) converge.Step {
+	status := &p.obj.Status
+	return converge.Step{
+		Verb:        converge.Update,
+		Key:         p.resource.Noun,
+		Subject:     p.resource.Subject(),
+		Detail:      differences.String(),
+		Repair:      desired.isApplied(status),
+		Fingerprint: fingerprint(desired.SwitchSettings),
+		Changes:     p.resource.Part(observed),
+		// Without lastApplied, Migrate would conclude that the object has never written to the switch.
+		Record: func() { status.LastApplied = cmp.Or(status.LastApplied, &v1alpha1.AppliedSwitch{}) },
+		Write: func(ctx context.Context) error {
+			err := p.scope.Client.UpdateSwitch(ctx, p.scope.Team.ID, observed.ID, desired.SwitchSettings)
+			p.written = err == nil
+			return err
+		},
+	}
+}
+
+// isGone asks Terdut about a switch that its list lacks. Terdut has no route that reads one switch, so the question is
+// an update with the settings that the switch should have anyway.
+func (p *planner) isGone(ctx context.Context, unlisted v1alpha1.Identity) bool {
+	err := p.scope.Client.UpdateSwitch(ctx, p.scope.Team.ID, unlisted.ID, p.fromSpec.SwitchSettings)
+	return terdut.KindOf(err) == terdut.NotFound
+}
+
+// adoptByID finds the switch of an object that Terdut's own operator used to manage. Such an object has only
+// status.switchID, and Terdut may have chosen the switch's name.
+func (p *planner) adoptByID(switches *inventory.Index[terdut.Switch]) {
+	status := p.obj.Status
+	if status.Remote != nil || status.LastApplied != nil {
+		return
+	}
+	observed, listed := switches.ByID(status.SwitchID)
+	if !listed || !sameMatcher(observed.Matcher, p.obj.Spec.Matcher) {
+		return
+	}
+	if !p.scope.OwnedByOther(switches.Identity(observed)) {
+		p.resource.Adopt(observed)
+	}
 }
 
 // Delete removes the recorded switch.
-func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, record v1alpha1.Record) error {
+func (Service) Delete(
+	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, record v1alpha1.Record,
+) error {
 	resource := resourceOf(scope, record.Name)
+	deleteSwitch := func(ctx context.Context, id int64) error {
+		return scope.Client.DeleteSwitch(ctx, scope.Team.ID, id)
+	}
 	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		switches, err := resource.Read(ctx, reader)
 		if err != nil {
@@ -108,45 +164,22 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 				return converge.Plan{}, err
 			}
 		}
-		return converge.Plan{Steps: resource.Deletions(resource.Remaining(switches, record), func(ctx context.Context, id int64) error {
-			return scope.Client.DeleteSwitch(ctx, scope.Team.ID, id)
-		})}, nil
+		return converge.Plan{Steps: resource.Deletions(resource.Remaining(switches, record), deleteSwitch)}, nil
 	})
 }
 
-// Migrate turns a stored record into an intent if it comes from a release that had no status.remote.unconfirmed, and that
-// found the switch and never applied the spec to it.
+// Migrate updates a status that was stored before status.remote.unconfirmed existed. If the object only found its
+// switch and never wrote to it, the record becomes an intent, so that deleting the object leaves the switch alone.
 func Migrate(obj *v1alpha1.TerdutDeadmanSwitch) {
-	if remote := obj.Status.Remote; remote != nil && remote.ID != 0 && remote.MadeAt == "" && obj.Status.LastApplied == nil {
+	remote := obj.Status.Remote
+	if remote != nil && remote.ID != 0 && remote.MadeAt == "" && obj.Status.LastApplied == nil {
 		remote.Unconfirmed = true
 	}
-}
-
-// OrphanWarning says what is amiss with the switch if it is left in Terdut as it is now, or is "".
-func OrphanWarning(obj *v1alpha1.TerdutDeadmanSwitch) string {
-	applied := obj.Status.LastApplied
-	if applied == nil || applied.Pause.Until == "" {
-		return ""
-	}
-	return fmt.Sprintf("The switch is left in the middle of a pause, so its timeout in Terdut stays at %s, and not %s, until someone changes it",
-		time.Duration(applied.TimeoutSeconds)*time.Second, time.Duration(applied.TimeoutSeconds-applied.Pause.Seconds)*time.Second)
 }
 
 func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.Switch] {
 	return converge.Resource[terdut.Switch]{
 		Scope: scope, List: scope.Lists().Switches, Noun: "switch", Name: name,
 		Fingerprints: func(observed terdut.Switch) []string { return []string{fingerprint(observed.SwitchSettings)} },
-	}
-}
-
-// adoptByID is for an object that comes from Terdut's own operator. That leaves only status.switchID, and may have let
-// the server choose the name.
-func adoptByID(resource converge.Resource[terdut.Switch], switches *inventory.Index[terdut.Switch], obj *v1alpha1.TerdutDeadmanSwitch) {
-	if obj.Status.Remote != nil || obj.Status.LastApplied != nil {
-		return
-	}
-	observed, listed := switches.ByID(obj.Status.SwitchID)
-	if listed && sameMatcher(observed.Matcher, obj.Spec.Matcher) && !resource.Scope.OwnedByOther(switches.Identity(observed)) {
-		resource.Adopt(observed)
 	}
 }

@@ -37,6 +37,15 @@ func (f fixture) edit(change func(*faketerdut.Team)) {
 	f.Terdut.Edit(func(s *faketerdut.State) { change(s.Team("payments")) })
 }
 
+// withCutList gives a fixture whose Terdut lists only one switch. A switch that was made by hand takes that place, so
+// the list never shows the object's own.
+func withCutList(t *testing.T) fixture {
+	f := newFixture(t)
+	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
+	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	return f
+}
+
 func TestARunningPauseIsQuietUntilItsEndWhateverHappensToTheObject(t *testing.T) {
 	for name, c := range map[string]struct {
 		happen func(fixture)
@@ -102,9 +111,7 @@ func TestAPauseIsShownOnlyOnceReadBackAndIsNotSentTwice(t *testing.T) {
 }
 
 func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
-	f := newFixture(t)
-	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f := withCutList(t)
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 	f.Restart()
@@ -115,9 +122,7 @@ func TestACutListCostsOneSpareAndBothGoWithTheObject(t *testing.T) {
 }
 
 func TestASwitchThatIsNotListedIsMadeAgainOnceTerdutSaysThatItIsGone(t *testing.T) {
-	f := newFixture(t)
-	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f := withCutList(t)
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 
@@ -131,9 +136,7 @@ func TestASwitchThatIsNotListedIsMadeAgainOnceTerdutSaysThatItIsGone(t *testing.
 }
 
 func TestAServerThatDeniesWhatItHasMadeGetsNoEndlessCopies(t *testing.T) {
-	f := newFixture(t)
-	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f := withCutList(t)
 	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPut, Status: http.StatusNotFound, Body: `{"error":"no such switch"}`})
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
@@ -253,11 +256,7 @@ func TestAHandEditBeforeTheReadBackIsRepaired(t *testing.T) {
 }
 
 func TestAFailedReadAfterAReplacementMakesNoThirdCopy(t *testing.T) {
-	f := newFixture(t)
-	f.edit(func(team *faketerdut.Team) {
-		team.Switches = []faketerdut.Switch{{Name: "other", Matcher: "a=b", TimeoutSeconds: 60, Severity: "critical"}}
-	})
-	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f := withCutList(t)
 	f.Ensure(applied, post)
 	f.Terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Times: 1, Hook: func() {
 		f.Terdut.Inject(faketerdut.Fault{Method: http.MethodGet, Route: "/api/teams/1/deadman/switches", Times: 1, Status: http.StatusInternalServerError})
@@ -291,9 +290,7 @@ func TestASwitchThatAnEarlierReleaseOnlyFoundIsNotItsOwn(t *testing.T) {
 }
 
 func TestAnUnlistedSwitchsIDThatHasBeenReusedIsNotWrittenTo(t *testing.T) {
-	f := newFixture(t)
-	f.edit(func(team *faketerdut.Team) { team.Switches = []faketerdut.Switch{{Name: "by hand"}} })
-	f.Terdut.SetQuirks(faketerdut.Quirks{MaxRows: 1})
+	f := withCutList(t)
 	f.Ensure(applied, post)
 	f.Ensure(v1alpha1.ReasonNotListed, post)
 

@@ -2,7 +2,6 @@ package deadman
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,22 +11,20 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// DefaultSeverity is the schema's default, which an empty severity stands for too.
+// DefaultSeverity is the schema's default. An empty severity means the same.
 const DefaultSeverity = "critical"
-
-const longestPause = 30 * 24 * time.Hour
 
 // desiredSwitch is the switch that a spec asks for at one moment.
 type desiredSwitch struct {
 	terdut.SwitchSettings
-	// storedMatcher is how the server is known to spell the matcher.
+	// storedMatcher is the matcher as Terdut returns it, which may differ in spaces, quotes or order.
 	storedMatcher string
 	pause         v1alpha1.AppliedPause
 	// pauseAhead says that the spec has a pause which has not started.
 	pauseAhead bool
-	// changesAt is the start of a pause that is ahead, or the end of a running one.
+	// changesAt is when the timeout changes next: the start of a planned pause, or the end of a running one.
 	changesAt time.Time
-	// pauseContinues says that the pause builds on one that the status shows.
+	// pauseContinues says that the pause continues one that status.lastApplied shows.
 	pauseContinues bool
 }
 
@@ -62,62 +59,6 @@ func desire(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string, now time.Time
 	return desired, nil
 }
 
-// pauseOf gives the start and the end of the spec's pause, or zero times if it has none.
-func pauseOf(spec v1alpha1.TerdutDeadmanSwitchSpec, now time.Time) (start, end time.Time, err error) {
-	if spec.PauseFrom == "" && spec.PauseUntil == "" {
-		return start, end, nil
-	}
-	if end, err = spec.PauseUntil.Parse(); err != nil {
-		return start, end, converge.Invalid("spec.pauseUntil", err)
-	}
-	start, end = now, end.Truncate(time.Second)
-	if spec.PauseFrom != "" {
-		if start, err = spec.PauseFrom.Parse(); err != nil {
-			return start, end, converge.Invalid("spec.pauseFrom", err)
-		}
-		start = start.Truncate(time.Second)
-		if start.After(end) {
-			return start, end, converge.Invalid("spec.pauseUntil", errors.New("must be after pauseFrom"))
-		}
-	}
-	if end.Sub(start) > longestPause {
-		return start, end, converge.Invalid("spec.pauseUntil", errors.New("must be at most 30 days after the start of the pause, which is pauseFrom or else now"))
-	}
-	return start, end, nil
-}
-
-// addPause adds the pause to the timeout. Terdut counts the timeout from the last heartbeat, which may date from the
-// start of the pause. So a running pause keeps its seconds, and changes only by as much as its end has moved.
-//
-// A pause that starts late gets only the time that is left. If the switch has not fired by then, that is enough.
-func (d *desiredSwitch) addPause(end time.Time, last *v1alpha1.AppliedSwitch, now time.Time) {
-	d.changesAt = end
-	d.pause = v1alpha1.AppliedPause{Until: end.Format(time.RFC3339), Seconds: end.Unix() - now.Unix()}
-
-	lastEnd, err := v1alpha1.Timestamp(last.Pause.Until).Parse()
-	lastTimeout := max(last.TimeoutSeconds-last.Pause.Seconds, d.TimeoutSeconds)
-	d.pauseContinues = err == nil && now.Unix() < lastEnd.Unix()+lastTimeout
-	if d.pauseContinues {
-		total := lastTimeout + last.Pause.Seconds + end.Unix() - lastEnd.Unix()
-		d.pause.Seconds = max(d.pause.Seconds, total-d.TimeoutSeconds)
-	}
-	d.TimeoutSeconds += d.pause.Seconds
-}
-
-// keepingPause preserves a running pause that the status does not show, as after a restore. Its only trace is a longer
-// timeout in Terdut. That timeout is kept if it lasts until the end, and otherwise the time that is left is added to it.
-func (d desiredSwitch) keepingPause(observedTimeout int64, lastsUntil func(end time.Time) bool) desiredSwitch {
-	excess := observedTimeout - (d.TimeoutSeconds - d.pause.Seconds)
-	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {
-		return d
-	}
-	if excess >= d.pause.Seconds && lastsUntil(d.changesAt) {
-		excess -= d.pause.Seconds
-	}
-	d.TimeoutSeconds, d.pause.Seconds = d.TimeoutSeconds+excess, d.pause.Seconds+excess
-	return d
-}
-
 func (d desiredSwitch) compare(observed terdut.SwitchSettings) converge.Differences {
 	var differences converge.Differences
 	differences.Compare("name", observed.Name, d.Name)
@@ -131,8 +72,8 @@ func (d desiredSwitch) compare(observed terdut.SwitchSettings) converge.Differen
 	return differences
 }
 
-// formatTimeout leaves out the seconds of a pause, which shrink until it is applied, so that the
-// message of a suspended switch stays the same.
+// formatTimeout gives the end of a pause instead of its seconds. The seconds shrink until the pause is applied, so they
+// would change a suspended switch's message at every reconcile.
 func (d desiredSwitch) formatTimeout() string {
 	if d.pause.Until == "" {
 		return converge.Seconds(d.TimeoutSeconds)
@@ -141,7 +82,9 @@ func (d desiredSwitch) formatTimeout() string {
 }
 
 func (d desiredSwitch) applied() *v1alpha1.AppliedSwitch {
-	applied := &v1alpha1.AppliedSwitch{Matcher: d.Matcher, TimeoutSeconds: d.TimeoutSeconds, Severity: d.Severity, Pause: d.pause}
+	applied := &v1alpha1.AppliedSwitch{
+		Matcher: d.Matcher, TimeoutSeconds: d.TimeoutSeconds, Severity: d.Severity, Pause: d.pause,
+	}
 	if d.storedMatcher != d.Matcher {
 		applied.StoredMatcher = d.storedMatcher
 	}
@@ -150,17 +93,6 @@ func (d desiredSwitch) applied() *v1alpha1.AppliedSwitch {
 
 func (d desiredSwitch) isApplied(status *v1alpha1.TerdutDeadmanSwitchStatus) bool {
 	return status.LastApplied != nil && *status.LastApplied == *d.applied() && status.Remote.Name == d.Name
-}
-
-func (d desiredSwitch) pauseNote() string {
-	switch {
-	case d.pauseAhead:
-		return ", to be paused from " + d.changesAt.Format(time.RFC3339)
-	case d.pause.Until != "":
-		return ", paused until " + d.pause.Until
-	default:
-		return ""
-	}
 }
 
 // fingerprint describes a switch in the format of Step.Fingerprint.

@@ -25,15 +25,17 @@ const eventSeveralSenders = "SeveralSenders"
 type Heartbeat struct {
 	Labels  labels.Set
 	Timeout time.Duration
-	// Switch is the record of the switch that waits, or nil.
+	// Switch is the record of the switch that waits for the heartbeat, or nil.
 	Switch *v1alpha1.Remote
-	// Advice says where to look if it does not arrive.
+	// Advice tells the user what to check if the heartbeat does not arrive.
 	Advice string
 }
 
-// ActiveCondition says whether Terdut has received the heartbeat within the timeout, and gives the alerts
-// that it came in, newest first. While the answer stays the same, so does the message.
-func (h Heartbeat) ActiveCondition(ctx context.Context, scope converge.Scope) (activity *converge.ActiveCondition, recent []*terdut.Alert) {
+// ActiveCondition says whether Terdut has received the heartbeat within the timeout. It also gives the alerts that
+// carried the heartbeat, newest first. The message changes only when the answer does, so the status stays quiet.
+func (h Heartbeat) ActiveCondition(
+	ctx context.Context, scope converge.Scope,
+) (active *converge.ActiveCondition, recent []*terdut.Alert) {
 	const question = "whether the heartbeat arrives"
 	alerts, err := converge.CachedList(ctx, scope, scope.Inventory.Alerts, scope.ServerDriftCheck)
 	if err != nil {
@@ -75,30 +77,33 @@ func (h Heartbeat) ActiveCondition(ctx context.Context, scope converge.Scope) (a
 	}
 }
 
-// switchMadeAt is zero unless the operator made the switch. A heartbeat from before then has not armed it. Terdut's own
-// time is preferred, since that clock also dates the heartbeats.
+// switchMadeAt gives the time at which the operator created the switch, or zero if someone else did. An earlier
+// heartbeat has not armed the switch. Terdut's timestamp is preferred, since Terdut's clock also dates the heartbeats.
 func (h Heartbeat) switchMadeAt() time.Time {
 	if h.Switch == nil || h.Switch.MadeAt == "" {
 		return time.Time{}
 	}
-	madeAt, _ := time.Parse(time.RFC3339, cmp.Or(h.Switch.CreatedAt, h.Switch.MadeAt)) // The operator wrote both.
+	madeAt, _ := time.Parse(time.RFC3339, cmp.Or(h.Switch.CreatedAt, h.Switch.MadeAt)) // The operator formatted both.
 	return madeAt
 }
 
-// activity judges the switch as Terdut holds it, so its timeout includes any pause.
-func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch) *converge.ActiveCondition {
+// activeCondition goes by the switch that Terdut holds and not by the spec, so the timeout includes any pause.
+func activeCondition(
+	ctx context.Context, scope converge.Scope, observed terdut.Switch, obj *v1alpha1.TerdutDeadmanSwitch,
+) *converge.ActiveCondition {
 	if observed.ID == 0 {
 		return converge.Inactive("Terdut does not list the switch; see the Ready condition")
 	}
 	wanted, ok := parseMatcher(observed.Matcher)
 	if !ok && child.IsGenerated(obj) {
-		// heartbeat.matcher exists for servers with another syntax. False would raise an alert that nothing can cure.
+		// A source sets heartbeat.matcher when its server needs another syntax. Reporting False here would raise an
+		// alert that the user could do nothing about.
 		return converge.CannotTell("what the matcher matches", converge.Errorf(v1alpha1.ReasonUnsupported, "it is not label=value terms; see the TerdutAlertSource's Active condition"))
 	}
 	if !ok {
 		return converge.Inactive("The matcher is not label=value terms, so it may never match; write it %s", plainSpelling(observed.Matcher))
 	}
-	activity, recent := Heartbeat{
+	active, recent := Heartbeat{
 		Labels: wanted, Timeout: time.Duration(observed.TimeoutSeconds) * time.Second, Switch: obj.Status.Remote,
 		Advice: "Check that an alert with the matcher's labels is firing, and that Alertmanager routes it to this team's webhook",
 	}.ActiveCondition(ctx, scope)
@@ -106,7 +111,7 @@ func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch,
 	if len(differing) > 0 {
 		warning := "Several alerts feed this switch, so one that lives may hide one that dies. They differ in " +
 			converge.Enumerate(differing) + "; give each its own switch, with such a label in its matcher"
-		activity.Message += ". " + warning
+		active.Message += ". " + warning
 		if !obj.Status.SeveralSenders {
 			scope.Events.Warning(eventSeveralSenders, warning)
 		}
@@ -114,11 +119,11 @@ func activity(ctx context.Context, scope converge.Scope, observed terdut.Switch,
 	if len(recent) > 0 {
 		obj.Status.SeveralSenders = len(differing) > 0
 	}
-	return activity
+	return active
 }
 
-// differingLabels names the labels that tell the newest alert from others which were sent at the same
-// time. Their values stay out, since the alerts may be another team's.
+// differingLabels names the labels in which the newest alert differs from others that fire at the same time. It leaves
+// out the values, since the alerts may belong to another team.
 func differingLabels(recent []*terdut.Alert) []string {
 	names := sets.New[string]()
 	for _, other := range recent {
@@ -138,8 +143,9 @@ func differingLabels(recent []*terdut.Alert) []string {
 	return sets.List(names)
 }
 
-// resolved says that what last came was the end of the alert, which is no heartbeat. One that Terdut let expire still is,
-// since that happens to an alert which is sent only once a day.
+// resolved says whether Alertmanager has ended the alert, in which case the last notification was no heartbeat. An
+// alert that Terdut let expire still counts as a heartbeat, since an alert that is sent only once a day expires in
+// between.
 func resolved(alert *terdut.Alert) bool {
 	return alert.Status == "resolved" && alert.ResolutionSource != "expiry"
 }

@@ -40,8 +40,8 @@ func plainSpelling(matcher string) string {
 	return "without regular expressions or negations, as in alertname=Watchdog,cluster=prod-eu"
 }
 
-// sameMatcher says whether two matchers differ at most in spaces, quotes, braces and the order of their terms. A server
-// that returns a matcher which differs in more than that has not stored ours.
+// sameMatcher says whether two matchers differ only in spaces, quotes, braces or the order of their terms. Terdut may
+// normalise these. Any other difference means that Terdut has not stored the matcher that was sent.
 func sameMatcher(a, b string) bool { return a == b || slices.Equal(bareTerms(a), bareTerms(b)) }
 
 func bareTerms(matcher string) []string {
@@ -54,5 +54,5 @@ func bareTerms(matcher string) []string {
 	return slices.Sorted(strings.FieldsFuncSeq(bare, func(r rune) bool { return r == ',' }))
 }
 
-// Labels is parseMatcher for other packages.
+// Labels gives the labels that a matcher asks for, or false if the matcher is not label=value terms.
 func Labels(matcher string) (labels.Set, bool) { return parseMatcher(matcher) }

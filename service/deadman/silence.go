@@ -11,17 +11,19 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// A generated heartbeat goes on until Prometheus and Alertmanager have reloaded, and would open an incident if no switch
-// expected it. So its switch is deleted only once it has stopped.
+// When an alert source is deleted, its heartbeat keeps arriving until Prometheus and Alertmanager have reloaded. A
+// heartbeat that no switch expects opens an incident. So the source's switch is deleted only after the heartbeat has
+// stopped.
 
 const (
 	// ReloadTime is the longest that Prometheus and Alertmanager are given to pick up a change.
 	ReloadTime = 10 * time.Minute
-	// silence shows that a heartbeat has stopped. It is sent once a minute, but a reload of Alertmanager restarts that
-	// minute, which can leave 110 s between two. The shortest timeout is 3m.
+	// silence is how long a heartbeat must be absent to count as stopped. A heartbeat is sent once a minute, but a
+	// reload of Alertmanager can stretch the gap to 110 s. The shortest timeout is 3m, so no switch fires this soon.
 	silence = 2 * time.Minute
 
-	// AnnotationKeyRevoked marks a generated switch that its heartbeat can no longer reach, so there is no need to wait.
+	// AnnotationKeyRevoked marks a generated switch whose source's webhook key has been revoked. No heartbeat can reach
+	// Terdut any more, so the switch is deleted without waiting.
 	AnnotationKeyRevoked = "terdut.ryuvia.com/key-revoked"
 )
 
@@ -29,22 +31,25 @@ func outlivesItsHeartbeat(obj *v1alpha1.TerdutDeadmanSwitch) bool {
 	return child.IsGenerated(obj) && obj.Annotations[AnnotationKeyRevoked] == ""
 }
 
-// awaitSilence returns a wait while the switch's heartbeat may still arrive. The wait ends before the switch can fire.
+// awaitSilence returns a waiting error while the switch's heartbeat may still arrive. The wait ends before the switch
+// can fire. due is when the deletion fell due.
 func awaitSilence(ctx context.Context, scope converge.Scope, observed terdut.Switch, due time.Time) error {
 	latest, exact := lastHeartbeat(ctx, scope, observed)
 	longest := ReloadTime
-	if !exact { // It may as well have stopped at once.
+	if !exact {
+		// The heartbeat may have stopped as soon as the deletion fell due, so the wait must end within the timeout.
 		longest = min(longest, time.Duration(observed.TimeoutSeconds)*time.Second-silence)
 	}
 	until := due.Add(min(longest, latest.Add(silence).Sub(due)))
 	if !scope.Now.Before(until) {
 		return nil
 	}
-	return converge.Await(v1alpha1.ReasonDeleting, until, "waiting for the heartbeat to stop, since it would open an incident without its switch")
+	return converge.Await(v1alpha1.ReasonDeleting, until,
+		"waiting for the heartbeat to stop, since it would open an incident without its switch")
 }
 
-// lastHeartbeat gives the latest time at which the switch can have been fed, or zero if Terdut lists no such alert.
-// Exact says that it was fed then, and that this is not just all that can be told.
+// lastHeartbeat gives the latest time at which a heartbeat can have reached the switch, or zero if Terdut lists none.
+// If exact is true, a heartbeat did arrive at that time. Otherwise the time is only an upper bound.
 func lastHeartbeat(ctx context.Context, scope converge.Scope, observed terdut.Switch) (latest time.Time, exact bool) {
 	wanted, understood := parseMatcher(observed.Matcher)
 	alerts, err := scope.Inventory.Alerts.Get(ctx, scope.Clock.Now().Add(-inventory.Freshness))
