@@ -83,7 +83,7 @@ func (s *Server) receive(team *Team, message webhook, labels map[string]string, 
 
 // expire gives up on an alert that is no longer refreshed. Like evaluate, it runs before anything reads the alert.
 func (s *Server) expire(alert *Alert) {
-	after := s.db.Quirks.ExpireAlertsAfter
+	after := s.quirks.ExpireAlertsAfter
 	if after > 0 && alert.Status == statusFiring && !s.db.Now().Before(alert.ReceivedAt.Add(after)) {
 		alert.Status, alert.ResolutionSource = statusResolved, "expiry"
 		s.leave(alert)
@@ -91,7 +91,7 @@ func (s *Server) expire(alert *Alert) {
 }
 
 func (s *Server) expireAll() {
-	if s.db.Quirks.ExpireAlertsAfter > 0 {
+	if s.quirks.ExpireAlertsAfter > 0 {
 		for i := range s.db.Alerts {
 			s.expire(&s.db.Alerts[i])
 		}
@@ -123,7 +123,7 @@ func (s *Server) listAlerts(r *http.Request) memterdut.Reply {
 }
 
 func (s *Server) showAlert(a Alert) alertJSON {
-	if s.db.Quirks.AlertsWithoutTeam || s.db.Profile == BeforeTeams {
+	if s.quirks.AlertsWithoutTeam || s.db.Profile == BeforeTeams {
 		a.TeamID = 0
 	}
 	return alertJSON{a.ID, a.Labels["alertname"], a.Status, maps.Clone(a.Labels), a.StartsAt, a.ReceivedAt, a.ResolutionSource, a.TeamID, a.IncidentID}
@@ -138,5 +138,5 @@ func limited[T, Wire any](s *Server, r *http.Request, items []T, convert func(T)
 		}
 		items = items[:min(limit, len(items))]
 	}
-	return memterdut.Listed(s.db, r, items, convert)
+	return memterdut.Listed(items, convert)
 }

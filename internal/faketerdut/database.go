@@ -20,7 +20,6 @@ type (
 	Incident    = memterdut.Incident
 	Event       = memterdut.Event
 	Page        = memterdut.Page
-	Quirks      = memterdut.Quirks
 	Profile     = memterdut.Profile
 )
 

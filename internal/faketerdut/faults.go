@@ -84,10 +84,3 @@ func (f *injected) spoil(recorded *httptest.ResponseRecorder) *httptest.Response
 	}
 	return recorded
 }
-
-// SetQuirks replaces the server's quirks. What is already stored stays as it is.
-func (s *Server) SetQuirks(quirks Quirks) {
-	s.db.Lock()
-	defer s.db.Unlock()
-	s.db.Quirks = quirks
-}

@@ -54,6 +54,7 @@ type Server struct {
 	// The lock of db guards the rest too.
 	db          *memterdut.Store
 	index       index
+	quirks      Quirks
 	faults      []*injected
 	log         []*Request
 	inFlight    int
@@ -66,7 +67,11 @@ func New(opts Options) *Server {
 	if opts.Now != nil {
 		s.db.Now = opts.Now
 	}
-	s.db.Watcher = memterdut.Watcher{Changing: s.switchChanging, Stored: func(team *Team, sw *Switch) { s.index.addSwitch(team, sw) }}
+	s.db.Watcher = memterdut.Watcher{
+		Received: s.alterRequest,
+		Changing: s.switchChanging,
+		Stored:   func(team *Team, sw *Switch) { s.index.addSwitch(team, sw) },
+	}
 	s.reindex()
 
 	s.db.Private("GET /api/alerts", s.listAlerts)
@@ -148,6 +153,7 @@ func (s *Server) answer(r *http.Request, fault *injected) *httptest.ResponseReco
 	recorded := httptest.NewRecorder()
 	if fault.Status == 0 || fault.Apply {
 		s.db.Mux.ServeHTTP(recorded, r)
+		s.alterReply(r, recorded)
 	} else if fault.Late > 0 {
 		late := r.Clone(context.WithoutCancel(r.Context()))
 		time.AfterFunc(fault.Late, func() { s.db.Mux.ServeHTTP(httptest.NewRecorder(), late) })

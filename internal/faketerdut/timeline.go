@@ -21,7 +21,7 @@ type eventJSON struct {
 
 // listTimeline works the entries out from the incident and the clock. Each one that can ever happen has its place in
 // one list, which keeps its id the same from one reply to the next.
-func (s *Server) listTimeline(r *http.Request, incident *Incident) memterdut.Reply {
+func (s *Server) listTimeline(_ *http.Request, incident *Incident) memterdut.Reply {
 	events := []Event{{At: incident.OpenedAt, Type: statusTriggered}}
 	for _, page := range incident.Pages {
 		events = append(events, s.pageEvent(incident, page))
@@ -38,20 +38,20 @@ func (s *Server) listTimeline(r *http.Request, incident *Incident) memterdut.Rep
 		}
 	}
 	slices.SortStableFunc(shown, func(a, b eventJSON) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return memterdut.Listed(s.db, r, shown, func(event eventJSON) eventJSON { return event })
+	return memterdut.Listed(shown, func(event eventJSON) eventJSON { return event })
 }
 
 // pageEvent gives the zero Event for a page that is never sent.
 func (s *Server) pageEvent(incident *Incident, page Page) Event {
 	event := Event{At: incident.OpenedAt.Add(page.After), Type: "notified", Detail: statusTriggered}
 	stopped := cmp.Or(incident.AcknowledgedAt, incident.ResolvedAt)
-	if !stopped.IsZero() && event.At.After(stopped) || page.Topic == "" && !s.db.Quirks.SharedFallback {
+	if !stopped.IsZero() && event.At.After(stopped) || page.Topic == "" && !s.quirks.SharedFallback {
 		return Event{}
 	}
 	if user := s.db.User(page.Username); user != nil && page.Topic != "" && user.NtfyTopic == page.Topic {
 		event.Username = user.Username
 	}
-	if reason := s.db.Quirks.NotifyFailure; reason != "" {
+	if reason := s.quirks.NotifyFailure; reason != "" {
 		event.Type, event.Detail = "notify_failed", event.Detail+": "+reason
 	}
 	return event

@@ -63,7 +63,7 @@ func (s *Store) getEscalation(_ *http.Request, team *Team) Reply {
 	ladder := team.Escalation
 	shown := escalationJSON{ladder.RepeatCount, ladder.FallbackTopic, []levelJSON{}}
 	for _, level := range ladder.Levels {
-		targets := show(s, level.Targets, func(t Target) targetJSON { return targetJSON(t) })
+		targets := show(level.Targets, func(t Target) targetJSON { return targetJSON(t) })
 		shown.Levels = append(shown.Levels, levelJSON{level.TimeoutSeconds, targets})
 	}
 	return OK(shown)
@@ -76,7 +76,7 @@ func (s *Store) setEscalation(r *http.Request, team *Team) Reply {
 	}
 	var levels []Level
 	for _, requested := range request.Levels {
-		level := Level{TimeoutSeconds: s.Quirks.clamp(requested.TimeoutSeconds)}
+		level := Level{TimeoutSeconds: requested.TimeoutSeconds}
 		for _, target := range requested.Targets {
 			if target.Kind == targetUser && !s.hasUser(target.UserID) {
 				return NotFound("user")
@@ -86,8 +86,8 @@ func (s *Store) setEscalation(r *http.Request, team *Team) Reply {
 		levels = append(levels, level)
 	}
 	team.Escalation.Levels = levels
-	store(s.Quirks, "repeat_count", &team.Escalation.RepeatCount, request.RepeatCount)
-	store(s.Quirks, "fallback_topic", &team.Escalation.FallbackTopic, request.FallbackTopic)
+	team.Escalation.RepeatCount = request.RepeatCount
+	team.Escalation.FallbackTopic = request.FallbackTopic
 	return s.getEscalation(r, team)
 }
 

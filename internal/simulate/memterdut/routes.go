@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -58,11 +57,7 @@ func (s *Store) Public(pattern string, handle handler) {
 	locked := func(r *http.Request) Reply {
 		s.Lock()
 		defer s.Unlock()
-		answer := handle(r)
-		if s.Quirks.EmptyPutReplies && r.Method == http.MethodPut && answer.status == http.StatusOK {
-			return noContent
-		}
-		return answer
+		return handle(r)
 	}
 	// Replies are copies, so a long list is encoded without holding up other requests.
 	s.Mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { locked(r).Write(w) })
@@ -73,6 +68,9 @@ func (s *Store) Private(pattern string, handle handler) {
 	s.Public(pattern, func(r *http.Request) Reply {
 		if s.APIKey == "" || r.Header.Get("Authorization") != "Bearer "+s.APIKey {
 			return Failure(http.StatusUnauthorized, "invalid API key")
+		}
+		if err := s.Watcher.Received(r); err != nil {
+			return Failure(http.StatusConflict, "%v", err)
 		}
 		return handle(r)
 	})
@@ -126,8 +124,6 @@ func decode[T interface{ validate() error }](r *http.Request) (T, error) {
 type Reply struct {
 	status int
 	body   any
-	// next is the address of a list's next page, if it has one.
-	next string
 }
 
 var noContent = Reply{status: http.StatusNoContent}
@@ -161,9 +157,6 @@ func (r Reply) Write(w http.ResponseWriter) {
 		w.WriteHeader(r.status)
 		return
 	}
-	if r.next != "" {
-		w.Header().Set("Link", "<"+r.next+`>; rel="next"`)
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.status)
 	if err := json.NewEncoder(w).Encode(r.body); err != nil {
@@ -172,35 +165,16 @@ func (r Reply) Write(w http.ResponseWriter) {
 }
 
 // show turns stored things into their wire form.
-func show[T, Wire any](s *Store, items []T, convert func(T) Wire) []Wire {
+func show[T, Wire any](items []T, convert func(T) Wire) []Wire {
 	shown := make([]Wire, len(items))
 	for i, item := range items {
 		shown[i] = convert(item)
 	}
-	if s.Quirks.ReverseOrder {
-		slices.Reverse(shown)
-	}
 	return shown
 }
 
-// Listed answers with as much of a list as the quirks allow.
-func Listed[T, Wire any](s *Store, r *http.Request, items []T, convert func(T) Wire) Reply {
-	rows := show(s, items, convert)
-	if most := s.Quirks.MaxRows; most > 0 {
-		rows = rows[:min(most, len(rows))]
-	}
-	size, query := s.Quirks.PageRows, r.URL.Query()
-	if size == 0 {
-		return OK(rows)
-	}
-	offset, _ := strconv.Atoi(query.Get("offset")) // Without one, the first page.
-	rows = rows[min(max(offset, 0), len(rows)):]
-	if len(rows) <= size {
-		return OK(rows)
-	}
-	query.Set("offset", strconv.Itoa(offset+size))
-	return Reply{status: http.StatusOK, body: rows[:size], next: r.URL.Path + "?" + query.Encode()}
-}
+// Listed answers with a list.
+func Listed[T, Wire any](items []T, convert func(T) Wire) Reply { return OK(show(items, convert)) }
 
 // identityJSON starts the wire form of most things.
 type identityJSON struct {

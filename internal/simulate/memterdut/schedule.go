@@ -59,7 +59,7 @@ func (s *Store) listShifts(r *http.Request, schedule *[]Shift) Reply {
 	within := slices.DeleteFunc(slices.Clone(*schedule), func(sh Shift) bool {
 		return sh.Date < from || to != "" && sh.Date > to
 	})
-	return Listed(s, r, within, s.showShift)
+	return Listed(within, s.showShift)
 }
 
 func (s *Store) assignShifts(r *http.Request, schedule *[]Shift) Reply {
@@ -81,7 +81,7 @@ func (s *Store) assignShifts(r *http.Request, schedule *[]Shift) Reply {
 		added[i] = *Insert(s, schedule, Shift{Date: date, UserID: request.UserID})
 	}
 	sortByDate(*schedule)
-	return created(show(s, added, s.showShift))
+	return created(show(added, s.showShift))
 }
 
 func deleteShift(r *http.Request, schedule *[]Shift) Reply {

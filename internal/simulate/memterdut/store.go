@@ -18,15 +18,17 @@ type Store struct {
 	// APIKey is the one bearer token that is accepted. If it is empty, none is.
 	APIKey  string
 	Profile Profile
-	Quirks  Quirks
 	Now     func() time.Time
 	Watcher Watcher
 
 	lastID map[table]int64
 }
 
-// Watcher is told before a request changes or deletes a switch, and after one has stored it.
+// Watcher lets the fake Terdut take part in requests. Its functions are called with the store locked.
 type Watcher struct {
+	// Received may alter a request that has the right key. An error refuses the request as a conflict.
+	Received func(*http.Request) error
+	// Changing is called before a request changes or deletes a switch, and Stored after a request has stored one.
 	Changing func(team *Team, sw *Switch, deleted bool)
 	Stored   func(team *Team, sw *Switch)
 }
@@ -35,7 +37,11 @@ type Watcher struct {
 func New(profile Profile, apiKey string) *Store {
 	s := &Store{
 		Mux: http.NewServeMux(), APIKey: apiKey, Profile: profile, Now: time.Now, lastID: map[table]int64{},
-		Watcher: Watcher{Changing: func(*Team, *Switch, bool) {}, Stored: func(*Team, *Switch) {}},
+		Watcher: Watcher{
+			Received: func(*http.Request) error { return nil },
+			Changing: func(*Team, *Switch, bool) {},
+			Stored:   func(*Team, *Switch) {},
+		},
 	}
 	s.addRoutes()
 	return s

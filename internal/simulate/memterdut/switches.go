@@ -49,8 +49,8 @@ func (s *Store) showSwitch(sw Switch) switchJSON {
 	return switchJSON{s.showIdentity(sw.ID, sw.CreatedAt), switchRequest{sw.Name, sw.Matcher, sw.TimeoutSeconds, sw.Severity}}
 }
 
-func (s *Store) listSwitches(r *http.Request, team *Team) Reply {
-	return Listed(s, r, team.Switches, s.showSwitch)
+func (s *Store) listSwitches(_ *http.Request, team *Team) Reply {
+	return Listed(team.Switches, s.showSwitch)
 }
 
 func (s *Store) createSwitch(r *http.Request, team *Team) Reply {
@@ -58,8 +58,8 @@ func (s *Store) createSwitch(r *http.Request, team *Team) Reply {
 	if err != nil {
 		return Invalid(err)
 	}
-	sw := Insert(s, &team.Switches, Switch{Severity: DefaultSeverity})
-	s.storeSwitch(sw, request)
+	sw := Insert(s, &team.Switches, Switch{})
+	storeSwitch(sw, request)
 	s.Watcher.Stored(team, sw)
 	return created(s.showSwitch(*sw))
 }
@@ -74,7 +74,7 @@ func (s *Store) updateSwitch(r *http.Request, team *Team) Reply {
 		return Invalid(err)
 	}
 	s.Watcher.Changing(team, sw, false)
-	s.storeSwitch(sw, request)
+	storeSwitch(sw, request)
 	s.Watcher.Stored(team, sw)
 	return OK(s.showSwitch(*sw))
 }
@@ -88,14 +88,11 @@ func (s *Store) deleteSwitch(r *http.Request, team *Team) Reply {
 	return deleted(removeID(&team.Switches, sw.ID), "switch")
 }
 
-func (s *Store) storeSwitch(sw *Switch, request switchRequest) {
+func storeSwitch(sw *Switch, request switchRequest) {
 	sw.Name = cmp.Or(request.Name, request.Matcher)
 	sw.Matcher = request.Matcher
-	if terms, err := ParseMatcher(request.Matcher); err == nil && s.Quirks.RespellMatchers {
-		sw.Matcher = terms.String()
-	}
-	sw.TimeoutSeconds = s.Quirks.clamp(request.TimeoutSeconds)
-	store(s.Quirks, "severity", &sw.Severity, request.Severity)
+	sw.TimeoutSeconds = request.TimeoutSeconds
+	sw.Severity = request.Severity
 }
 
 // Term is one label of a matcher.

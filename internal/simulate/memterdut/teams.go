@@ -28,9 +28,9 @@ func (s *Store) showTeam(t Team) teamJSON {
 	return teamJSON{s.showIdentity(t.ID, t.CreatedAt), t.Name}
 }
 
-func (s *Store) listTeams(r *http.Request) Reply {
+func (s *Store) listTeams(*http.Request) Reply {
 	visible := slices.DeleteFunc(slices.Clone(s.Teams), func(t Team) bool { return t.Hidden })
-	return Listed(s, r, visible, s.showTeam)
+	return Listed(visible, s.showTeam)
 }
 
 func (s *Store) createTeam(r *http.Request) Reply {
@@ -85,8 +85,8 @@ func (s *Store) showMember(m Member) memberJSON {
 	return memberJSON{m.UserID, s.UserByID(m.UserID).Username, m.Role}
 }
 
-func (s *Store) listMembers(r *http.Request, team *Team) Reply {
-	return Listed(s, r, team.Members, s.showMember)
+func (s *Store) listMembers(_ *http.Request, team *Team) Reply {
+	return Listed(team.Members, s.showMember)
 }
 
 func (s *Store) setMember(r *http.Request, team *Team) Reply {
@@ -97,30 +97,17 @@ func (s *Store) setMember(r *http.Request, team *Team) Reply {
 	if !s.hasUser(request.UserID) {
 		return NotFound("user")
 	}
-	if request.Role != "owner" && s.keepsOwner(team, request.UserID) {
-		return lastOwner
-	}
 	member := Find(team.Members, func(m *Member) bool { return m.UserID == request.UserID })
 	if member == nil {
-		team.Members = append(team.Members, Member{UserID: request.UserID, Role: "member"})
+		team.Members = append(team.Members, Member{UserID: request.UserID})
 		member = &team.Members[len(team.Members)-1]
 	}
-	store(s.Quirks, "role", &member.Role, request.Role)
+	member.Role = request.Role
 	return created(s.showMember(*member))
-}
-
-var lastOwner = Failure(http.StatusConflict, "a team needs an owner")
-
-func (s *Store) keepsOwner(team *Team, user int64) bool {
-	owners := slices.DeleteFunc(slices.Clone(team.Members), func(m Member) bool { return m.Role != "owner" })
-	return s.Quirks.KeepLastOwner && len(owners) == 1 && owners[0].UserID == user
 }
 
 func (s *Store) removeMember(r *http.Request, team *Team) Reply {
 	id := PathID(r, "id")
-	if s.keepsOwner(team, id) {
-		return lastOwner
-	}
 	return deleted(removeWhere(&team.Members, func(m Member) bool { return m.UserID == id }), "member")
 }
 
@@ -134,8 +121,8 @@ func (s *Store) showIntegration(i Integration) integrationJSON {
 	return integrationJSON{identityJSON: s.showIdentity(i.ID, i.CreatedAt), Name: i.Name}
 }
 
-func (s *Store) listIntegrations(r *http.Request, team *Team) Reply {
-	return Listed(s, r, team.Integrations, s.showIntegration)
+func (s *Store) listIntegrations(_ *http.Request, team *Team) Reply {
+	return Listed(team.Integrations, s.showIntegration)
 }
 
 func (s *Store) createIntegration(r *http.Request, team *Team) Reply {

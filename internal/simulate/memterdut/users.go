@@ -52,8 +52,8 @@ func (s *Store) showUser(u User) userJSON {
 	return userJSON{s.showIdentity(u.ID, u.CreatedAt), u.Username, u.Email, u.NtfyTopic}
 }
 
-func (s *Store) listUsers(r *http.Request) Reply {
-	return Listed(s, r, s.Users, s.showUser)
+func (s *Store) listUsers(*http.Request) Reply {
+	return Listed(s.Users, s.showUser)
 }
 
 // KeyOwner gives an administrator who is not among the users, unless one of them owns the key.
@@ -88,7 +88,7 @@ func (s *Store) setTopic(r *http.Request) Reply {
 	if err != nil {
 		return Invalid(err)
 	}
-	store(s.Quirks, "ntfy_topic", &user.NtfyTopic, *request.NtfyTopic)
+	user.NtfyTopic = *request.NtfyTopic
 	return OK(s.showUser(*user))
 }
 
