@@ -66,14 +66,12 @@ images:
 func TestTheInstallIsWideOnlyWhileAnOverlayAsks(t *testing.T) {
 	t.Parallel()
 	c := emptyCluster(t)
-	applyWith := func(component string) {
-		c.kubectl(t, "apply", "-k", overlay(t, "resources: [MANIFESTS]\ncomponents: [MANIFESTS/components/"+component+"]", ""))
-	}
 
-	applyWith("cluster-wide-secrets")
+	const wide = "resources: [MANIFESTS]\ncomponents: [MANIFESTS/components/cluster-wide-secrets]"
+	c.kubectl(t, "apply", "-k", overlay(t, wide, ""))
 	c.requireOperatorsRights(t, sandbox.ServiceAccount, true)
 
-	applyWith("namespaced-secrets")
+	c.kubectl(t, "apply", "-k", overlay(t, "resources: [MANIFESTS]", ""))
 	c.requireOperatorsRights(t, sandbox.ServiceAccount, false)
 }
 
