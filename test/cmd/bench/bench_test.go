@@ -34,15 +34,14 @@ func TestVerdicts(t *testing.T) {
 		samples samples
 		want    verdict
 	}{
-		"one slow round does not decide":        {nearTheFloor, samples{operatorTime: {5, 9, 5}, floorTime: {4, 4, 4}}, met},
-		"one fast round does not either":        {nearTheFloor, samples{operatorTime: {6, 4, 6}, floorTime: {4, 4, 4}}, missed},
-		"a round is compared with itself":       {nearTheFloor, samples{operatorTime: {6, 12, 7}, floorTime: {4, 8, 7}}, missed},
-		"the limit itself is within":            {nearTheFloor, samples{operatorTime: {13}, floorTime: {10}}, met},
-		"a row without a target has no verdict": {target{figure: operatorTime, limit: shown}, samples{operatorTime: {99}}, ""},
-		"no write in any round":                 {noWrite, samples{writes: {0, 0, 0}}, met},
-		"a single write in one round":           {noWrite, samples{writes: {0, 1, 0}}, missed},
-		"no figure is not the same as a zero":   {noWrite, samples{}, notMeasured},
-		"a ratio needs both of its figures":     {nearTheFloor, samples{operatorTime: {5}}, notMeasured},
+		"one slow round does not decide":      {nearTheFloor, samples{operatorTime: {5, 9, 5}, floorTime: {4, 4, 4}}, met},
+		"one fast round does not either":      {nearTheFloor, samples{operatorTime: {6, 4, 6}, floorTime: {4, 4, 4}}, missed},
+		"a round is compared with itself":     {nearTheFloor, samples{operatorTime: {6, 12, 7}, floorTime: {4, 8, 7}}, missed},
+		"the limit itself is within":          {nearTheFloor, samples{operatorTime: {13}, floorTime: {10}}, met},
+		"no write in any round":               {noWrite, samples{writes: {0, 0, 0}}, met},
+		"a single write in one round":         {noWrite, samples{writes: {0, 1, 0}}, missed},
+		"no figure is not the same as a zero": {noWrite, samples{}, notMeasured},
+		"a ratio needs both of its figures":   {nearTheFloor, samples{operatorTime: {5}}, notMeasured},
 	} {
 		t.Run(name, func(t *testing.T) {
 			require.Equal(t, c.want, c.target.judge(c.target.values(c.samples)))
@@ -52,14 +51,14 @@ func TestVerdicts(t *testing.T) {
 
 func TestTrialsAreChosenByName(t *testing.T) {
 	s := defaults
-	s.only = "^(floor|users-.*)$"
+	s.only = "^(floor|.*edits)$"
 	trials, err := s.chosenTrials()
 	require.NoError(t, err)
 	var names []string
 	for _, trial := range trials {
 		names = append(names, trial.name)
 	}
-	require.Equal(t, []string{"floor", "users-100", "users-1000"}, names)
+	require.Equal(t, []string{"floor", "small-edits", "edits"}, names)
 
 	s.only = "speed"
 	_, err = s.chosenTrials()
@@ -100,18 +99,18 @@ func TestAnEditIsOverWhenAllAreReadyWithItTogether(t *testing.T) {
 func TestTheReportAndTheChartShowWhatWasMeasured(t *testing.T) {
 	b := bench{settings: defaults, samples: samples{
 		operatorTime: {5, 6, 7}, floorTime: {4, 4, 4},
-		{"users-100", editing.cost(bytesRead)}: {200}, {"users-1000", editing.cost(bytesRead)}: {2100},
+		{smallEditsTrial, editRequests}: {200}, {editsTrial, editRequests}: {2100},
 	}}
 
-	require.Contains(t, b.report(), "| 1,000 switches to all Ready: operator ÷ floor | at most 1.2 | 1.50 (1.25 to 1.75) | 3 | **missed** |")
-	require.Contains(t, b.report(), "| Editing 1,000 users ÷ 100: requests | at most 12 |  | 0 | not measured |\n"+
-		"| The same: bytes read from Terdut | at most 12 | 10.5 | 1 | met |")
+	require.Contains(t, b.report(), "| 1,000 switches to all Ready: operator ÷ floor | at most 1.1 | 1.50 (1.25 to 1.75) | 3 | **missed** |")
+	require.Contains(t, b.report(), "| Editing 1,000 switches of one team ÷ 100: requests | at most 12 | 10.5 | 1 | met |")
+	require.Contains(t, b.report(), "| Peak memory at 1,000 switches (MiB) | at most 56 |  | 0 | not measured |")
 
 	var chart struct {
 		Texts []string `xml:"text"`
 	}
 	require.NoError(t, xml.Unmarshal([]byte(b.chart()), &chart))
-	require.Subset(t, chart.Texts, []string{"operator", "6", "floor, three writes", "4"})
+	require.Subset(t, chart.Texts, []string{"operator", "6", "floor", "4"})
 }
 
 func TestOnlyWhatIsBetweenTheMarkersIsReplaced(t *testing.T) {

@@ -17,17 +17,16 @@ const (
 
 // chart draws the small burst: a bar for each median, and a line for its range.
 func (b *bench) chart() string {
-	trials := []string{twoWriteTrial, floorTrial, operatorTrial, baselineTrial}
-	names := []string{"floor, two writes", "floor, three writes", "operator", "baseline"}
-	colours := []string{"#b6bcc4", "#b6bcc4", "#2f7ed8", "#e0a458"}
+	trials := []string{floorTrial, operatorTrial, baselineTrial}
+	colours := []string{"#b6bcc4", "#2f7ed8", "#e0a458"}
 	panels := []quantity{timeToReady, peakMemory}
 
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">`+"\n",
-		nameWidth+len(panels)*panelWidth, titleHeight+len(names)*rowHeight+barHeight/2)
+		nameWidth+len(panels)*panelWidth, titleHeight+len(trials)*rowHeight+barHeight/2)
 	svg.WriteString(`<rect width="100%" height="100%" fill="white"/>` + "\n")
 	middle := func(row int) int { return titleHeight + row*rowHeight + rowHeight/2 }
-	for row, name := range names {
+	for row, name := range trials {
 		fmt.Fprintf(&svg, `<text x="%d" y="%d" dy="0.35em" text-anchor="end">%s</text>`+"\n", nameWidth-10, middle(row), name)
 	}
 

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
 // perTeam is how many members, and how many switches, each team of a company has.
@@ -18,11 +17,8 @@ const perTeam = 10
 // company is some manifests, and the site that they are for.
 type company struct {
 	*site
-	namespaces []string
 	// objects stay as they were written: only copies are sent to the API server.
 	objects []client.Object
-	// generated is how many switches the sources will add.
-	generated int
 }
 
 func username(i int) string { return fmt.Sprintf("user-%04d", i) }
@@ -35,16 +31,7 @@ func (c *company) addUsers(n int) {
 	}
 }
 
-// existingUsers puts users straight into the fake Terdut.
-func (c *company) existingUsers(n int) {
-	c.terdut.Edit(func(state *faketerdut.State) {
-		for i := range n {
-			state.Users = append(state.Users, faketerdut.User{Username: username(i), NtfyTopic: "pages"})
-		}
-	})
-}
-
-// addTeam adds a namespace, its binding and its team, and gives the team's members.
+// addTeam adds a team and its namespace's binding, and gives the team's members.
 func (c *company) addTeam(i, members int) (named metav1.ObjectMeta, people []v1alpha1.Name) {
 	named = metav1.ObjectMeta{Namespace: teamName(i), Name: teamName(i)}
 	team := &v1alpha1.TerdutTeam{ObjectMeta: named, Spec: v1alpha1.TerdutTeamSpec{ServerRef: serverRef}}
@@ -52,24 +39,14 @@ func (c *company) addTeam(i, members int) (named metav1.ObjectMeta, people []v1a
 		people = append(people, v1alpha1.Name(username(i*members+j)))
 		team.Spec.Members = append(team.Spec.Members, v1alpha1.Member{Username: people[j]})
 	}
-	c.namespaces = append(c.namespaces, named.Namespace)
 	c.objects = append(c.objects, team, &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef}})
 	return named, people
 }
 
 func (c *company) addSource(named metav1.ObjectMeta, team string) {
-	c.generated++
 	c.objects = append(c.objects, &v1alpha1.TerdutAlertSource{ObjectMeta: named, Spec: v1alpha1.TerdutAlertSourceSpec{
 		TeamRef: v1alpha1.TeamReference{Name: team}, Route: &v1alpha1.Route{}, Heartbeat: &v1alpha1.Heartbeat{},
 	}})
-}
-
-// addSwitches deals switches out to the site's teams, and feeds them.
-func (c *company) addSwitches(n int) {
-	c.feed(n)
-	for i := range n {
-		c.objects = append(c.objects, newSwitch(mainNamespace, teamName(i%c.teams), i))
-	}
 }
 
 // addEverything gives each team its own users, a layered schedule, a ladder, a source and switches.
@@ -93,23 +70,21 @@ func (c *company) addEverything(teams int) {
 	}
 }
 
-// setUp gives a company a Ready server with so many teams, its manifests in a random order, and its namespaces.
-func (s *stage) setUp(ctx context.Context, teams int, add func(*company)) (*company, error) {
+// setUp gives a Ready server with so many teams, and the manifests of so many fed switches, in a random order.
+func (s *stage) setUp(ctx context.Context, teams, switches int) (*company, error) {
 	at, err := s.addSite(ctx, teams)
 	if err != nil {
 		return nil, err
 	}
+	at.feed(switches)
 	c := &company{site: at}
-	add(c)
-	rand.New(rand.NewPCG(1, uint64(s.round))).Shuffle(len(c.objects), func(i, j int) { c.objects[i], c.objects[j] = c.objects[j], c.objects[i] })
-	return c, inParallel(len(c.namespaces), func(i int) error { return s.createNamespace(ctx, c.namespaces[i]) })
+	for _, i := range rand.New(rand.NewPCG(1, uint64(s.round))).Perm(switches) {
+		c.objects = append(c.objects, newSwitch(mainNamespace, teamName(i%teams), i))
+	}
+	return c, nil
 }
 
 // each makes one request for each of the company's objects.
 func (c *company) each(request func(client.Object) error) error {
 	return inParallel(len(c.objects), func(i int) error { return request(c.objects[i].DeepCopyObject().(client.Object)) })
-}
-
-func (s *stage) createAll(ctx context.Context, c *company) error {
-	return c.each(func(obj client.Object) error { return s.kube.Create(ctx, obj) })
 }

@@ -66,9 +66,7 @@ func baseline(workers int) contestant {
 	return contestant{program: baselineProgram, flags: []string{"-workers", strconv.Itoa(workers)}}
 }
 
-func floor(writes int) contestant {
-	return contestant{program: floorProgram, flags: []string{"-writes", strconv.Itoa(writes)}}
-}
+func floor() contestant { return contestant{program: floorProgram} }
 
 // running is the contestant that has the stage.
 type running struct {

@@ -43,16 +43,15 @@ func (s *stage) controlPlane() ([]int, error) {
 	return []int{etcd, apiServer}, errors.Join(etcdErr, apiServerErr)
 }
 
-// awaitQuiet waits until the processes have finished their work, also that in the background, such as events. It gives
-// the CPU time that they have used by then.
-func awaitQuiet(ctx context.Context, pids ...int) (float64, error) {
+// awaitQuiet waits until the processes have finished their work, also that in the background, such as events.
+func awaitQuiet(ctx context.Context, pids ...int) error {
 	for {
 		before, beforeErr := cpuSeconds(pids...)
 		pauseErr := pause(ctx, quietWindow)
 		after, err := cpuSeconds(pids...)
 		err = errors.Join(beforeErr, pauseErr, err)
 		if err != nil || after-before < quietShare*quietWindow.Seconds() {
-			return after, err
+			return err
 		}
 	}
 }

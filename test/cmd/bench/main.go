@@ -1,7 +1,7 @@
 // Command bench measures the operator beside the floor and a baseline, on a real API server and the fake Terdut, and
 // judges the figures against the project's targets. docs/performance.md describes the method.
 //
-// targets.go says what is judged, trials.go and growth.go how each figure is taken, and stage.go what a trial runs on.
+// targets.go says what is judged, trials.go, edits.go and plan.go how each figure is taken, and stage.go what a trial runs on.
 package main
 
 import (
@@ -29,22 +29,21 @@ const (
 
 // settings say what to measure, and at which size.
 type settings struct {
-	only               string
-	rounds, longRounds int
+	only   string
+	rounds int
 	// size is the switches in the small burst. Every other size follows from it.
 	size       int
 	profileDir string
 	write      bool
 }
 
-var defaults = settings{rounds: 5, longRounds: 3, size: 1000}
+var defaults = settings{rounds: 3, size: 1000}
 
 func main() {
 	log.SetFlags(log.Ltime)
 	s := defaults
 	flag.StringVar(&s.only, "trials", "", "run only the trials whose names match this `regexp`: "+s.trialNames())
-	flag.IntVar(&s.rounds, "rounds", s.rounds, "how often the trials floor and operator are run")
-	flag.IntVar(&s.longRounds, "long-rounds", s.longRounds, "how often the other trials are run, at most")
+	flag.IntVar(&s.rounds, "rounds", s.rounds, "how often each trial is run")
 	flag.IntVar(&s.size, "size", s.size, "the switches in the small burst, from which every other size follows")
 	flag.StringVar(&s.profileDir, "profile", "", "leave a CPU and a heap profile of each run of the operator in this `directory`")
 	flag.BoolVar(&s.write, "write", false, "put the table and the plot in "+page+" after each trial, as a run with no flag does anyway")
@@ -65,8 +64,8 @@ func (s settings) validate() error {
 		return errors.New("the benchmark reads memory from /proc, so it needs Linux")
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q; choose trials with -trials", flag.Arg(0))
-	case min(s.rounds, s.longRounds) < 1:
-		return errors.New("-rounds and -long-rounds must be at least 1")
+	case s.rounds < 1:
+		return errors.New("-rounds must be at least 1")
 	case s.size < 100 || s.size%100 != 0:
 		return errors.New("-size must be a positive multiple of 100")
 	}
@@ -115,9 +114,6 @@ type bench struct {
 func (b *bench) measure(ctx context.Context, trials []trial) (failures error) {
 	for b.round = 1; b.round <= b.rounds; b.round++ {
 		for _, t := range trials {
-			if !t.short && b.round > b.longRounds {
-				continue
-			}
 			log.Printf("Round %d: %s", b.round, t.name)
 			if err := b.try(ctx, t); err != nil {
 				log.Printf("    failed: %v", err)

@@ -26,8 +26,7 @@ const (
 func (s settings) planTargets() []target {
 	teams := s.companyTeams()
 	return []target{
-		{fmt.Sprintf("Planning one edit to a company of %d teams ÷ applying the company", teams), figure{planTrial, planTime}, figure{companyTrial, timeToReady}, 0.1},
-		{fmt.Sprintf("Planning it for %s teams ÷ %d: CPU time", thousands(10*teams), teams), figure{planTrial, largePlanCPUTime}, figure{planTrial, planCPUTime}, linear},
+		{fmt.Sprintf("Planning one edit for %s teams ÷ %d: CPU time", thousands(10*teams), teams), figure{planTrial, largePlanCPUTime}, figure{planTrial, planCPUTime}, linear},
 	}
 }
 

@@ -24,7 +24,8 @@ const (
 func (b *bench) report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Measured on %s, with %s and kube-apiserver %s.\n", hardware(), runtime.Version(), b.kubernetes)
-	fmt.Fprintf(&text, "Each figure is the median of its rounds, with their range in brackets. The fake Terdut answers after %s.\n", terdutLatency)
+	fmt.Fprintf(&text, "The fake Terdut answers after %s.\n", terdutLatency)
+	text.WriteString("A figure from several rounds is their median, with their range in brackets.\n")
 	if b.profileDir != "" {
 		text.WriteString("The operator was being profiled, which costs it time and memory.\n")
 	}

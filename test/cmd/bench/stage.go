@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net/http"
 	"net/http/httptest"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -51,7 +49,7 @@ type stage struct {
 }
 
 func (b *bench) newStage(ctx context.Context, t trial) (*stage, error) {
-	cluster, err := sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: t.monitoring})
+	cluster, err := sandbox.Start(ctx, sandbox.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -102,22 +100,6 @@ func (s *stage) record(q quantity, value float64) {
 type site struct {
 	terdut *faketerdut.Server
 	teams  int
-	// sent counts the bytes in the bodies of its replies.
-	sent atomic.Int64
-}
-
-func (at *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	at.terdut.ServeHTTP(countingWriter{w, &at.sent}, r)
-}
-
-type countingWriter struct {
-	http.ResponseWriter
-	count *atomic.Int64
-}
-
-func (w countingWriter) Write(body []byte) (int, error) {
-	w.count.Add(int64(len(body)))
-	return w.ResponseWriter.Write(body)
 }
 
 // held counts the switches in the fake Terdut.
@@ -134,7 +116,7 @@ func (s *stage) addSite(ctx context.Context, teams int) (*site, error) {
 	const name = mainNamespace
 	key := rand.Text()
 	at := &site{teams: teams, terdut: faketerdut.New(faketerdut.Options{APIKey: key, Latency: terdutLatency})}
-	s.listener = httptest.NewServer(at)
+	s.listener = httptest.NewServer(at.terdut)
 
 	named := metav1.ObjectMeta{Name: name}
 	err := errors.Join(

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -16,20 +15,12 @@ type figure struct {
 type quantity string
 
 const (
-	timeToReady       quantity = "start to all Ready (s)"
-	requestsPerSwitch quantity = "requests to Terdut for each switch"
-	writesPerSwitch   quantity = "writes to Kubernetes for each switch, with events"
-	peakMemory        quantity = "peak memory (MiB)"
-	restartMemory     quantity = "peak memory after the restart (MiB)"
-	restartWrites     quantity = "writes after the restart"
-	restWrites        quantity = "writes at rest"
-	restReads         quantity = "reads at rest for each team and interval"
-
-	// These are costs of a phase.
-	requests  quantity = "requests"
-	bytesRead quantity = "bytes read from Terdut"
-	cpuTime   quantity = "CPU time"
-	wallTime  quantity = "seconds"
+	timeToReady    quantity = "start to all Ready (s)"
+	editRequests   quantity = "requests for the edits"
+	deleteRequests quantity = "requests for the deletions"
+	peakMemory     quantity = "peak memory (MiB)"
+	restWrites     quantity = "writes after a restart and at rest"
+	restReads      quantity = "reads at rest for each team and interval"
 )
 
 // target is an upper limit on a figure, or on its ratio to another. It is one row of the table.
@@ -42,15 +33,13 @@ type target struct {
 const (
 	// none is judged by the worst round, where other limits go by the median.
 	none = 0
-	// shown is for a row that has no target.
-	shown = math.MaxFloat64
 	// linear is how much more ten times the objects may cost.
 	linear = 12
 )
 
 func (s settings) targets() []target {
 	small, large := thousands(s.size)+" switches", thousands(s.large())+" switches"
-	inTeams := fmt.Sprintf("%s in %d teams", large, s.large()/switchesPerTeam)
+	ofOneTeam := small + " of one team ÷ " + thousands(s.size/10)
 	ratio := func(measure string, q quantity, trial, per string, limit float64) target {
 		return target{measure, figure{trial, q}, figure{per, q}, limit}
 	}
@@ -58,40 +47,17 @@ func (s settings) targets() []target {
 		return target{measure: measure, figure: figure{trial, q}, limit: limit}
 	}
 
-	targets := []target{
-		ratio(small+" to all Ready: operator ÷ floor", timeToReady, operatorTrial, floorTrial, 1.2),
-		ratio("The same: operator ÷ two-write floor", timeToReady, operatorTrial, twoWriteTrial, shown),
-		ratio("The same: operator ÷ baseline", timeToReady, operatorTrial, baselineTrial, shown),
-		value("Requests to Terdut for each new switch", requestsPerSwitch, operatorTrial, 1.1),
-		ratio(inTeams+" ÷ "+small+": time to all Ready", timeToReady, largeTrial, operatorTrial, linear),
-		ratio("The same in one team", timeToReady, oneTeamTrial, operatorTrial, linear),
-	}
-	for _, g := range growths {
-		smaller, larger := g.sizes(s)
-		addRows := func(p phase, costs ...quantity) {
-			subject := fmt.Sprintf("%s %s %s ÷ %s", p, thousands(larger), g.name, thousands(smaller))
-			for _, q := range costs {
-				targets = append(targets, ratio(subject+": "+string(q), p.cost(q), g.trialName(larger), g.trialName(smaller), linear))
-				subject = "The same"
-			}
-		}
-		addRows(creating, requests, cpuTime)
-		if g.edit != "" {
-			addRows(editing, requests, bytesRead, cpuTime)
-			addRows(deleting, requests, bytesRead, cpuTime)
-		}
-	}
-	targets = append(targets, s.planTargets()...)
-	return append(targets,
+	return append([]target{
+		ratio(small+" to all Ready: operator ÷ floor", timeToReady, operatorTrial, floorTrial, 1.1),
+		ratio(small+" to all Ready: operator ÷ baseline", timeToReady, operatorTrial, baselineTrial, 1),
+		ratio(large+" ÷ "+thousands(s.size)+": time to all Ready", timeToReady, largeTrial, operatorTrial, linear),
+		ratio("Editing "+ofOneTeam+": requests", editRequests, editsTrial, smallEditsTrial, linear),
+		ratio("Deleting "+ofOneTeam+": requests", deleteRequests, editsTrial, smallEditsTrial, linear),
 		value("Peak memory at "+small+" (MiB)", peakMemory, operatorTrial, 56),
-		value("Peak memory at "+inTeams+" (MiB)", peakMemory, largeTrial, 160),
-		value("The same after a restart", restartMemory, largeTrial, 160),
-		value("The same in one team", peakMemory, oneTeamTrial, 160),
-		value("A restart with "+large+": writes", restartWrites, largeTrial, none),
-		value("At rest with "+large+": writes", restWrites, largeTrial, none),
-		value("The same: reads for each team and interval", restReads, largeTrial, 5),
-		value(fmt.Sprintf("At rest with a company of %d teams: writes", s.companyTeams()), restWrites, companyTrial, none),
-		value("The same: reads for each team and interval", restReads, companyTrial, 5))
+		value("Peak memory at "+large+" (MiB)", peakMemory, largeTrial, 160),
+		value("After a restart and at rest with "+large+": writes", restWrites, largeTrial, none),
+		value("At rest with "+large+": reads for each team and interval", restReads, largeTrial, 5),
+	}, s.planTargets()...)
 }
 
 // values gives one for each round.
@@ -114,8 +80,6 @@ func (t target) judge(values []float64) verdict {
 	switch {
 	case len(values) == 0:
 		return notMeasured
-	case t.limit == shown:
-		return ""
 	case spreadOf(values).median > t.limit, t.limit == none && slices.Max(values) > 0:
 		return missed
 	default:
@@ -124,12 +88,8 @@ func (t target) judge(values []float64) verdict {
 }
 
 func (t target) goal() string {
-	switch t.limit {
-	case shown:
-		return ""
-	case none:
+	if t.limit == none {
 		return "none"
-	default:
-		return fmt.Sprint("at most ", t.limit)
 	}
+	return fmt.Sprint("at most ", t.limit)
 }

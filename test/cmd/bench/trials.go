@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -17,49 +19,42 @@ const (
 	restIntervals = 2
 )
 
-// The names of the trials. Those of growth.go are named after their kind and size.
+// The names of the trials.
 const (
-	floorTrial    = "floor"
-	operatorTrial = "operator"
-	twoWriteTrial = "two-writes"
-	baselineTrial = "baseline"
-	companyTrial  = "company"
-	largeTrial    = "large"
-	oneTeamTrial  = "one-team"
+	floorTrial      = "floor"
+	operatorTrial   = "operator"
+	baselineTrial   = "baseline"
+	smallEditsTrial = "small-edits"
+	editsTrial      = "edits"
+	largeTrial      = "large"
 )
 
 // trial takes some figures on a stage of its own, and leaves its contestant, if it has one, running.
 type trial struct {
 	name string
-	// short trials are run in every round. Those with monitoring get prometheus-operator's CRDs.
-	short, monitoring bool
-	run               func(*stage, context.Context) error
+	run  func(*stage, context.Context) error
 }
 
 // trials has the longest last, so that a run that is cut short loses the fewest rows.
 func (s settings) trials() []trial {
-	burstOf := func(c contestant, switches, teams int) func(*stage, context.Context) error {
+	burstOf := func(c contestant) func(*stage, context.Context) error {
 		return func(s *stage, ctx context.Context) error {
-			_, err := s.burst(ctx, c, switches, teams)
+			_, err := s.burst(ctx, c, s.size)
 			return err
 		}
 	}
-	teams := s.size / switchesPerTeam
-	trials := []trial{
-		{name: floorTrial, short: true, run: burstOf(floor(3), s.size, teams)},
-		{name: operatorTrial, short: true, run: burstOf(operator(), s.size, teams)},
-		{name: twoWriteTrial, run: burstOf(floor(2), s.size, teams)},
-		{name: baselineTrial, run: burstOf(baseline(8), s.size, teams)},
+	editsOf := func(switches int) func(*stage, context.Context) error {
+		return func(s *stage, ctx context.Context) error { return s.editAndDelete(ctx, switches) }
 	}
-	for _, g := range growths {
-		smaller, larger := g.sizes(s)
-		trials = append(trials, g.trial(smaller), g.trial(larger))
+	return []trial{
+		{floorTrial, burstOf(floor())},
+		{operatorTrial, burstOf(operator())},
+		{baselineTrial, burstOf(baseline(8))},
+		{smallEditsTrial, editsOf(s.size / 10)},
+		{editsTrial, editsOf(s.size)},
+		{planTrial, (*stage).planCompanies},
+		{largeTrial, (*stage).largeCluster},
 	}
-	return append(trials,
-		trial{name: companyTrial, monitoring: true, run: (*stage).wholeCompany},
-		trial{name: planTrial, run: (*stage).planCompanies},
-		trial{name: largeTrial, run: (*stage).largeCluster},
-		trial{name: oneTeamTrial, run: burstOf(operator(), s.large(), 1)})
 }
 
 func (s settings) trialNames() string {
@@ -77,12 +72,12 @@ func (s settings) large() int { return 10 * s.size }
 func (s settings) companyTeams() int { return s.size / perTeam }
 
 // burst applies the switches, starts the contestant, and waits until all are Ready.
-func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*site, error) {
-	applied, err := s.setUp(ctx, teams, func(c *company) { c.addSwitches(switches) })
+func (s *stage) burst(ctx context.Context, c contestant, switches int) (*site, error) {
+	applied, err := s.setUp(ctx, switches/switchesPerTeam, switches)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.createAll(ctx, applied); err != nil {
+	if err := applied.each(func(obj client.Object) error { return s.kube.Create(ctx, obj) }); err != nil {
 		return nil, err
 	}
 	at := applied.site
@@ -91,14 +86,10 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*
 	if err != nil {
 		return nil, err
 	}
-	writesBefore, err := s.countRequests(ctx, operatorWrites)
-	if err != nil {
-		return nil, err
-	}
 
 	var started time.Time
 	finished, err := s.watchUntil(ctx, switches, ready, func() error {
-		if _, err := awaitQuiet(ctx, controlPlane...); err != nil {
+		if err := awaitQuiet(ctx, controlPlane...); err != nil {
 			return err
 		}
 		started = time.Now()
@@ -111,48 +102,20 @@ func (s *stage) burst(ctx context.Context, c contestant, switches, teams int) (*
 		return nil, fmt.Errorf("%d switches are Ready, but the fake Terdut holds %d", switches, at.held())
 	}
 
-	_, quietErr := awaitQuiet(ctx, s.running.PID())
-	writesAfter, countErr := s.countRequests(ctx, operatorWrites)
-	if err := errors.Join(quietErr, countErr); err != nil {
+	if err := awaitQuiet(ctx, s.running.PID()); err != nil {
 		return nil, err
 	}
 	s.record(timeToReady, finished.Sub(started).Seconds())
-	s.record(writesPerSwitch, (writesAfter-writesBefore)/float64(switches))
-	s.record(requestsPerSwitch, float64(len(at.terdut.Requests()))/float64(switches))
 	at.logRoutes()
 	return at, s.recordMemory(peakMemory)
 }
 
 func (s *stage) largeCluster(ctx context.Context) error {
-	at, err := s.burst(ctx, operator(), s.large(), s.large()/switchesPerTeam)
+	at, err := s.burst(ctx, operator(), s.large())
 	if err != nil {
 		return err
 	}
 	return s.restartAndRest(ctx, at)
-}
-
-func (s *stage) wholeCompany(ctx context.Context) error {
-	c, err := s.setUp(ctx, 0, func(c *company) { c.addEverything(s.companyTeams()) })
-	if err != nil {
-		return err
-	}
-	if err := s.start(ctx, operator()); err != nil {
-		return err
-	}
-	var started time.Time
-	finished, err := s.watchUntil(ctx, len(c.objects)+c.generated, ready, func() error {
-		started = time.Now()
-		return s.createAll(ctx, c)
-	})
-	if err != nil {
-		return err
-	}
-	s.record(timeToReady, finished.Sub(started).Seconds())
-	_, err = awaitQuiet(ctx, s.running.PID())
-	if err := errors.Join(err, s.recordMemory(peakMemory)); err != nil {
-		return err
-	}
-	return s.restartAndRest(ctx, c.site)
 }
 
 // restartAndRest kills the operator and starts it again. The restart lasts until each switch has had its first drift check.
@@ -170,20 +133,15 @@ func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 	if err := s.awaitReconciles(ctx, 2*at.held()); err != nil {
 		return err
 	}
-	restarted, err := s.countWrites(ctx, at)
-	if err != nil {
-		return err
-	}
-	s.record(restartWrites, restarted-stopped)
 
 	reads, readsErr := at.readsAtRest(ctx)
 	rested, err := s.countWrites(ctx, at)
 	if err := errors.Join(readsErr, err); err != nil {
 		return err
 	}
-	s.record(restWrites, rested-restarted)
+	s.record(restWrites, rested-stopped)
 	s.record(restReads, reads)
-	return s.recordMemory(restartMemory)
+	return nil
 }
 
 var teamInPath = regexp.MustCompile(`^/api/teams/\d+/`)

@@ -19,8 +19,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
-var watchedKinds = []string{"TerdutServerBinding", "TerdutUser", "TerdutTeam", "TerdutSchedule", "TerdutEscalationRule", "TerdutAlertSource", "TerdutDeadmanSwitch"}
-
 // state is what a trial waits for in each object.
 type state func(watch.EventType, v1alpha1.Status) bool
 
@@ -32,16 +30,14 @@ func readyAfterEdit(_ watch.EventType, status v1alpha1.Status) bool {
 
 func gone(event watch.EventType, _ v1alpha1.Status) bool { return event == watch.Deleted }
 
-// watchUntil is the one clock of all trials. It calls act, and gives the first moment at which so many more objects are
+// watchUntil is the one clock of all trials. It calls act, and gives the first moment at which so many more switches are
 // in the wanted state together.
 func (s *stage) watchUntil(ctx context.Context, objects int, wanted state, act func() error) (finished time.Time, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	count := &tally{wanted: wanted, reached: sets.New[types.UID](), finished: make(chan time.Time, 1)}
-	for _, kind := range watchedKinds {
-		if err := s.watchKind(ctx, kind, count); err != nil {
-			return finished, err
-		}
+	if err := s.watchSwitches(ctx, count); err != nil {
+		return finished, err
 	}
 	count.expect(objects)
 
@@ -58,9 +54,9 @@ func (s *stage) watchUntil(ctx context.Context, objects int, wanted state, act f
 	}
 }
 
-func (s *stage) watchKind(ctx context.Context, kind string, count *tally) error {
+func (s *stage) watchSwitches(ctx context.Context, count *tally) error {
 	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(kind + "List"))
+	list.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("TerdutDeadmanSwitchList"))
 	if err := s.kube.List(ctx, list); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"log"
 	"strings"
@@ -27,15 +26,13 @@ const workers = 8
 const inactiveMessageLength = 225
 
 func main() {
-	writes := flag.Int("writes", 3, "the writes for each switch; 2 leaves out the record of the create")
-	flag.Parse()
-	if err := run(context.Background(), *writes > 2); err != nil {
+	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 	time.Sleep(time.Hour) // The benchmark reads its memory, and then ends it.
 }
 
-func run(ctx context.Context, recordFirst bool) error {
+func run(ctx context.Context) error {
 	config, err := clientcmd.BuildConfigFromKubeconfigGetter("", clientcmd.NewDefaultClientConfigLoadingRules().Load)
 	if err != nil {
 		return err
@@ -53,12 +50,12 @@ func run(ctx context.Context, recordFirst bool) error {
 	var group errgroup.Group
 	group.SetLimit(workers)
 	for _, obj := range list.Items {
-		group.Go(func() error { return write(ctx, api.TerdutDeadmanSwitches(obj.Namespace), &obj, recordFirst) })
+		group.Go(func() error { return write(ctx, api.TerdutDeadmanSwitches(obj.Namespace), &obj) })
 	}
 	return group.Wait()
 }
 
-func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj *v1alpha1.TerdutDeadmanSwitch, recordFirst bool) error {
+func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj *v1alpha1.TerdutDeadmanSwitch) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":["terdut.ryuvia.com/terdutdeadmanswitch"]}}`, obj.ResourceVersion)
 	obj, err := switches.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if err != nil {
@@ -74,10 +71,8 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 		Identity: v1alpha1.Identity{Name: name},
 		MadeAt:   now.UTC().Format(time.RFC3339), Unconfirmed: true, Pending: "0123456789abcdef",
 	}
-	if recordFirst {
-		if obj, err = switches.UpdateStatus(ctx, obj, metav1.UpdateOptions{}); err != nil {
-			return err
-		}
+	if obj, err = switches.UpdateStatus(ctx, obj, metav1.UpdateOptions{}); err != nil {
+		return err
 	}
 
 	status := &obj.Status
