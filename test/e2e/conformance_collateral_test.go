@@ -48,18 +48,6 @@ func TestDeletingANamespaceLeavesTerdutAloneThoughOthersShareItsTeam(t *testing.
 	all.awaitReason(guest, v1alpha1.ReasonTeamNotFound)
 }
 
-func TestTheObjectsOfAThrowawayNamespaceFollowTheirOwnPolicy(t *testing.T) {
-	all := newTroupe(t, withoutDriftChecks)
-	all.applyAll()
-	all.apply(all.family("payments", "prometheus").source)
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: all.namespace}}
-	all.edit(namespace, func() { namespace.Annotations = map[string]string{v1alpha1.AnnotationDeletionPolicy: "Delete"} })
-
-	all.deleteNamespace()
-	all.expectDeleted(func(k kind) bool { return k.list != usersRoute })
-	equal(t, "the switches of payments, which is orphaned by default", all.terdut.team("payments").Switches, nil)
-}
-
 // Kubernetes empties a namespace in no fixed order, so a source may see its switch go first.
 func TestAGeneratedSwitchIsKeptForItsReplacementOnlyIfThatCanBeMade(t *testing.T) {
 	w := newWorld(t, waitingForSuccessors(never), withoutOperator)

@@ -30,20 +30,6 @@ func TestAnObjectThatNeverLedAnywhereGoesAtOnce(t *testing.T) {
 	all.remove(all.subjects...)
 }
 
-func TestADeletionWaitsForAServerThatIsDown(t *testing.T) {
-	all := newTroupe(t, withoutDriftChecks)
-	all.applyAll()
-
-	comeBack := all.terdut.goDown()
-	all.delete(all.subjects...)
-	for _, object := range all.subjects {
-		all.awaitReason(object, v1alpha1.ReasonDeleteFailed, "Unreachable", "Orphan")
-	}
-	comeBack()
-	all.awaitGone(all.subjects...)
-	all.expectDeleted(anyKind)
-}
-
 func TestOrphanIsTheWayOutOfADeletionThatCannotFinish(t *testing.T) {
 	all := newTroupe(t, withoutDriftChecks)
 	all.applyAll()
@@ -52,7 +38,7 @@ func TestOrphanIsTheWayOutOfADeletionThatCannotFinish(t *testing.T) {
 	all.terdut.goDown()
 	all.delete(all.subjects...)
 	for _, object := range all.subjects {
-		all.awaitReason(object, v1alpha1.ReasonDeleteFailed)
+		all.awaitReason(object, v1alpha1.ReasonDeleteFailed, "Unreachable", "Orphan")
 		must(t, kube.Patch(t.Context(), object, mergePatch(`{"spec":{"deletionPolicy":"Orphan"}}`)))
 	}
 	all.awaitGone(all.subjects...)

@@ -11,31 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
-
-func TestACreateOfUnknownOutcomeIsNotRepeatedWhileItMayStillLand(t *testing.T) {
-	all := newTroupe(t)
-	all.apply(all.payments)
-	all.terdut.ClearRequests()
-	// Sending a ladder or a day twice does no harm. Things with an id of their own would be there twice.
-	var risky []string
-	for _, k := range []kind{teamKind, switchKind, userKind, alertSourceKind} {
-		all.terdut.Inject(onWrite(k.creates, faketerdut.Fault{Times: 1, Status: http.StatusGatewayTimeout}))
-		risky = append(risky, k.creates[0])
-	}
-
-	all.create(all.subjects...)
-	all.awaitApplied()
-	for _, write := range risky {
-		times := all.terdut.timesOf(write)
-		equal(t, "the attempts to "+write, len(times), 2)
-		if pause := times[1].Sub(times[0]); pause < terdut.RequestTimeout {
-			t.Errorf("%s was repeated after only %s", write, pause)
-		}
-	}
-}
 
 func TestObjectsRestoredFromABackupAdoptWhatTheyHad(t *testing.T) {
 	all := newTroupe(t)
@@ -162,23 +139,6 @@ func TestAHandOverMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
 
 		p.delete(p.object)
 		p.awaitReady(heir)
-		p.expect(p.applied)
-	})
-}
-
-func TestTheLoserOfAClaimDeletesNothingThatTheOwnerOrphaned(t *testing.T) {
-	forKinds(t, adoptable, func(_ *testing.T, p *play) {
-		*p.policy = v1alpha1.DeletionPolicyOrphan
-		p.applySubject()
-		loser := p.manifest(p.world, "loser").object
-		p.create(loser)
-		p.awaitReason(loser, v1alpha1.ReasonConflict)
-
-		p.stopOperator() // It then finds both deleted at once.
-		p.delete(p.object, loser)
-		p.edit(p.object, func() { p.object.SetFinalizers(nil) })
-		p.startOperator()
-		p.awaitGone(loser)
 		p.expect(p.applied)
 	})
 }

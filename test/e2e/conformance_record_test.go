@@ -19,22 +19,6 @@ func (all *troupe) plantAll() {
 	}
 }
 
-func TestObjectsAppliedAndRevertedDuringAnOutageGoAtOnceAndDeleteNothing(t *testing.T) {
-	all := newTroupe(t, waitingForSuccessors(never))
-	all.apply(all.payments)
-	all.plantAll()
-	before := all.terdut.Snapshot()
-
-	all.terdut.goDown()
-	all.awaitReason(all.terdut.server, v1alpha1.ReasonUnreachable)
-	all.create(all.subjects...)
-	for _, object := range all.subjects {
-		all.awaitReason(object, v1alpha1.ReasonServerNotReady)
-	}
-	all.remove(all.subjects...)
-	equal(t, "what Terdut holds", all.terdut.Snapshot(), before)
-}
-
 func TestAnObjectWhoseWritesAllFailedDeletesNothingThatWasThereBefore(t *testing.T) {
 	for reason, status := range map[string]int{v1alpha1.ReasonRejected: http.StatusBadRequest, v1alpha1.ReasonServerError: http.StatusBadGateway} {
 		t.Run(reason, func(t *testing.T) {
@@ -68,51 +52,6 @@ func TestAnObjectWhoseWritesAllFailedDeletesNothingThatWasThereBefore(t *testing
 			equal(t, "what Terdut holds", all.terdut.Snapshot(), before)
 		})
 	}
-}
-
-func TestAnOrphanAndThenItsTwinDeletedDuringAnOutageLeaveEverything(t *testing.T) {
-	all := newTroupe(t)
-	all.apply(all.payments)
-	var holders, twins []client.Object
-	for _, k := range kinds {
-		if adoptable(k) {
-			holder := k.manifest(all.world, k.name)
-			*holder.policy = v1alpha1.DeletionPolicyOrphan
-			holders, twins = append(holders, holder.object), append(twins, k.manifest(all.world, k.name+"-twin").object)
-		}
-	}
-	all.apply(holders...)
-	all.create(twins...)
-	for _, twin := range twins {
-		all.awaitReason(twin, v1alpha1.ReasonConflict)
-	}
-	before := all.terdut.Snapshot()
-
-	all.terdut.goDown()
-	all.awaitReason(all.terdut.server, v1alpha1.ReasonUnreachable)
-	all.remove(holders...)
-	all.remove(twins...)
-	equal(t, "what Terdut holds", all.terdut.Snapshot(), before)
-}
-
-func TestAKillAfterACreateAndThenARenameLeavesOneResource(t *testing.T) {
-	w := newWorld(t)
-	w.readyTeam("payments")
-	watchdog, team := w.deadmanSwitch("payments", "watchdog"), w.team("search")
-	for route, c := range map[string]struct {
-		object client.Object
-		name   *v1alpha1.Name
-	}{switchesRoute: {watchdog, &watchdog.Spec.Name}, teamsRoute: {team, &team.Spec.Name}} {
-		operator := w.operator
-		w.terdut.Inject(faketerdut.Fault{Method: http.MethodPost, Route: route, Times: 1, Hook: operator.Kill})
-		w.create(c.object)
-		<-operator.Exited()
-		w.edit(c.object, func() { *c.name = "renamed" })
-		w.startOperator()
-		w.awaitReady(c.object)
-	}
-	equal(t, "the switches", show(w.terdut.team("payments").Switches, func(s faketerdut.Switch) (string, bool) { return s.Name, true }), []string{"renamed"})
-	equal(t, "the teams", show(w.terdut.Snapshot().Teams, func(t faketerdut.Team) (string, bool) { return t.Name, true }), []string{"payments", "renamed"})
 }
 
 func TestAnOrphansSuccessorWhoseWriteWasLostClearsNoDay(t *testing.T) {

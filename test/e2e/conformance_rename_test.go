@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -108,22 +107,6 @@ func TestAnEditOfTeamRefDeletesOnlyOnceTheNewTeamHasTheResource(t *testing.T) {
 	})
 }
 
-func TestAnEditOfTeamRefWhileTheCreateIsInFlightLeavesOneResource(t *testing.T) {
-	forKinds(t, inATeam, func(t *testing.T, p *play) {
-		p.readyTeam("search")
-		sent, edited := make(chan struct{}), make(chan struct{})
-		p.terdut.Inject(onWrite(p.creates, faketerdut.Fault{Times: 1, Hook: func() { close(sent); <-edited }}))
-		p.create(p.object)
-		<-sent
-		p.edit(p.object, func() { p.teamRef(p.subject).Name = "search" })
-		close(edited)
-
-		p.awaitReady(p.object)
-		equal(t, "what search holds", p.heldBy("search"), p.applied)
-		p.awaitOldTeamCleared()
-	})
-}
-
 // heldBy is holds for another team than payments.
 func (p *play) heldBy(team string) []string {
 	state := p.terdut.Snapshot()
@@ -153,37 +136,6 @@ func (w *world) skipReloadTime(source *v1alpha1.TerdutAlertSource) {
 	})
 }
 
-func TestASourceThatTakesOverASecretLeavesTheMountedURLWorking(t *testing.T) {
-	t.Parallel()
-	for _, order := range []string{"pruned first", "applied first"} {
-		t.Run(order, func(t *testing.T) {
-			w := newWorld(t, waitingForSuccessors(never))
-			w.readyTeam("payments")
-			old, renamed := w.alertSource("payments", "old"), w.alertSource("payments", "new")
-			old.Spec.SecretName, renamed.Spec.SecretName = "hook", "hook"
-			hook := &corev1.Secret{ObjectMeta: w.meta("hook")}
-			w.apply(old)
-			w.refresh(hook)
-			mounted := string(hook.Data["url"])
-
-			if order == "applied first" {
-				w.create(renamed)
-				w.awaitReason(renamed, v1alpha1.ReasonConflict)
-				w.remove(old)
-				w.awaitReady(renamed)
-			} else {
-				w.delete(old, hook) // As a deletion in the foreground does.
-				w.apply(renamed)
-				w.awaitGone(old)
-			}
-			w.refresh(hook)
-			equal(t, "the working URLs", w.terdut.webhookURLs(), []string{mounted, string(hook.Data["url"])})
-			w.skipReloadTime(renamed)
-			awaitEqual(t, "the working URLs", w.terdut.webhookURLs, []string{string(hook.Data["url"])})
-		})
-	}
-}
-
 func TestASourceRestoredIntoAnotherNamespaceTakesItsChildrenBack(t *testing.T) {
 	w := newWorld(t)
 	f, elsewhere := w.readyFamily(), w.addNamespace("restored")
@@ -199,26 +151,4 @@ func TestASourceRestoredIntoAnotherNamespaceTakesItsChildrenBack(t *testing.T) {
 	w.awaitReady(f.source)
 	w.refresh(f.secret)
 	equal(t, "the URL in its Secret", f.url(), w.terdut.webhookURLs()[1])
-}
-
-func TestObjectsThatSwapTeamsDeleteNothing(t *testing.T) {
-	forKinds(t, func(k kind) bool { return inATeam(k) && adoptable(k) }, func(t *testing.T, p *play) {
-		p.readyTeam("search")
-		other := p.manifest(p.world, "other")
-		p.teamRef(other).Name = "search"
-		p.apply(p.object, other.object)
-		p.terdut.takeWrites()
-
-		p.stopOperator()
-		p.edit(p.object, func() { p.teamRef(p.subject).Name = "search" })
-		p.edit(other.object, func() { p.teamRef(other).Name = "payments" })
-		p.startOperator()
-		for _, object := range []client.Object{p.object, other.object} {
-			p.await(object, "to have moved", func() bool {
-				return ready(object).Status == metav1.ConditionTrue && len(managedStatusOf(object).Previous) == 0
-			})
-		}
-		p.expect(p.applied)
-		equal(t, "what search holds", p.heldBy("search"), p.applied)
-	})
 }

@@ -138,18 +138,18 @@ func TestOfTwinsTheLowestIDIsAdoptedAndTheOtherIsLeftAlone(t *testing.T) {
 	w.terdut.expectWrites("DELETE /api/teams/1/deadman/switches/1")
 }
 
-func TestADeletedObjectWithoutStatusTakesOnlyAnExactMatchWithIt(t *testing.T) {
+func TestADeletedObjectWithoutARecordLeavesEvenAnExactMatch(t *testing.T) {
 	w := newWorld(t)
 	w.readyTeam("payments")
 	w.stopOperator()
 	w.terdut.Edit(switchKind.plant)
-	namesake := switchKind.manifest(w, "namesake")
-	namesake.change()
-	namesake.object.SetFinalizers([]string{finalizerOf(namesake.object)})
-	w.create(namesake.object)
-	w.delete(namesake.object)
+	match := switchKind.manifest(w, "match").object
+	match.SetFinalizers([]string{finalizerOf(match)})
+	w.create(match)
+	w.delete(match)
 
 	w.startOperator()
-	w.awaitGone(namesake.object)
+	w.awaitGone(match)
 	w.terdut.expectWrites()
+	equal(t, "what Terdut holds", switchKind.held(w.terdut.Snapshot()), switchKind.applied)
 }

@@ -28,10 +28,10 @@ func TestStoriesOnARealAPIServer(t *testing.T) {
 	t.Cleanup(func() { require.NoError(t, box.Stop()) })
 
 	for i, s := range stories() {
-		if !box.HasControllers && s.has(func(s step) bool { return s.deleteNamespace != "" }) {
-			continue // Nothing would empty the namespace.
-		}
 		t.Run(s.name, func(t *testing.T) {
+			if !box.HasControllers && s.has(func(s step) bool { return s.deleteNamespace != "" }) {
+				t.Fatal("this story needs kube-controller-manager to empty a namespace; see the sandbox in CONTRIBUTING.md")
+			}
 			if !s.has(func(s step) bool { return s.deleteCRD != "" }) {
 				t.Parallel()
 			}
