@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test prove test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test test-all prove test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -54,9 +54,16 @@ lint: bin/golangci-lint bin/actionlint ## Run go vet, golangci-lint and actionli
 		(cd $$module && go vet ./... && "$(CURDIR)/bin/golangci-lint" run ./...) || exit; \
 	done
 
+# On the real API server, these take an object of each kind from its creation to its deletion.
+LIVES := TestAnObjectIsAppliedRepairedAndDeleted|TestABindingFollowsItsServer|TestDeletingEverythingAtOnce
+
 # Go's test cache cannot see the operator binary or the manifests, hence -count=1. End-to-end tests mostly wait, so
 # more of them run at once than there are cores. `make lint` vets, and doing so here would analyse every dependency again.
-test: prove sandbox $(TEST_TOOLS) ## Run every Go test; all but those of prove with the race detector.
+test: sandbox ## Run the unit tests, every story once, and each kind's life on a real API server.
+	go test -vet=off -count=1 ./...
+	go -C test test -vet=off -count=1 -parallel 8 -short -run '^(TestEachStoryWithoutAFault|$(LIVES))' ./prove ./e2e
+
+test-all: prove sandbox $(TEST_TOOLS) ## Run every Go test; all but those of prove with the race detector.
 	status=0; for module in $(MODULES); do \
 		$(RACE) go -C $$module test -race -vet=off -count=1 -parallel 8 -timeout 30m ./... || status=1; \
 	done; exit $$status
@@ -67,7 +74,7 @@ prove: ## Run the stories with a fault at every write, and a year, in memory.
 	cd test/prove && { "$(CURDIR)/bin/prove.test" -test.run TestAYear $(ARGS) & \
 		"$(CURDIR)/bin/prove.test" -test.run TestAFault; status=$$?; wait $$! && exit $$status; }
 
-# These tests are named TestPromtool... and have the build tag promtool, so that `make test` can do without the tool.
+# These tests are named TestPromtool... and have the build tag promtool, so that `make test-all` can do without the tool.
 test-rules: sandbox bin/monitoring-crds ## Test the alert rules, the heartbeat rule and the dashboard; needs promtool.
 	@command -v promtool >/dev/null || { echo "promtool is not on PATH; it comes with Prometheus" >&2; exit 1; }
 	$(RACE) go -C test test -race -vet=off -count=1 -tags promtool -run '^TestPromtool' ./...

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
@@ -81,7 +82,11 @@ func listIn(ctx context.Context, w *world, lists ...client.ObjectList) []client.
 }
 
 func (w *world) list(ctx context.Context, list client.ObjectList, namespace string) []client.Object {
-	must(w.t, kube.List(ctx, list, client.InNamespace(namespace)))
+	err := kube.List(ctx, list, client.InNamespace(namespace))
+	if testing.Short() && meta.IsNoMatchError(err) { // The quick run has no CRDs of prometheus-operator.
+		return nil
+	}
+	must(w.t, err)
 	var objects []client.Object
 	must(w.t, meta.EachListItem(list, func(item runtime.Object) error {
 		objects = append(objects, item.DeepCopyObject().(client.Object))

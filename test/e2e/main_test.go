@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -28,6 +29,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	flag.Parse()
 	if err := runInSandbox(context.Background(), m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -42,7 +44,8 @@ func runInSandbox(ctx context.Context, m *testing.M) (err error) {
 	if err := types.AddToScheme(scheme); err != nil {
 		return err
 	}
-	if cluster, err = sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: true}); err != nil {
+	// `make test` passes -short, and picks tests that need none of these CRDs, whose generator takes minutes to build.
+	if cluster, err = sandbox.Start(ctx, sandbox.Options{WithMonitoringCRDs: !testing.Short()}); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
