@@ -74,11 +74,7 @@ func (c *planCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := write(cmd.OutOrStdout(), c.out, report, text()); err != nil {
 		return err
 	}
-	refused := report.Destroys() && !c.allowDestroy
-	if refused {
-		cmd.PrintErrln("This deletes something in Terdut, or empties a day. If that is meant, give --allow-destroy.")
-	}
-	if refused || report.Errors() > 0 {
+	if report.Blocked() {
 		return errReported
 	}
 	return nil
@@ -91,7 +87,7 @@ func (c *planCommand) input(cmd *cobra.Command) (in plan.Input, err error) {
 	case len(validation.IsDNS1123Label(c.namespace)) > 0:
 		return in, fmt.Errorf("--namespace %q is not the name of a namespace, such as on-call", c.namespace)
 	}
-	in.Now = time.Now()
+	in.Now, in.AllowDestroy, in.DefaultNamespace = time.Now(), c.allowDestroy, c.namespace
 	in.New, err = manifest.Read(c.files, cmd.InOrStdin(), c.namespace)
 	if err == nil && c.against != nil {
 		in.Old, err = manifest.Read(c.against, cmd.InOrStdin(), c.namespace)

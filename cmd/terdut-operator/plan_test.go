@@ -20,13 +20,13 @@ func TestPlanTellsItsResultByItsExitStatus(t *testing.T) {
 		status         int
 		output         string
 	}{
-		{"15m", "20m", "-o=markdown", 0, "**On-call plan:** 0 to add, 1 to change"},
-		{"name: watchdog", "name: w2", "-o=text", exitFailed, "give --allow-destroy"},
+		{"15m", "20m", "-o=markdown", 0, "**On-call plan:** Passed. 0 to add, 1 to change"},
+		{"name: watchdog", "name: w2", "-o=text", exitFailed, "Plan-Allow: search/switch/watchdog"},
 		{"name: watchdog", "name: w2", "--allow-destroy", 0, "-/+ switch search/watchdog -> search/w2"},
-		{"username: linus", "username: lnius", "--allow-destroy", exitFailed, `standard input:30: there is no user "lnius"`},
+		{"username: linus", "username: lnius", "--allow-destroy", exitFailed, `standard input:30: TerdutTeam search/search: there is no user "lnius"`},
 		{"{name: watchdog, namespace: search}", "{name: watchdog}", "-n=search", 0, "No changes"},
 		{"15m", "15s", "-o=json", 0, `"action": "update", "resource": "switch", "team": "search", "name": "search/watchdog",`},
-		{"15m", "15s", "-o=json", 0, `"days": [], "notes": [], "problems": [ { "level": "warning", "file": "standard input", "line": 50, "message":`},
+		{"15m", "15s", "-o=json", 0, `"days": [], "notes": [], "problems": [ { "level": "warning", "file": "standard input", "line": 50, "object":`},
 		{"15m", "15m, timeout: 5m", "-o=text", exitCannotRun, ""},
 	} {
 		var output bytes.Buffer

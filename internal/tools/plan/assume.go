@@ -6,185 +6,232 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/simulate"
-	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
-	"github.com/terdut-operator/terdut-operator/service/alertsource"
-	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/team"
-	"github.com/terdut-operator/terdut-operator/service/user"
 )
 
-// Files seldom hold all that they need: an administrator keeps the server and the bindings, and the Secrets are never in
-// Git. This file supplies those, so that their absence raises no false alarm.
+// The old version is running somewhere. So a team, server or binding that it refers to and lacks must exist elsewhere,
+// and this file gives both versions a stand-in for it. users.go does the same for users.
+//
+// A reference that only the new version has gets no stand-in, since it may be a typo. The exception is a kind that the
+// files leave to someone else altogether, as they often do with servers and bindings.
 
-// keptElsewhere says whether the new files leave a kind to someone else. What kubectl's output has of it then stays.
-func keptElsewhere[T manifest.Typed](p *planner) bool {
-	if has[T](p.is) {
-		return false
+// assume adds a stand-in to the old version. The new version gets the stand-in too, unless it has the object itself, or
+// the edit removes the object.
+func (p *planner) assume(key manifest.Key, standIn manifest.Typed, listedAs string) {
+	standIn.SetNamespace(key.Namespace)
+	standIn.SetName(key.Name)
+	p.assumed[key] = listedAs
+	if p.hasOld() {
+		p.was.objects[key] = standIn
 	}
-	for key, obj := range each[T](p.was) {
-		if obj.GetUID() != "" {
-			p.is.objects[key] = obj
-		}
+	isRemoved := p.was.files.Get(key) != nil && p.is.files.Get(key) == nil
+	if p.is.objects[key] == nil && !isRemoved {
+		p.is.objects[key] = standIn
 	}
-	return !has[T](p.was)
 }
 
-// assumeServers supplies default, and the servers that were in use before the edit. A new name may be a typo.
+func (p *planner) hasOld() bool { return len(p.was.written) > 0 }
+
+// leavesOut says whether a version's files have no object of a kind.
+func (v version) leavesOut(kind string) bool {
+	return !slices.ContainsFunc(v.files.Objects, func(obj *manifest.Object) bool { return obj.Kind == kind })
+}
+
+// keepAdministratorsObjects is for old files that are kubectl's output. If the new files have no TerdutServer, they do
+// not prune the cluster's servers. The same goes for bindings.
+func (p *planner) keepAdministratorsObjects() {
+	for _, kind := range []string{refs.KindServer, refs.KindBinding} {
+		if !p.is.leavesOut(kind) {
+			continue
+		}
+		for key, obj := range p.was.objects {
+			if key.Kind == kind && obj.GetUID() != "" {
+				p.is.objects[key] = obj
+			}
+		}
+	}
+}
+
+// assumeTeams supplies the TerdutTeams that the old version refers to and lacks.
+func (p *planner) assumeTeams() {
+	var declared []string
+	taken := sets.New[string]()
+	for _, obj := range each[*v1alpha1.TerdutTeam](p.was, p.is) {
+		declared = append(declared, obj.Name)
+		taken.Insert(team.Name(obj))
+	}
+	for _, from := range sortedKeys(p.was.written) {
+		obj := p.was.written[from]
+		key, hasTeam := teamOf(obj)
+		if !hasTeam || p.was.objects[key] != nil {
+			continue
+		}
+		spec := v1alpha1.TerdutTeamSpec{AllowedNamespaces: []string{"*"}, DeletionPolicy: v1alpha1.DeletionPolicyOrphan}
+		remote, _ := fieldOf[v1alpha1.Remote](obj, "Status", "Remote")
+		switch written, isWritten := cmp.Or(p.was.written[key], p.is.written[key]).(*v1alpha1.TerdutTeam); {
+		case isWritten: // The old files have the team with a fault, or the edit moves the team into the files.
+			spec.ServerRef.Name, spec.Name, spec.TeamID = serverOf(written), written.Spec.Name, written.Spec.TeamID
+		case taken.Has(remote.Team.Name): // kubectl's output shows that the reference is broken in the cluster too.
+			continue
+		case remote.Team.Name != "":
+			spec.ServerRef.Name, spec.Name = remote.Server, v1alpha1.Name(remote.Team.Name)
+		case taken.Has(key.Name): // Two TerdutTeams cannot manage one team, so this one has another name in Terdut.
+			spec.Name = v1alpha1.Name(key.Namespace + "/" + key.Name)
+		}
+		if spec.ServerRef.Name == "" {
+			spec.ServerRef.Name = p.likeliestServer()
+		}
+		standIn := &v1alpha1.TerdutTeam{Spec: spec}
+		p.assume(key, standIn, key.String()+likeness(key.Name, declared))
+		taken.Insert(team.Name(standIn))
+	}
+}
+
+// likeness points out that an assumed name may be an old typo for one in the files. It gives "" if none is similar.
+func likeness(name string, declared []string) string {
+	suggestion := manifest.Suggest(name, declared)
+	if suggestion == "" || slices.Contains(declared, name) {
+		return ""
+	}
+	return " (" + strings.TrimPrefix(suggestion, "; ") + ")"
+}
+
+// likeliestServer gives the server of a team that is in no file: default, unless the old files have only others.
+func (p *planner) likeliestServer() (name string) {
+	for key := range each[*v1alpha1.TerdutServer](p.was) {
+		if name == "" || key.Name == defaultServer {
+			name = key.Name
+		}
+	}
+	return cmp.Or(name, defaultServer)
+}
+
+// dropTeamsThatTerdutLacks takes back each assumed team that the real Terdut does not have under the assumed name. The
+// objects of such a team then cannot be applied in the old version, and so count as unknown.
+func (p *planner) dropTeamsThatTerdutLacks() {
+	live := p.servers.stores[p.servers.live]
+	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
+		_, isAssumed := p.assumed[key]
+		isLive := p.servers.storeOf[serverOf(obj)] == p.servers.live
+		if !isAssumed || !isLive || obj.Spec.TeamID != 0 || live.Team(team.Name(obj)) != nil {
+			continue
+		}
+		delete(p.assumed, key)
+		delete(p.was.objects, key)
+		if p.is.objects[key] == obj {
+			delete(p.is.objects, key)
+		}
+	}
+}
+
+// assumeServers supplies the TerdutServers that the old version refers to and lacks. Files without any server also get
+// the server default or, if there is no old version, every server that they name.
 func (p *planner) assumeServers() {
-	inNeither := keptElsewhere[*v1alpha1.TerdutServer](p)
-	if has[*v1alpha1.TerdutServer](p.was) || !inNeither && len(p.was.objects) == 0 {
-		return
+	names := sets.New[string]()
+	for _, objects := range []map[manifest.Key]manifest.Typed{p.was.written, p.was.objects} {
+		for _, obj := range objects {
+			names.Insert(serverOf(obj))
+		}
 	}
-	first := p.was
-	if len(first.objects) == 0 {
-		first = p.is
+	if p.was.leavesOut(refs.KindServer) && p.is.leavesOut(refs.KindServer) {
+		for _, obj := range p.is.written {
+			if name := serverOf(obj); name == defaultServer || !p.hasOld() {
+				names.Insert(name)
+			}
+		}
 	}
-	names := map[string]bool{}
-	for _, obj := range first.objects {
-		names[serverOf(obj)] = true
-	}
-	for _, obj := range p.is.objects {
-		names["default"] = names["default"] || serverOf(obj) == "default"
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range sets.List(names.Delete("")) {
 		key := manifest.Key{Kind: refs.KindServer, Name: name}
-		if name == "" || !names[name] {
+		if p.was.objects[key] != nil {
 			continue
 		}
-		if p.is.objects[key] == nil {
-			p.is.objects[key] = &v1alpha1.TerdutServer{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1alpha1.TerdutServerSpec{Endpoint: "http://" + name}}
-			p.report.NotChecked = append(p.report.NotChecked, fmt.Sprintf("that %s exists, and has no clusterName", key))
+		standIn := &v1alpha1.TerdutServer{Spec: v1alpha1.TerdutServerSpec{Endpoint: "http://" + name}}
+		listedAs := key.String() + ", with no clusterName"
+		if declared, ok := p.is.objects[key].(*v1alpha1.TerdutServer); ok { // The edit adds the server, or mends it.
+			standIn, listedAs = declared, key.String()
 		}
-		if len(p.was.objects) > 0 {
-			p.was.objects[key] = p.is.objects[key]
-		}
+		p.assume(key, standIn, listedAs)
 	}
 }
 
-// assumeBindings allows every namespace of a version that has no binding. If the edit adds the first, the others stay.
+// assumeBindings supplies a binding for each namespace that needs one in the old version and has none. Files without
+// any binding get one for every namespace.
 func (p *planner) assumeBindings() {
-	inNeither := keptElsewhere[*v1alpha1.TerdutServerBinding](p)
-	allow := func(users version, in ...version) {
-		for key, obj := range each[manifest.Typed](users) {
-			if server := serverOf(obj); server != "" && key.Namespace != "" {
-				binding := &v1alpha1.TerdutServerBinding{Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: v1alpha1.ServerReference{Name: server}}}
-				for _, v := range in {
-					v.objects[manifest.Key{Kind: refs.KindBinding, Namespace: key.Namespace, Name: "assumed:" + server}] = binding
-				}
-			}
-		}
+	bound := sets.New[manifest.Key]()
+	for key, obj := range each[*v1alpha1.TerdutServerBinding](p.was) {
+		bound.Insert(bindingKey(key.Namespace, serverOf(obj)))
 	}
-	if !has[*v1alpha1.TerdutServerBinding](p.was) {
-		allow(p.was, p.was, p.is)
+	needing := slices.Collect(maps.Values(p.was.written))
+	hasNone := p.was.leavesOut(refs.KindBinding) && p.is.leavesOut(refs.KindBinding)
+	if hasNone {
+		needing = slices.AppendSeq(needing, maps.Values(p.is.written))
 	}
-	if inNeither {
-		allow(p.is, p.is)
-		p.report.NotChecked = append(p.report.NotChecked, "bindings")
-	}
-}
-
-// assumeTerdut fills each store that is no copy of the real one with what the files only refer to.
-func (p *planner) assumeTerdut() {
-	usernames := p.assumeUsers()
-	for name, store := range p.servers.stores {
-		if name == p.servers.live {
+	for _, obj := range needing {
+		namespace, server := obj.GetNamespace(), serverOf(obj)
+		key := bindingKey(namespace, server)
+		if namespace == "" || server == "" || bound.Has(key) {
 			continue
 		}
-		for _, username := range usernames {
-			store.Users = append(store.Users, memterdut.User{Username: username, NtfyTopic: placeholder})
+		listedAs := fmt.Sprintf("a %s in namespace %s", key.Kind, namespace)
+		if hasNone {
+			listedAs = fmt.Sprintf("a %s in every namespace", key.Kind)
 		}
-		for _, obj := range each[*v1alpha1.TerdutTeam](p.was, p.is) {
-			if id := obj.Spec.TeamID; id != 0 && p.servers.storeOf[serverOf(obj)] == name && !slices.ContainsFunc(store.Teams, func(t memterdut.Team) bool { return t.ID == id }) {
-				known := cmp.Or(obj.Status.Remote, &v1alpha1.Remote{})
-				store.Teams = append(store.Teams, memterdut.Team{ID: id, Name: cmp.Or(known.Name, fmt.Sprint("id ", id))})
-			}
-		}
-		store.Tidy()
-		p.restoreDays(name, store)
+		p.assume(key, newBinding(obj), listedAs)
 	}
-}
 
-// restoreDays gives Terdut the days that the statuses in kubectl's output show, and that the specs alone would not:
-// today's, and those that were swapped.
-func (p *planner) restoreDays(name string, store *memterdut.Store) {
-	for _, obj := range each[*v1alpha1.TerdutSchedule](p.was) {
-		remote, days := obj.Status.Remote, &store.Schedule
-		if remote == nil || p.servers.storeOf[remote.Server] != name {
-			continue
-		}
-		if ref := obj.Spec.TeamRef; ref != nil {
-			declared, ok := p.was.objects[manifest.Key{Kind: refs.KindTeam, Namespace: cmp.Or(ref.Namespace, obj.Namespace), Name: ref.Name}].(*v1alpha1.TerdutTeam)
-			if !ok || declared.Spec.TeamID != 0 || store.Team(team.Name(declared)) != nil {
-				continue
-			}
-			days = &memterdut.Insert(store, &store.Teams, memterdut.Team{Name: team.Name(declared)}).Schedule
-		}
-		holders := map[string]string{date(p.Now): obj.Status.OnCall}
-		for _, kept := range obj.Status.KeptDays {
-			for day := p.today(); date(day) <= kept.To && day.Before(p.Now.AddDate(1, 0, 1)); day = day.Add(24 * time.Hour) {
-				if date(day) >= kept.From {
-					holders[date(day)] = kept.Username
-				}
-			}
-		}
-		for _, day := range slices.Sorted(maps.Keys(holders)) {
-			if username := holders[day]; username != "" {
-				holder := store.User(username)
-				if holder == nil {
-					holder = memterdut.Insert(store, &store.Users, memterdut.User{Username: username, NtfyTopic: placeholder})
-				}
-				memterdut.Insert(store, days, memterdut.Shift{Date: day, UserID: holder.ID})
-			}
+	// An assumed team brings a binding that allows only itself.
+	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
+		if _, isAssumed := p.assumed[key]; isAssumed {
+			binding := newBinding(obj)
+			binding.Spec.TeamNames, binding.Spec.TeamIDs = []v1alpha1.Name{v1alpha1.Name(team.Name(obj))}, []int64{obj.Spec.TeamID}
+			p.assume(bindingKey(key.Namespace, "team:"+key.Name), binding, "")
 		}
 	}
 }
 
-// assumeSecrets makes up the Secrets that the objects read. A topic is the one that Terdut holds, if that is known, and
-// otherwise differs for each reference.
-func (p *planner) assumeSecrets() error {
-	secrets := map[manifest.Key]*corev1.Secret{}
-	put := func(namespace string, ref v1alpha1.SecretKeyReference, value string) {
-		key := manifest.Key{Kind: "Secret", Namespace: namespace, Name: ref.Name}
-		secrets[key] = cmp.Or(secrets[key], &corev1.Secret{Data: map[string][]byte{}})
-		if secrets[key].Data[ref.Key] == nil {
-			secrets[key].Data[ref.Key] = []byte(value)
-		}
-	}
-	put(simulate.Namespace, v1alpha1.SecretKeyReference{Name: placeholder, Key: placeholder}, placeholder)
+// bindingKey names an assumed binding. No object in a file can have a colon in its name.
+func bindingKey(namespace, purpose string) manifest.Key {
+	return manifest.Key{Kind: refs.KindBinding, Namespace: namespace, Name: "assumed:" + purpose}
+}
 
-	held := map[string]string{}
-	for _, u := range cmp.Or(p.servers.stores[p.servers.live], &memterdut.Store{}).Users {
-		held[strings.ToLower(u.Username)] = u.NtfyTopic
-	}
-	for _, obj := range each[*v1alpha1.TerdutUser](p.was, p.is) {
-		username := strings.ToLower(user.Name(obj))
-		if ref := obj.Spec.NtfyTopicSecretRef; ref != nil {
-			put(simulate.Namespace, *ref, cmp.Or(held[username], converge.Digest(ref.Name+"/"+ref.Key)))
-			delete(held, username) // Another reference in the new files is an edit.
-		}
-	}
+func newBinding(user metav1.Object) *v1alpha1.TerdutServerBinding {
+	server := v1alpha1.ServerReference{Name: serverOf(user)}
+	return &v1alpha1.TerdutServerBinding{Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: server}}
+}
 
-	for key, obj := range each[*v1alpha1.TerdutAlertSource](p.was, p.is) {
-		if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
-			put(key.Namespace, *ref, "http://"+placeholder+"/api/integrations/"+placeholder+"/alertmanager")
+// isStandIn says whether a version has an assumed object under a key, and not one from its files.
+func (p *planner) isStandIn(v version, key manifest.Key) bool {
+	_, isAssumed := p.assumed[key]
+	return isAssumed && v.objects[key] != v.written[key]
+}
+
+// listAssumptions tells the reader what the plan rests on.
+func (p *planner) listAssumptions() {
+	listed := sets.New[string]()
+	for key, listedAs := range p.assumed {
+		if p.was.files.Get(key) == nil { // An object that the old files have with a fault is reported as a problem.
+			listed.Insert(listedAs)
 		}
 	}
-	for key, obj := range each[*v1alpha1.TerdutAlertSource](p.was, p.is) {
-		delete(secrets, manifest.Key{Kind: "Secret", Namespace: key.Namespace, Name: alertsource.SecretName(obj)})
-	}
-	for key, secret := range secrets {
-		if err := p.cluster.add(key, secret); err != nil {
-			return err
+	p.report.Assumed = append(sets.List(listed.Delete("")), p.reviewAssumedUsers()...)
+
+	for _, v := range []version{p.was, p.is} {
+		for obj := range ours(v.files) {
+			if obj.NamespaceAssumed {
+				p.report.AssumedNamespace = p.DefaultNamespace
+			}
 		}
 	}
-	return nil
+	for _, edit := range p.report.Edits {
+		if strings.HasPrefix(edit.Object, refs.KindServer+" ") && edit.Field == "endpoint" {
+			p.report.unread(fmt.Sprintf("that the new endpoint of %s leads to the same Terdut", edit.Object))
+		}
+	}
 }

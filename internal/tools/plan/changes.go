@@ -15,7 +15,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
-// shortTimeout is in seconds. Below it a timeout is likely to have the wrong unit.
+// shortTimeout is in seconds. A shorter timeout probably has the wrong unit.
 const shortTimeout = 120
 
 // compareResources reports what Terdut gains, loses and changes, and what the files begin or cease to manage.
@@ -24,10 +24,13 @@ func (p *planner) compareResources(before, after snapshot) {
 	for _, id := range union(before.held, after.held, compareResources) {
 		was, existed := before.held[id]
 		is, exists := after.held[id]
-		_, wasManaged := before.managers[id]
+		oldManager, wasManaged := before.managers[id]
 		manager, isManaged := after.managers[id]
 		add := func(action Action, h held, detail string) *Change {
-			change := &Change{Action: action, Resource: id.resource, Place: p.place(id.team, before, after), Name: h.name, Detail: detail, held: h, manager: manager}
+			change := &Change{
+				Action: action, Resource: id.resource, Place: p.place(id.team, before, after), Name: h.name, Detail: detail,
+				held: h, oldManager: oldManager, manager: manager,
+			}
 			p.report.Changes = append(p.report.Changes, change)
 			return change
 		}
@@ -48,7 +51,7 @@ func (p *planner) compareResources(before, after snapshot) {
 		case wasManaged && !isManaged:
 			add(Orphan, is, "stays in Terdut, unmanaged")
 		}
-		pause := p.newPause(before.managers[id], manager)
+		pause := p.newPause(oldManager, manager)
 		if detail := differences(id.resource, was, is); existed && exists && detail != "" {
 			add(Update, is, strings.TrimPrefix(pause+"; "+detail, "; "))
 		} else if pause != "" { // Terdut shows nothing of a pause until it begins.
@@ -85,7 +88,8 @@ func describe(h held) string {
 	return strings.Join(settings, "; ")
 }
 
-// isGenerated says whether a matcher is a source's. That is not shown, since it has a UID that only the real cluster can give.
+// isGenerated says whether a source generated a matcher. The plan does not show such a matcher, since it contains a UID
+// that only the real cluster can give.
 func isGenerated(matcher string) bool {
 	_, uid := alertsource.SourceOf(matcher)
 	return uid != ""
@@ -93,7 +97,7 @@ func isGenerated(matcher string) bool {
 
 func differences(resource Resource, was, is held) string {
 	var parts []string
-	if was.name != is.name && resource != Ladder { // A ladder only bears its team's name.
+	if was.name != is.name && resource != Ladder { // A ladder has no name of its own, and goes by its team's.
 		parts = append(parts, "renamed from "+was.name)
 	}
 	for _, s := range is.settings {
@@ -110,7 +114,7 @@ func differences(resource Resource, was, is held) string {
 	return strings.Join(parts, "; ")
 }
 
-// reviewResource warns of what the edit has brought about.
+// reviewResource warns of the doubtful settings that the edit gives a resource.
 func (p *planner) reviewResource(resource Resource, was, is held, manager refs.Object) {
 	for i, seconds := range is.timeouts {
 		field := "spec.timeout"
@@ -129,8 +133,8 @@ func (p *planner) reviewResource(resource Resource, was, is held, manager refs.O
 	}
 }
 
-// pairReplacements finds the switches that are deleted and made again: under the same name anywhere, or in the same team
-// for the same heartbeat.
+// pairReplacements finds the switches that are deleted and made again. A new switch replaces a deleted one if it has
+// the same name, or if it is in the same team and has the same matcher.
 func (p *planner) pairReplacements(deleted, created []*Change) {
 	type likeness struct {
 		place         Place
@@ -159,17 +163,35 @@ func (p *planner) pairReplacements(deleted, created []*Change) {
 		old, advice := candidates[i], ""
 		old.replacement, old.Detail = c, "replaced, and unarmed until its first heartbeat"
 		if old.Place == c.Place && !child.IsGenerated(c.manager) {
-			advice = "; to keep it, set spec.name: " + old.Name
+			advice = "; to keep it, set spec.name: " + old.Name + p.guessesIn(old.oldManager)
 		}
 		p.warnAbout(c.manager, "metadata.name", "switch %s is %s%s", old.Name, old.Detail, advice)
 	}
 }
 
-// warnAbout is warn for an object of the cluster. A generated one is in no file, so its source is named.
+// guessesIn says what the default name of a switch rests on that the files do not tell, or gives "".
+func (p *planner) guessesIn(sw refs.Object) string {
+	if obj, isSwitch := sw.Object.(*v1alpha1.TerdutDeadmanSwitch); !isSwitch || obj.Spec.Name != "" {
+		return ""
+	}
+	var guesses []string
+	if written := p.was.files.Get(keyOf(sw)); written != nil && written.NamespaceAssumed {
+		guesses = append(guesses, "its namespace is "+written.Namespace)
+	}
+	if p.isStandIn(p.is, manifest.Key{Kind: refs.KindServer, Name: sw.Remote().Server}) && p.Terdut == nil {
+		guesses = append(guesses, "its server has no clusterName")
+	}
+	if guesses == nil {
+		return ""
+	}
+	return " (if " + strings.Join(guesses, " and ") + ")"
+}
+
+// warnAbout is warn for an object of the cluster. A generated object is in no file, so the warning goes to its source.
 func (p *planner) warnAbout(obj refs.Object, field, format string, args ...any) {
 	key := keyOf(obj)
 	if child.IsGenerated(obj) {
-		key, field = manifest.Key{Kind: "TerdutAlertSource", Namespace: key.Namespace, Name: child.ParentName(obj)}, "spec.heartbeat"
+		key.Kind, key.Name, field = kindSource, child.ParentName(obj), "spec.heartbeat"
 	}
 	p.warn(key, field, format, args...)
 }

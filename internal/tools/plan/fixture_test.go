@@ -63,7 +63,7 @@ func (r repository) read(t *testing.T) *manifest.Set {
 
 func planOf(t *testing.T, files, old repository) *Report {
 	t.Helper()
-	report, err := Make(t.Context(), Input{New: files.read(t), Old: old.read(t), Now: monday})
+	report, err := Make(t.Context(), Input{New: files.read(t), Old: old.read(t), Now: monday, DefaultNamespace: "default"})
 	must(t, err)
 	return report
 }
@@ -75,10 +75,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// says compares a report's text up to what was not checked, whatever its indentation and columns.
+var footer = regexp.MustCompile(`(?m)^(To allow|A manifest that|Assumed to exist|Not checked)`)
+
+// says compares a report's text up to how to allow and the footnotes, whatever its indentation and columns.
 func says(t *testing.T, report *Report, want string) {
 	t.Helper()
-	got, _, _ := strings.Cut(strings.ReplaceAll(report.Text(), "standard input:", "line "), "Not checked")
+	got := footer.Split(strings.ReplaceAll(report.Text(), "standard input:", "line "), 2)[0]
 	if strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(want), " ") {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}

@@ -19,7 +19,7 @@ func realTerdut(t *testing.T, files repository) *faketerdut.Server {
 	p, err := newPlanner(Input{New: files.read(t), Now: monday})
 	must(t, err)
 	must(t, p.prepare(t.Context()))
-	_, after, err := p.rehearse(t.Context())
+	_, after, err := p.simulate(t.Context())
 	must(t, err)
 
 	server := faketerdut.New(faketerdut.Options{APIKey: "key"})
@@ -52,8 +52,9 @@ func livePlanOf(t *testing.T, server *faketerdut.Server, files, old repository) 
 func TestWhatIsAppliedAlreadyChangesNothingInTerdut(t *testing.T) {
 	server := realTerdut(t, sample(t))
 	files := sample(t).edited(t, "ntfyTopic: secret-of-oz", "ntfyTopicSecretRef: {name: topics, key: oz}")
-	says(t, livePlanOf(t, server, files, files), "No changes. 2 teams unchanged.")
+	says(t, livePlanOf(t, server, files, files), `Passed. No changes. 2 teams unchanged.`)
 	says(t, livePlanOf(t, server, files, ""), `
+		Passed. 0 to add, 0 to change, 0 to delete, 11 to adopt.
 		server
 		  >   user ada
 		  >   user linus
@@ -69,8 +70,7 @@ func TestWhatIsAppliedAlreadyChangesNothingInTerdut(t *testing.T) {
 		  >   team search
 		  >   webhook search/alertmanager-87654321
 		  >   switch search/watchdog
-		  =   pages linus
-		0 to add, 0 to change, 0 to delete, 11 to adopt.`)
+		  =   pages linus`)
 }
 
 func TestTerdutAddsDriftSwapsAndWhatGitLacks(t *testing.T) {
@@ -85,26 +85,30 @@ func TestTerdutAddsDriftSwapsAndWhatGitLacks(t *testing.T) {
 	})
 	files := sample(t).without("name: prometheus").edited(t, "=Watchdog", "=Watchdgo", "- {username: noa}", "- {username: noa}\n    - {username: bo}\n    - {username: ob}")
 	says(t, livePlanOf(t, server, files, sample(t)), `
+		Blocked. 1 to add, 1 to change, 2 to delete, 2 fields edited; 2 losses; 2 errors; 2 warnings.
 		team payments
 		  -   webhook payments/prometheus-12345678   its URL stops working
 		  -   switch payments/prometheus-heartbeat   nothing watches its heartbeat
 		  !   pages nobody from 2027-02-01
 		team search
-		  ~   switch search/watchdog   matcher alertname=Watchdog -> alertname=Watchdgo; severity info -> critical
-		  +   member bo                role member
+		  ~   switch search/watchdog     matcher alertname=Watchdog -> alertname=Watchdgo; severity info -> critical
+		  +   member bo                  role member
+		  ~   TerdutTeam search/search   members[2]: none -> {role: Member, username: bo}
+		  ~   TerdutTeam search/search   members[3]: none -> {role: Member, username: ob}
 		  ?   switch by hand is in Terdut, and in no file
 		  ?   on call 2027-02-04: oz, by a swap that is kept
-		error: line 33: there is no user "ob"; did you mean "bo"?
-		error: line 54: team payments could be paged, and pages nobody from 2027-02-01: it has no webhook
-		warning: line 52: switch search/watchdog gets a new matcher, and is unarmed until a heartbeat matches that
-		warning: line 52: no alert that team search has received matches switch search/watchdog, so it is not armed
-		1 to add, 1 to change, 2 to delete; 2 errors; 2 warnings.`)
+		loss: switch payments/prometheus-heartbeat is deleted [payments/switch/prometheus-heartbeat]
+		loss: webhook payments/prometheus-12345678 is deleted [payments/webhook/prometheus]
+		error: line 33: TerdutTeam search/search: there is no user "ob"; did you mean "bo"? [search/team:NoUser-ob]
+		error: line 54: TerdutTeam payments/payments: team payments could be paged, and pages nobody from 2027-02-01: it has no webhook [payments/team:PagesNobody]
+		warning: line 52: TerdutDeadmanSwitch search/watchdog: switch search/watchdog gets a new matcher, and is unarmed until a heartbeat matches that
+		warning: line 52: TerdutDeadmanSwitch search/watchdog: no alert that team search has received matches switch search/watchdog, so it is not armed`)
 }
 
 func TestWhatTerdutDoesNotShowIsNotChecked(t *testing.T) {
 	server := realTerdut(t, sample(t))
 	server.Inject(faketerdut.Fault{Route: "/api/alerts", Status: http.StatusForbidden, Body: `{"error": "no"}`})
-	if text := livePlanOf(t, server, sample(t), sample(t)).Text(); !strings.HasPrefix(text, "Nothing changes in what") || !strings.Contains(text, "the alerts") {
+	if text := livePlanOf(t, server, sample(t), sample(t)).Text(); !strings.HasPrefix(text, "Passed. Nothing changes in what") || !strings.Contains(text, "the alerts") {
 		t.Error(text)
 	}
 }
@@ -124,7 +128,26 @@ func TestAnExportIsPlannedAsNothingButAdoptions(t *testing.T) {
 	if text := livePlanOf(t, server, files, "").Text(); !strings.Contains(text, "0 to add, 0 to change, 0 to delete, 9 to adopt.") || !strings.Contains(text, "?   webhook") {
 		t.Error(text)
 	}
-	if offline := planOf(t, files, ""); offline.Errors() > 0 {
+	if offline := planOf(t, files, ""); offline.Blocked() {
 		t.Error(offline.Text())
+	}
+}
+
+func TestARemovalThatTerdutCannotConfirmIsAPossibleLoss(t *testing.T) {
+	inOtherRepository := sample(t).without("TerdutTeam|TerdutSchedule")
+	for name, c := range map[string]struct {
+		applied, old repository
+		kind         FindingKind
+	}{
+		"the team is in no file":             {sample(t), inOtherRepository, Loss},
+		"it also has another name in Terdut": {sample(t).edited(t, "spec:\n  members:", "spec:\n  name: Find\n  members:"), inOtherRepository, PossibleLoss},
+		"the clusterName is in no file":      {sample(t).withServer("endpoint: 'http://a', clusterName: prod"), sample(t), PossibleLoss},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := livePlanOf(t, realTerdut(t, c.applied), c.old.without("watchdog"), c.old)
+			if b := report.Blocking; len(b) != 1 || b[0].ID != "search/switch/watchdog" || b[0].Kind != c.kind {
+				t.Error(report.Text())
+			}
+		})
 	}
 }

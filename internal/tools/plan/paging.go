@@ -38,14 +38,14 @@ func (p *planner) comparePaging(before, after snapshot) {
 		byID := after.inFiles[team].Object.(*v1alpha1.TerdutTeam).Spec.TeamID != 0 && team.store != p.servers.live
 		switch today := pagingOn(p.Now); {
 		case !lostOn.IsZero():
-			lost, level := pagingOn(lostOn), Error
+			lost, reason := pagingOn(lostOn), "PagesNobody"
 			if lost.certainty() == perhaps {
-				level = Warning
+				reason = "" // That makes it a warning.
 			}
 			finding := lost.verdict() + " from " + date(lostOn)
 			p.report.note(place, Alarm, finding)
-			p.report.add(level, p.at(key, ""),
-				fmt.Sprintf("team %s could be paged, and %s: %s", place.Team, finding, lost.cause()))
+			message := fmt.Sprintf("team %s could be paged, and %s: %s", place.Team, finding, lost.cause())
+			p.reportProblem(problem{key: key, at: p.at(key, ""), reason: reason, message: message})
 		case !today.Someone() && !byID && (was == nil || p.Old == nil):
 			p.report.note(place, Alarm, today.verdict())
 			p.warn(key, "", "team %s %s: %s", place.Team, today.verdict(), today.cause())

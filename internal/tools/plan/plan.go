@@ -1,6 +1,7 @@
-// Package plan shows what some files would do to on-call. It lets the operator's own code bring a Terdut in memory to
-// the old files and then to the new ones, and reports the difference. It has no account of its own of what the
-// operator does.
+// Package plan shows what an edit of some manifests would do to on-call, and judges whether it loses anything.
+//
+// It runs the operator's own code on a cluster and a Terdut in memory, applies the old files and then the new ones, and
+// reports the difference. So it does not repeat the operator's rules. It reads no files: package manifest does that.
 package plan
 
 import (
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/simulate"
@@ -46,17 +49,25 @@ type Unknown struct {
 type planner struct {
 	Input
 	report *Report
-	// was and is are the objects that the cluster holds before and after.
+	// was is the old version, and is the new one.
 	was, is version
 	servers *servers
 	cluster *cluster
+
+	// assumed has the objects for which the old version has a stand-in, each with the words that list it.
+	assumed map[manifest.Key]string
 	// assumedUsers has the names that are no TerdutUser, and are taken to exist.
-	assumedUsers usernames
+	assumedUsers      usernames
+	removedNamespaces sets.Set[string]
 	// alerts is what Terdut has received, or nil if that is not known.
 	alerts *inventory.Alerts
+
+	findings []Finding
+	// emptiedBeyondHorizon has, for each team, the first day beyond its horizon that the edit leaves with nobody.
+	emptiedBeyondHorizon map[Place]string
 }
 
-// Make works the plan out. An error means that it could not; what is wrong with the files is in the report.
+// Make works the plan out. An error means that there is no plan. What is wrong with the files is in the report.
 func Make(ctx context.Context, in Input) (*Report, error) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
@@ -67,19 +78,35 @@ func Make(ctx context.Context, in Input) (*Report, error) {
 	if err := p.prepare(ctx); err != nil {
 		return nil, err
 	}
-	before, after, err := p.rehearse(ctx)
+	before, after, err := p.simulate(ctx)
 	if err != nil {
 		return nil, err
 	}
+	p.was.ids, p.is.ids = p.idsOf(p.was, before), p.idsOf(p.is, after)
 
+	// What changes?
 	p.compareResources(before, after)
 	p.compareDays(before, after)
+	if p.Old != nil {
+		p.compareSpecs(before, after)
+	}
+
+	// What is wrong, or doubtful?
 	p.comparePaging(before, after)
-	p.reviewRotations(before, after)
-	p.reviewSources(before, after)
-	p.reviewServers()
-	p.reviewTerdut(before, after)
 	p.compareProblems(before, after)
+	p.reviewRotations(before, after)
+	p.reviewMembers(before, after)
+	p.reviewTeamNames()
+	p.reviewNamespaces()
+	p.reviewTerdut(before, after)
+
+	// What is lost, or may be?
+	p.findLostResources()
+	p.findLostDays()
+	p.findLostRoutes()
+	p.reviewUnknowns(before, after)
+
+	p.listAssumptions()
 	p.report.sort()
 	p.judge()
 	return p.report, nil
@@ -90,11 +117,16 @@ func newPlanner(in Input) (*planner, error) {
 	if unrendered := slices.Concat(in.New.Unrendered, old.Unrendered); len(unrendered) > 0 {
 		return nil, errors.New(strings.Join(unrendered, "\n"))
 	}
-	p := &planner{Input: in, report: newReport(), was: versionOf(old, version{})}
+	p := &planner{
+		Input: in, report: newReport(), was: versionOf(old, version{}), assumed: map[manifest.Key]string{},
+		removedNamespaces: removedNamespaces(old, in.New), emptiedBeyondHorizon: map[Place]string{},
+	}
 	p.is = versionOf(in.New, p.was)
 	skipped := slices.Concat(in.New.Skipped, old.Skipped)
-	if !slices.ContainsFunc(slices.Concat(in.New.Objects, old.Objects), func(obj *manifest.Object) bool { return obj.Kind != manifest.KindNamespace }) {
-		return nil, errors.New(strings.Join(append([]string{"found none of the operator's objects in the files"}, skipped...), "\nSkipped "))
+	isOurs := func(obj *manifest.Object) bool { return obj.Kind != manifest.KindNamespace }
+	if !slices.ContainsFunc(slices.Concat(in.New.Objects, old.Objects), isOurs) && len(in.Unknowns) == 0 {
+		lines := append([]string{"found none of the operator's objects in the files"}, skipped...)
+		return nil, errors.New(strings.Join(lines, "\nSkipped "))
 	}
 	p.report.unread(skipped...)
 	p.report.NotChecked = append(p.report.NotChecked, "Secrets", "Prometheus's selectors", "the operator's rights", "CEL rules that only the API server applies")
@@ -109,24 +141,30 @@ func newPlanner(in Input) (*planner, error) {
 
 func (p *planner) today() time.Time { return p.Now.Truncate(24 * time.Hour) }
 
-// prepare makes Terdut and the cluster, with what the files take for granted.
+// prepare makes Terdut and the cluster, and gives them what the files need and lack.
 func (p *planner) prepare(ctx context.Context) (err error) {
+	p.keepAdministratorsObjects()
+	p.assumeTeams()
 	p.assumeServers()
-	p.assumeBindings()
 	p.servers = newServers(p.was, p.is)
 	if p.cluster, err = newCluster(ctx, p.servers, p.Now); err != nil {
 		return err
 	}
 	if p.Terdut == nil {
 		p.report.NotChecked = append(p.report.NotChecked, "what Terdut holds beside the files")
-	} else if err := p.readTerdut(ctx); err != nil {
-		return err
+	} else {
+		if err := p.readTerdut(ctx); err != nil {
+			return err
+		}
+		p.dropTeamsThatTerdutLacks()
 	}
-	p.assumeTerdut()
+	p.assumeBindings()
+	p.seedStores()
 	return p.assumeSecrets()
 }
 
-func (p *planner) rehearse(ctx context.Context) (before, after snapshot, err error) {
+// simulate applies the old version and then the new one, and takes a snapshot after each.
+func (p *planner) simulate(ctx context.Context) (before, after snapshot, err error) {
 	start := p.servers.states()
 	// Without Terdut to ask, a suspended object is taken to have been applied before it was suspended.
 	if p.Terdut == nil {
@@ -137,22 +175,16 @@ func (p *planner) rehearse(ctx context.Context) (before, after snapshot, err err
 	}
 	states := p.servers.states()
 	if live := p.servers.live; live != "" {
-		states[live] = start[live] // What the old files have just repaired is drift, and belongs in the plan.
+		// Applying the old files may have repaired drift. The real operator has yet to do so, so the plan shows it.
+		states[live] = start[live]
 	}
 	before = p.snapshot(states)
 
 	if err == nil {
 		err = p.cluster.apply(ctx, p.is, p.Terdut == nil && p.Old == nil)
 	}
-	return before, p.snapshot(p.servers.states()), err
-}
-
-// judge decides whether the plan is blocked.
-func (p *planner) judge() {
-	lost := p.report.Destroys()
-	for _, unknown := range p.Unknowns {
-		p.report.unread(unknown.Message)
-		lost = lost || !slices.Contains(p.Allowed, unknown.ID)
+	if err == nil {
+		err = p.pruneNamespaces(ctx)
 	}
-	p.report.blocked = p.report.Errors() > 0 || lost && !p.AllowDestroy
+	return before, p.snapshot(p.servers.states()), err
 }

@@ -10,22 +10,30 @@ import (
 
 // Report is a plan, in the shape of its JSON. It holds no topic, key or webhook URL.
 type Report struct {
-	Changes    []*Change `json:"changes"`
-	Days       []Day     `json:"days"`
-	Notes      []Note    `json:"notes"`
-	Problems   []Problem `json:"problems"`
-	NotChecked []string  `json:"notChecked"`
+	Verdict Verdict `json:"verdict"`
+	// Blocking has the findings that are not allowed, and Allowed has the others.
+	Blocking []Finding `json:"blocking"`
+	Allowed  []Finding `json:"allowed"`
+	Changes  []*Change `json:"changes"`
+	Edits    []Edit    `json:"edits"`
+	Days     []Day     `json:"days"`
+	Notes    []Note    `json:"notes"`
+	Problems []Problem `json:"problems"`
+	// Assumed has what the files refer to and lack, and what is taken to exist elsewhere.
+	Assumed []string `json:"assumed"`
+	// AssumedNamespace is the namespace that was given to objects without one, if there are any.
+	AssumedNamespace string   `json:"assumedNamespace,omitempty"`
+	NotChecked       []string `json:"notChecked"`
 
-	// teams has those in the files.
+	// teams has the teams that the files use.
 	teams map[Place]bool
 	// partial says that something which may matter has not been read.
 	partial bool
-	// emptiesLater says that a day beyond a horizon loses its holder.
-	emptiesLater bool
-	blocked      bool
+	// unmatched has the allowed ids that belong to no finding.
+	unmatched []string
 }
 
-// Place is a team by its name in Terdut, or with "" the server itself.
+// Place is a team, by its name in Terdut. If Team is "", it is the server itself.
 type Place struct {
 	Team string `json:"team"`
 	// Server is set only if the files have several.
@@ -59,10 +67,20 @@ type Change struct {
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty"`
 
-	held    held
-	manager refs.Object
-	// replacement is the switch that is made for one that is deleted, or nil.
+	held held
+	// oldManager and manager are the objects that manage the resource before and after the edit. Either may be zero.
+	oldManager, manager refs.Object
+	// replacement is the switch that takes the place of a deleted one, or nil.
 	replacement *Change
+}
+
+// Edit is a field of a spec that differs, with its two values in YAML's flow style. A value that is not set is "none".
+type Edit struct {
+	Place
+	Object string `json:"object"`
+	Field  string `json:"field"`
+	Was    string `json:"was"`
+	Now    string `json:"now"`
 }
 
 // Day is a day that changes hands. Nobody is "".
@@ -86,14 +104,14 @@ const (
 	Fact      NoteKind = "pages"
 )
 
-// Note is something to know of a team that is no change in Terdut.
+// Note is something to know about a team, other than a change in Terdut.
 type Note struct {
 	Place
 	Kind    NoteKind `json:"kind"`
 	Message string   `json:"message"`
 }
 
-// Level says whether a Problem fails the plan.
+// Level says whether a Problem blocks the plan.
 type Level string
 
 // The levels.
@@ -106,15 +124,28 @@ const (
 type Problem struct {
 	Level Level `json:"level"`
 	manifest.Position
+	// Object is the kind and the name of the object that has the problem.
+	Object  string `json:"object"`
 	Message string `json:"message"`
+	// ID is the id of an error's Finding. A warning has none.
+	ID string `json:"id,omitempty"`
+
+	isRefusal bool
+}
+
+// String gives the message, after the position if that is known.
+func (p Problem) String() string {
+	if p.File == "" {
+		return p.Message
+	}
+	return p.Position.String() + ": " + p.Message
 }
 
 func newReport() *Report {
-	return &Report{Changes: []*Change{}, Days: []Day{}, Notes: []Note{}, Problems: []Problem{}, teams: map[Place]bool{}}
-}
-
-func (r *Report) add(level Level, at manifest.Position, message string) {
-	r.Problems = append(r.Problems, Problem{level, at, message})
+	return &Report{
+		Blocking: []Finding{}, Allowed: []Finding{}, Changes: []*Change{}, Edits: []Edit{}, Days: []Day{}, Notes: []Note{},
+		Problems: []Problem{}, teams: map[Place]bool{},
+	}
 }
 
 func (r *Report) note(place Place, kind NoteKind, message string) {
@@ -133,21 +164,10 @@ func (r *Report) sort() {
 	})
 	slices.SortStableFunc(r.Days, func(a, b Day) int { return a.compare(b.Place) })
 	slices.SortStableFunc(r.Notes, func(a, b Note) int { return a.compare(b.Place) })
-	slices.SortStableFunc(r.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Level, b.Level), a.Compare(b.Position)) })
-}
-
-// Blocked says whether the files have an error, or the plan has a loss that is not allowed.
-func (r *Report) Blocked() bool { return r.blocked }
-
-// Errors counts the problems that fail the plan.
-func (r *Report) Errors() int {
-	return count(r.Problems, func(p Problem) bool { return p.Level == Error })
-}
-
-// Destroys says whether the plan deletes anything but a member, or leaves a day with nobody.
-func (r *Report) Destroys() bool {
-	return r.emptiesLater || slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Action == Delete && c.Resource != Member }) ||
-		slices.ContainsFunc(r.Days, func(day Day) bool { return day.Now == "" && !day.beyondHorizon })
+	slices.SortStableFunc(r.Edits, func(a, b Edit) int { return a.compare(b.Place) })
+	slices.SortStableFunc(r.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Level, b.Level), a.Compare(b.Position))
+	})
 }
 
 func count[T any](items []T, matches func(T) bool) (n int) {

@@ -20,8 +20,9 @@ func (p *planner) reviewRotations(before, after snapshot) {
 		switch {
 		case was != nil && (is == nil || is.Spec.Suspend && !was.Spec.Suspend) && len(after.holders(team)) > 1:
 			days := after.teams[team].Schedule
-			p.report.note(p.place(team, before, after), Alarm, "no schedule fills the days after "+days[len(days)-1].Date)
-			p.warn(scheduleKey(was), "spec.suspend", "the days of %s stay in Terdut, and run out after %s", scheduleKey(was), days[len(days)-1].Date)
+			last := days[len(days)-1].Date
+			p.report.note(p.place(team, before, after), Alarm, "no schedule fills the days after "+last)
+			p.warn(scheduleKey(was), "spec.suspend", "its days stay in Terdut, and run out after %s", last)
 		case is != nil && (was == nil || !reflect.DeepEqual(was.Spec, is.Spec)):
 			p.reviewRotation(p.place(team, before, after), cmp.Or(was, &v1alpha1.TerdutSchedule{}).Spec, is)
 		}
@@ -32,7 +33,7 @@ func scheduleKey(obj *v1alpha1.TerdutSchedule) manifest.Key {
 	return manifest.Key{Kind: "TerdutSchedule", Namespace: obj.Namespace, Name: obj.Name}
 }
 
-// reviewRotation warns only of what the old spec did not have. That is zero for a new schedule.
+// reviewRotation warns only of the flaws that the old spec did not have. For a new schedule, the old spec is zero.
 func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, obj *v1alpha1.TerdutSchedule) {
 	key, spec := scheduleKey(obj), obj.Spec
 	if _, err := schedule.Preview(spec, nil, p.Now); err != nil {
@@ -45,7 +46,8 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 		}
 	}
 	earlier := p.doubleShifts(old, old)
-	if doubles := slices.DeleteFunc(p.doubleShifts(old, spec), func(finding string) bool { return slices.Contains(earlier, finding) }); len(doubles) > 0 {
+	isOld := func(finding string) bool { return slices.Contains(earlier, finding) }
+	if doubles := slices.DeleteFunc(p.doubleShifts(old, spec), isOld); len(doubles) > 0 {
 		p.warn(key, "spec", "%s", doubles[0])
 	}
 	if was, is := p.handOverDay(old), p.handOverDay(spec); was != "" && is != "" && was != is {
@@ -54,6 +56,7 @@ func (p *planner) reviewRotation(place Place, old v1alpha1.TerdutScheduleSpec, o
 	p.warnOfAbsence(key, old, spec)
 	if old.Users != nil {
 		p.noteLaterChange(place, old, spec)
+		p.adviseLayer(key, old, spec)
 	}
 }
 
@@ -68,8 +71,8 @@ func (p *planner) warnOfAbsence(key manifest.Key, old, spec v1alpha1.TerdutSched
 	}
 }
 
-// noteLaterChange looks beyond the horizon, since Terdut shows none of those days yet. It gives the first that is emptied
-// or else, if no nearer day changes hands, the first that does.
+// noteLaterChange looks beyond the horizon, since Terdut shows none of those days yet. It notes the first day that
+// the edit leaves with nobody. Failing that, it notes the first day that changes hands, unless the plan has nearer ones.
 func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
 	was, is, first := p.preview(old), p.preview(spec), ""
 	for day := range p.days(inventory.ScheduleDays) {
@@ -77,7 +80,7 @@ func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutSchedule
 		switch from, to := was(day).Username, is(day).Username; {
 		case from != "" && to == "":
 			p.report.note(place, Alarm, fmt.Sprintf("nobody is on call from %s, beyond the horizon", date(day)))
-			p.report.emptiesLater = true
+			p.emptiedBeyondHorizon[place] = date(day)
 			return
 		case from != to && first == "":
 			first = fmt.Sprintf("on call from %s, beyond the horizon: %s -> %s", date(day), orNobody(from), to)
@@ -88,7 +91,7 @@ func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutSchedule
 	}
 }
 
-// preview has nobody on call for a spec that is empty or invalid.
+// preview says who is on call on a day, going by a spec alone. For an empty or invalid spec, that is nobody.
 func (p *planner) preview(spec v1alpha1.TerdutScheduleSpec) func(time.Time) schedule.Duty {
 	duty, err := schedule.Preview(spec, nil, p.Now)
 	if err != nil {
@@ -120,7 +123,8 @@ func (p *planner) handOverDay(spec v1alpha1.TerdutScheduleSpec) (weekday string)
 	return weekday
 }
 
-// doubleShifts has a sentence for each time that someone is on call for two shifts in a row. Until today, the old spec held.
+// doubleShifts has a sentence for each time that someone is on call for two shifts in a row. The days before today are
+// taken from the old spec.
 func (p *planner) doubleShifts(old, spec v1alpha1.TerdutScheduleSpec) (findings []string) {
 	spec = withoutWeekdays(spec)
 	past, duty := p.preview(withoutWeekdays(old)), p.preview(spec)

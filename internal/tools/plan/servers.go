@@ -9,9 +9,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// placeholder is the value of whatever is secret, and has only to be there.
+// placeholder stands for any secret value. A plan only needs such a value to exist.
 const placeholder = "placeholder"
 
 // servers is a Terdut in memory for each real one. A store is named after the first TerdutServer that leads to it.
@@ -23,11 +24,15 @@ type servers struct {
 	live string
 }
 
-// newServers takes a server whose endpoint is edited for the same Terdut.
+// newServers makes one store for the TerdutServers that share an endpoint. A TerdutServer whose endpoint is edited
+// keeps its store: the plan takes the new endpoint to lead to the same Terdut.
 func newServers(versions ...version) *servers {
 	s := &servers{stores: map[string]*memterdut.Store{}, storeOf: map[string]string{}, byEndpoint: map[string]string{}}
 	for _, server := range each[*v1alpha1.TerdutServer](versions...) {
-		endpoint, _ := terdut.NormalizeEndpoint(server.Spec.Endpoint) // The operator reports a bad one.
+		endpoint, err := terdut.NormalizeEndpoint(server.Spec.Endpoint)
+		if err != nil {
+			endpoint = server.Spec.Endpoint
+		}
 		name := cmp.Or(s.storeOf[server.Name], s.byEndpoint[endpoint], server.Name)
 		s.storeOf[server.Name], s.byEndpoint[endpoint] = name, name
 		s.stores[name] = cmp.Or(s.stores[name], memterdut.New(memterdut.Full, placeholder))
@@ -35,19 +40,25 @@ func newServers(versions ...version) *servers {
 	return s
 }
 
-// redirect gives a TerdutServer that leads to its store, and needs no Secret but the placeholder.
+// redirect gives a copy of a TerdutServer that the simulated operator can use. The copy leads to the server's store,
+// belongs to the default instance, and needs only the placeholder Secret. An endpoint with a typo is left for the
+// operator to report.
 func (s *servers) redirect(server *v1alpha1.TerdutServer) *v1alpha1.TerdutServer {
 	server = server.DeepCopy()
 	spec := &server.Spec
-	if _, err := terdut.NormalizeEndpoint(spec.Endpoint); err == nil {
+	if _, err := terdut.NormalizeEndpoint(spec.Endpoint); err == nil || hasVariable(spec.Endpoint) {
 		spec.Endpoint = "http://" + s.storeOf[server.Name]
 	}
+	if hasVariable(spec.WebhookEndpoint) {
+		spec.WebhookEndpoint = "http://" + converge.Digest(spec.WebhookEndpoint)
+	}
+	spec.ControllerName = v1alpha1.DefaultControllerName
 	spec.APIKeySecretRef = v1alpha1.APIKeyReference{Name: placeholder, Key: placeholder}
 	spec.CertSecretRef, spec.HeadersSecretRef = nil, nil
 	return server
 }
 
-// RoundTrip answers every request of the operator's, so that none reaches a network.
+// RoundTrip answers all of the operator's requests, so that none of them reaches a network.
 func (s *servers) RoundTrip(r *http.Request) (*http.Response, error) {
 	store := s.stores[r.URL.Host]
 	if store == nil {

@@ -28,15 +28,15 @@ const (
 	Ladder  Resource = "ladder"
 	Member  Resource = "member"
 
-	// rotation is a team's days, which are reported apart.
-	rotation Resource = "rotation"
+	// rotation is a team's days on call. A report lists them as Days, and not as Changes.
+	rotation Resource = "schedule"
 )
 
 var (
 	resources  = []Resource{Team, User, Webhook, Switch, Ladder, Member}
 	resourceOf = map[string]Resource{
-		refs.KindTeam: Team, refs.KindUser: User, "TerdutAlertSource": Webhook,
-		"TerdutDeadmanSwitch": Switch, "TerdutEscalationRule": Ladder, "TerdutSchedule": rotation,
+		refs.KindTeam: Team, refs.KindUser: User, kindSource: Webhook,
+		"TerdutDeadmanSwitch": Switch, "TerdutEscalationRule": Ladder, refs.KindSchedule: rotation,
 	}
 )
 

@@ -10,8 +10,11 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/terdut-operator/terdut-operator/internal/tools/shifts"
 	"github.com/terdut-operator/terdut-operator/service/child"
+	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
 var (
@@ -24,19 +27,32 @@ type row struct{ sign, subject, detail string }
 
 // Text gives the plan for a terminal.
 func (r *Report) Text() string {
-	return r.body("  ") + r.summary() + "\n" + r.notChecked()
+	return paragraphs(r.headline(), r.changes("  "), r.findings(), r.howToAllow(), r.footnotes())
 }
 
 // Markdown gives the plan for a pull request. All that users wrote is inside a code block that it cannot end.
 func (r *Report) Markdown() string {
-	text, fence := r.body("")+r.notChecked(), "```"
+	return paragraphs("**On-call plan:** "+r.headline(),
+		fenced("diff", paragraphs(r.changes(""), r.findings(), r.footnotes())), fenced("text", r.howToAllow()))
+}
+
+// paragraphs puts an empty line between the texts that are not empty. Each text ends in a line break.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+}
+
+func fenced(language, text string) string {
+	if text == "" {
+		return ""
+	}
+	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += fence
 	}
-	return fmt.Sprintf("**On-call plan:** %s\n\n%sdiff\n%s%[2]s\n", r.summary(), fence, text)
+	return fence + language + "\n" + text + fence + "\n"
 }
 
-func (r *Report) body(indent string) string {
+func (r *Report) changes(indent string) string {
 	var text strings.Builder
 	rows := r.rows()
 	for _, place := range slices.SortedFunc(maps.Keys(rows), Place.compare) {
@@ -51,17 +67,59 @@ func (r *Report) body(indent string) string {
 		}
 		_ = columns.Flush() // Writing to memory cannot fail.
 	}
-	if len(rows) > 0 {
-		fmt.Fprintln(&text)
+	return text.String()
+}
+
+var findingLabels = map[FindingKind]string{Loss: "loss", PossibleLoss: "possible loss", Failure: "error", Refusal: "error"}
+
+// findings has a line for each finding, with its id, and then one for each warning.
+func (r *Report) findings() string {
+	var text strings.Builder
+	for _, finding := range r.Blocking {
+		fmt.Fprintf(&text, "%s: %s [%s]\n", findingLabels[finding.Kind], printable(finding.Message), finding.ID)
+	}
+	for _, finding := range r.Allowed {
+		fmt.Fprintf(&text, "allowed %s: %s [%s]\n", findingLabels[finding.Kind], printable(finding.Message), finding.ID)
 	}
 	for _, problem := range r.Problems {
-		where := ""
-		if problem.File != "" {
-			where = fmt.Sprintf("%s: ", problem.Position)
+		if problem.Level == Warning {
+			fmt.Fprintf(&text, "warning: %s\n", printable(problem.String()))
 		}
-		fmt.Fprintf(&text, "%s: %s\n", problem.Level, printable(where+problem.Message))
 	}
 	return text.String()
+}
+
+// howToAllow has the lines that allow the blocking findings, ready to paste.
+func (r *Report) howToAllow() string {
+	var ids []string
+	listed := sets.New[string]()
+	var text strings.Builder
+	for _, finding := range r.Blocking {
+		if finding.Kind != Refusal && !listed.Has(finding.ID) {
+			listed.Insert(finding.ID)
+			ids = append(ids, finding.ID)
+		}
+	}
+	if len(ids) > 0 {
+		fmt.Fprintln(&text, "To allow what is meant, put its line in a commit message of the branch, which --base reads:")
+		fmt.Fprintln(&text, "Plan-Allow: "+strings.Join(ids, "\nPlan-Allow: "))
+		fmt.Fprintln(&text, "Or give its flag:")
+		fmt.Fprintln(&text, "--allow "+strings.Join(ids, " --allow "))
+	}
+	if slices.ContainsFunc(r.Blocking, func(f Finding) bool { return f.Kind == Refusal }) {
+		fmt.Fprintln(&text, "A manifest that the API server would refuse cannot be allowed.")
+	}
+	if r.Blocked() && len(r.unmatched) > 0 {
+		fmt.Fprintf(&text, "Allowed, but not found in this plan: %s.\n", printable(converge.Enumerate(r.unmatched)))
+	}
+	return text.String()
+}
+
+func (r *Report) footnotes() (text string) {
+	if len(r.Assumed) > 0 {
+		text = "Assumed to exist elsewhere: " + printable(strings.Join(r.Assumed, "; ")) + ".\n"
+	}
+	return text + "Not checked: " + printable(strings.Join(r.NotChecked, "; ")) + ".\n"
 }
 
 func heading(place Place) string {
@@ -111,6 +169,10 @@ func (r *Report) rows() map[Place][]row {
 			rows[place] = append(rows[place], line)
 		}
 	}
+	for _, edit := range r.Edits {
+		line := row{"~", edit.Object, fmt.Sprintf("%s: %s -> %s", edit.Field, edit.Was, edit.Now)}
+		rows[edit.Place] = append(rows[edit.Place], line)
+	}
 	for _, note := range r.Notes {
 		rows[note.Place] = append(rows[note.Place], row{sign: noteSigns[note.Kind], subject: note.Message})
 	}
@@ -136,61 +198,6 @@ func span(from, to string) string {
 	}
 	year, _, _ := strings.Cut(from, "-")
 	return from + " to " + strings.TrimPrefix(to, year+"-")
-}
-
-// summary holds none of the users' text.
-func (r *Report) summary() string {
-	actions, changed, rotations := map[Action]int{}, map[Place]bool{}, map[Place]bool{}
-	for _, c := range r.Changes {
-		actions[c.Action]++
-		changed[c.Place] = true
-	}
-	for _, day := range r.Days {
-		changed[day.Place], rotations[day.Place] = true, true
-	}
-	for _, note := range r.Notes {
-		if note.Kind == Later {
-			rotations[note.Place] = true
-		}
-		if note.Kind == Later || note.Kind == Alarm {
-			changed[note.Place] = true
-		}
-	}
-
-	summary := fmt.Sprintf("%d to add, %d to change, %d to delete", actions[Create], actions[Update]+len(rotations), actions[Delete])
-	for _, action := range []Action{Adopt, Orphan} {
-		if actions[action] > 0 {
-			summary += fmt.Sprintf(", %d to %s", actions[action], action)
-		}
-	}
-	switch {
-	case len(changed) > 0, r.Errors() > 0:
-	case r.partial:
-		summary = "Nothing changes in what could be checked"
-	default:
-		summary = "No changes"
-	}
-	if errors := r.Errors(); errors > 0 {
-		summary += "; " + counted(errors, "error")
-	}
-	if warnings := len(r.Problems) - r.Errors(); warnings > 0 {
-		summary += "; " + counted(warnings, "warning")
-	}
-	if unchanged := count(slices.Collect(maps.Keys(r.teams)), func(team Place) bool { return !changed[team] }); unchanged > 0 && !r.partial {
-		summary += ". " + counted(unchanged, "team") + " unchanged"
-	}
-	return summary + "."
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-func (r *Report) notChecked() string {
-	return "Not checked: " + printable(strings.Join(r.NotChecked, "; ")) + ".\n"
 }
 
 // printable escapes what a terminal would act on, and what would start a new line.

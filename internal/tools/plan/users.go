@@ -8,7 +8,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
-	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/escalation"
 	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
@@ -16,7 +16,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/user"
 )
 
-// usernames gives each name as it is spelled, by its lower case.
+// usernames is a set of names that ignores letter case. It maps the lower case of each name to its spelling.
 type usernames map[string]string
 
 func (u usernames) add(name string)      { u[strings.ToLower(name)] = name }
@@ -38,8 +38,8 @@ type mention struct {
 
 // strangers gives the mentions of users who are not among the known.
 func (p *planner) strangers(v version, known usernames) (found []mention) {
-	for key, obj := range each[manifest.Typed](v) {
-		for _, m := range p.mentions(obj) {
+	for _, key := range sortedKeys(v.written) {
+		for _, m := range p.mentions(v.written[key]) {
 			if name := m.Username.String(); name != "" && !known.has(name) {
 				found = append(found, mention{key, m.Field, name})
 			}
@@ -61,18 +61,20 @@ func (p *planner) mentions(obj manifest.Typed) []people.Mention {
 	return nil
 }
 
-// assumeUsers gives the users who are taken to exist where Terdut cannot be asked: those whom a TerdutUser only adopts,
-// and those who are no TerdutUser. But if every other name is one, a new name is taken for a typo.
+// assumeUsers gives the users who are taken to exist, where the real Terdut cannot be asked:
+//
+//   - those whom the old version names and does not declare;
+//   - those whom the new version names, if neither version has any TerdutUser;
+//   - those whose TerdutUser has no email, since such an object only adopts a user.
 func (p *planner) assumeUsers() []string {
-	declared, assumed, added := declaredUsers(p.was, p.is), usernames{}, usernames{}
+	assumed := usernames{}
 	for _, m := range p.strangers(p.was, declaredUsers(p.was)) {
 		assumed.add(m.username)
 	}
-	for _, m := range p.strangers(p.is, declared) {
-		added.add(m.username)
-	}
-	if len(added) > 1 || len(declared) == 0 {
-		maps.Copy(assumed, added)
+	if p.was.leavesOut(refs.KindUser) && p.is.leavesOut(refs.KindUser) {
+		for _, m := range p.strangers(p.is, nil) {
+			assumed.add(m.username)
+		}
 	}
 	p.assumedUsers = maps.Clone(assumed)
 	for _, obj := range each[*v1alpha1.TerdutUser](p.was, p.is) {
@@ -83,47 +85,51 @@ func (p *planner) assumeUsers() []string {
 	return slices.Sorted(maps.Values(assumed))
 }
 
-// missingUsers has an error for each mention of a user whom Terdut would lack.
+// missingUsers has an error for each mention of a user whom Terdut would lack, or whose TerdutUser the edit removes.
 func (p *planner) missingUsers(v version, s snapshot) (problems []problem) {
-	known := declaredUsers(v)
+	declared, earlier := declaredUsers(v), declaredUsers(p.was)
+	known := maps.Clone(declared)
 	for _, state := range s.states {
 		for _, u := range state.Users {
 			known.add(u.Username)
 		}
 	}
-	for _, m := range p.strangers(v, known) {
-		problems = append(problems, problem{m.key, p.at(m.key, m.field), Error,
-			fmt.Sprintf("there is no user %q%s", m.username, manifest.Suggest(m.username, slices.Collect(maps.Values(known))))})
+	for _, m := range p.strangers(v, declared) {
+		found := problem{key: m.key, at: p.at(m.key, m.field), reason: "NoUser-" + m.username}
+		switch {
+		case earlier.has(m.username):
+			found.message = fmt.Sprintf("it still names %q, whose TerdutUser this edit removes", m.username)
+		case !known.has(m.username):
+			found.message = fmt.Sprintf("there is no user %q", m.username)
+			found.advice = manifest.Suggest(m.username, slices.Sorted(maps.Values(known)))
+		default:
+			continue
+		}
+		problems = append(problems, found)
 	}
 	return problems
 }
 
-// warnOfAssumedUsers warns of each name once. Those that the old files had too share one warning.
-func (p *planner) warnOfAssumedUsers() {
+// reviewAssumedUsers lists the users who are taken to exist. It warns of each name that is new, since it may be a typo.
+func (p *planner) reviewAssumedUsers() (listed []string) {
 	if p.Terdut != nil && len(p.servers.stores) == 1 {
-		return
+		return nil
 	}
-	declared, seen, earlier := declaredUsers(p.was, p.is), usernames{}, usernames{}
-	for _, m := range p.strangers(p.was, declared) {
-		earlier.add(m.username)
-	}
-	others := slices.Concat(slices.Collect(maps.Values(declared)), slices.Collect(maps.Values(earlier)))
-	var kept []mention
-	for _, m := range p.strangers(p.is, declared) {
-		switch {
-		case seen.has(m.username) || !p.assumedUsers.has(m.username):
-		case earlier.has(m.username):
-			kept = append(kept, m)
-		default:
-			p.warn(m.key, m.field, "%q is no TerdutUser, and is taken to exist in Terdut%s", m.username, manifest.Suggest(m.username, others))
-		}
+	seen := usernames{}
+	for _, m := range p.strangers(p.was, nil) {
 		seen.add(m.username)
 	}
-	if len(kept) > 0 {
-		names := make([]string, len(kept))
-		for i, m := range kept {
-			names[i] = m.username
+	earlier := slices.Sorted(maps.Values(seen))
+	for _, m := range p.strangers(p.is, nil) {
+		if p.assumedUsers.has(m.username) && !seen.has(m.username) {
+			p.warn(m.key, m.field, "%q is no TerdutUser, and is taken to exist in Terdut%s",
+				m.username, manifest.Suggest(m.username, earlier))
+			seen.add(m.username)
 		}
-		p.warn(kept[0].key, kept[0].field, "as before, no TerdutUser declares %s, so they are taken to exist in Terdut", converge.Enumerate(names))
 	}
+	declared := slices.Sorted(maps.Values(declaredUsers(p.is)))
+	for _, name := range slices.Sorted(maps.Values(p.assumedUsers)) {
+		listed = append(listed, "user "+name+likeness(name, declared))
+	}
+	return listed
 }

@@ -11,31 +11,60 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
-// version is what a cluster holds once some files have been applied to it.
+// version is the old files or the new ones, and what a cluster holds once they have been applied.
 type version struct {
-	files   *manifest.Set
+	files *manifest.Set
+	// written has our objects as the files give them. One with a fault is there as far as it can be decoded.
+	written map[manifest.Key]manifest.Typed
+	// objects has what the cluster holds: the written objects that the API server takes, and the assumed ones.
 	objects map[manifest.Key]manifest.Typed
 	// refused has the objects that the API server would not take.
 	refused map[*manifest.Object]*manifest.FieldError
+	// ids has the id of each object, once the version has been simulated.
+	ids map[manifest.Key]string
 }
 
-// versionOf leaves an object as it was in the earlier version if its edit is refused.
+// versionOf applies some files on top of an earlier version. An object whose edit is refused stays as it was.
 func versionOf(files *manifest.Set, earlier version) version {
-	v := version{files: files, objects: map[manifest.Key]manifest.Typed{}, refused: map[*manifest.Object]*manifest.FieldError{}}
-	for _, obj := range files.Objects {
-		stored := earlier.objects[obj.Key]
-		fault := cmp.Or(obj.Fault, immutable(stored, obj.Typed))
-		switch {
-		case fault != nil:
-			v.refused[obj] = fault
-			if stored != nil && v.objects[obj.Key] == nil {
-				v.objects[obj.Key] = stored
-			}
-		case !child.IsGenerated(obj.Typed): // kubectl's output has a source's switch, which the source makes again.
-			v.objects[obj.Key] = obj.Typed
+	v := version{
+		files: files, written: map[manifest.Key]manifest.Typed{}, objects: map[manifest.Key]manifest.Typed{},
+		refused: map[*manifest.Object]*manifest.FieldError{},
+	}
+	for obj := range ours(files) {
+		stored, written := earlier.objects[obj.Key], salvage(obj)
+		if written != nil && v.written[obj.Key] == nil {
+			v.written[obj.Key] = written
+		}
+		fault := obj.Fault
+		if hasVariableEndpoint(obj) {
+			fault = nil
+		}
+		if fault == nil {
+			fault = immutable(stored, written)
+		}
+		if fault == nil {
+			v.objects[obj.Key] = written
+			continue
+		}
+		v.refused[obj] = fault
+		if stored != nil && v.objects[obj.Key] == nil {
+			v.objects[obj.Key] = stored
 		}
 	}
 	return v
+}
+
+// ours gives the objects of our kinds that someone wrote. kubectl's output also has the switches that sources generate.
+// Those are left out, since the sources generate them again.
+func ours(files *manifest.Set) iter.Seq[*manifest.Object] {
+	return func(yield func(*manifest.Object) bool) {
+		for _, obj := range files.Objects {
+			isGenerated := obj.Typed != nil && child.IsGenerated(obj.Typed)
+			if obj.Kind != manifest.KindNamespace && !isGenerated && !yield(obj) {
+				return
+			}
+		}
+	}
 }
 
 // immutable stands in for the CEL rules that compare an edit with the stored object, since no service repeats them.
@@ -66,27 +95,11 @@ func immutable(stored, edited manifest.Typed) *manifest.FieldError {
 	return &manifest.FieldError{Field: "spec." + field, Message: "is immutable; create a new object instead"}
 }
 
-// serverOf gives the server that an object names itself, or "".
-func serverOf(obj manifest.Typed) string {
-	switch obj := obj.(type) {
-	case *v1alpha1.TerdutUser:
-		return obj.Spec.ServerRef.Name
-	case *v1alpha1.TerdutTeam:
-		return obj.Spec.ServerRef.Name
-	case *v1alpha1.TerdutServerBinding:
-		return obj.Spec.ServerRef.Name
-	case *v1alpha1.TerdutSchedule:
-		return cmp.Or(obj.Spec.ServerRef, &v1alpha1.ServerReference{}).Name
-	default:
-		return ""
-	}
-}
-
 func compareKeys(a, b manifest.Key) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
-// each gives the objects of one kind in each version in turn, in the order of their keys.
+// each gives the objects of one kind that the cluster holds: version by version, and in the order of their keys.
 func each[T manifest.Typed](versions ...version) iter.Seq2[manifest.Key, T] {
 	return func(yield func(manifest.Key, T) bool) {
 		for _, v := range versions {
@@ -96,7 +109,7 @@ func each[T manifest.Typed](versions ...version) iter.Seq2[manifest.Key, T] {
 					ofKind[key] = typed
 				}
 			}
-			for _, key := range slices.SortedFunc(maps.Keys(ofKind), compareKeys) {
+			for _, key := range sortedKeys(ofKind) {
 				if !yield(key, ofKind[key]) {
 					return
 				}
@@ -112,10 +125,14 @@ func has[T manifest.Typed](v version) bool {
 	return false
 }
 
-// at gives the place of an object's field in the new files or, if it has left them, in the old ones.
+// at gives the position of an object's field in the new files. For an object that was removed, it is in the old files.
 func (p *planner) at(key manifest.Key, field string) manifest.Position {
 	if obj := cmp.Or(p.is.files.Get(key), p.was.files.Get(key)); obj != nil {
 		return obj.At(field)
 	}
 	return manifest.Position{}
+}
+
+func sortedKeys[V any](objects map[manifest.Key]V) []manifest.Key {
+	return slices.SortedFunc(maps.Keys(objects), compareKeys)
 }

@@ -94,7 +94,8 @@ func (s story) plan(ctx context.Context) error {
 	say("$ terdut-operator plan -f <the edit> --against %s", firstSwitch)
 	renamed := strings.Replace(string(manifests), "{name: prometheus,", "{name: watchdog,", 1)
 	output, err := s.Run(ctx, renamed, s.Binary, "plan", "-f", "-", "--against", path, "--allow-destroy", "--endpoint=")
-	changes, _, _ := strings.Cut(output, "\n\n")
+	_, changes, _ := strings.Cut(output, "\n\n") // The verdict comes first.
+	changes, _, _ = strings.Cut(changes, "\n\n")
 	if err != nil || !strings.Contains(changes, "-/+") {
 		return errors.Join(fmt.Errorf("the plan does not show the replacement: %s", output), err)
 	}

@@ -1,0 +1,242 @@
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// verdictCase is an edit, the ids that must block it, and phrases that its plan must have.
+type verdictCase struct {
+	name     string
+	old, new repository
+	blocking []string
+	says     []string
+}
+
+// blockingIDs reads the ids from the JSON, as a user's script would.
+func blockingIDs(t *testing.T, report *Report) (ids []string) {
+	t.Helper()
+	encoded, err := json.Marshal(report)
+	must(t, err)
+	var decoded struct{ Blocking []struct{ ID string } }
+	must(t, json.Unmarshal(encoded, &decoded))
+	for _, finding := range decoded.Blocking {
+		ids = append(ids, finding.ID)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func checkVerdicts(t *testing.T, cases []verdictCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			report := planOf(t, c.new, c.old)
+			text := report.Text()
+			if ids := blockingIDs(t, report); !slices.Equal(ids, c.blocking) || report.Blocked() != (c.blocking != nil) {
+				t.Errorf("it is blocked by %q, want %q:\n%s", ids, c.blocking, text)
+			}
+			for _, phrase := range c.says {
+				if !strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
+					t.Errorf("it does not say %q:\n%s", phrase, text)
+				}
+			}
+			if strings.Contains(text, "secret-of") {
+				t.Errorf("it shows a secret:\n%s", text)
+			}
+		})
+	}
+}
+
+func (r repository) withSwitch(namespace, name, teamRef string) repository {
+	return r.with("TerdutDeadmanSwitch", "metadata: {name: "+name+", namespace: "+namespace+"}\n"+
+		"spec: {teamRef: "+teamRef+", matcher: job="+name+", timeout: 1h}")
+}
+
+func (r repository) withBinding(namespace string) repository {
+	return r.with("TerdutServerBinding", "metadata: {name: default, namespace: "+namespace+"}")
+}
+
+func (r repository) withServer(fields string) repository {
+	return r.with("TerdutServer", "metadata: {name: default}\nspec: {apiKeySecretRef: {name: key}, "+fields+"}")
+}
+
+func TestWhatTheOldVersionRefersToExistsElsewhere(t *testing.T) {
+	base := sample(t)
+	const platform = "{name: platform, namespace: platform}"
+	teamElsewhere := base.withSwitch("search", "backup", platform)
+	boundElsewhere := base.withBinding("payments")
+	usersElsewhere := base.without("name: noa}.spec")
+	otherServer := base.withServer("endpoint: 'http://a'").
+		edited(t, "spec:\n  members:", "spec:\n  serverRef: {name: eu}\n  members:")
+	misspelt := base.withSwitch("search", "backup", "{name: serach}")
+	namesake := base.withSwitch("apps", "backup", "{name: search}")
+	checkVerdicts(t, []verdictCase{
+		{"a switch of a team elsewhere is removed", teamElsewhere, base,
+			[]string{"platform/switch/backup"}, []string{"- switch search/backup", "TerdutTeam platform/platform"}},
+		{"a switch of a team elsewhere is edited", teamElsewhere, teamElsewhere.edited(t, "1h", "2h"),
+			nil, []string{"timeout 1h -> 2h", "Assumed to exist elsewhere:"}},
+		{"a team elsewhere gets another switch", teamElsewhere, teamElsewhere.withSwitch("search", "cron", platform),
+			nil, []string{"+ switch search/cron"}},
+		{"a team elsewhere has the name of one in the files", namesake, base,
+			[]string{"search/switch/backup"}, []string{"- switch apps/backup"}},
+		{"a team elsewhere may be an old typo", misspelt, misspelt, nil, []string{`search/serach (did you mean "search"?)`}},
+		{"a team moves into the files", teamElsewhere,
+			teamElsewhere.with("TerdutTeam", "metadata: "+platform+"\nspec: {name: Platform, "+
+				"allowedNamespaces: [search], members: [{username: oz}]}"),
+			nil, []string{"1 to add, 0 to change, 0 to delete", "+ member oz"}},
+		{"a new reference to a team leads nowhere", base, teamElsewhere,
+			[]string{"platform/switch/backup:TeamNotFound"}, nil},
+		{"a team that is still used is removed", base.edited(t, "role: Owner}]", "role: Owner}], deletionPolicy: Delete"),
+			base.without("Team\nmetadata: .name: payments"), []string{"payments/team:InUse"}, nil},
+		{"a switch moves to a team that may be elsewhere", base, base.edited(t, "{name: search}, matcher", platform+", matcher"),
+			[]string{"platform/switch/watchdog:TeamNotFound", "search/switch/watchdog:edit"}, nil},
+		{"a switch in a namespace that is bound elsewhere is removed", boundElsewhere, boundElsewhere.without("watchdog"),
+			[]string{"search/switch/watchdog"}, []string{"TerdutServerBinding in namespace search"}},
+		{"a new namespace has no binding", boundElsewhere,
+			boundElsewhere.with("TerdutTeam", "metadata: {name: web, namespace: web}"), []string{"web/team:NotBound"}, nil},
+		{"a switch on a server elsewhere is removed", otherServer, otherServer.without("watchdog"),
+			[]string{"search/switch/watchdog"}, []string{"TerdutServer eu"}},
+		{"a user elsewhere stays", usersElsewhere, usersElsewhere.edited(t, "15m", "20m"), nil, []string{"user noa"}},
+		{"two new users lead nowhere", base,
+			base.edited(t, "- {username: noa}", "- {username: noa}\n    - {username: bo}\n    - {username: cy}"),
+			[]string{"search/team:NoUser-bo", "search/team:NoUser-cy"}, nil},
+		{"a user who is still on call is removed", base, usersElsewhere,
+			[]string{"search/schedule:NoUser-noa", "search/team:NoUser-noa"}, []string{"this edit removes"}},
+		{"files without any user get a new name", base.without("TerdutUser"),
+			base.without("TerdutUser").edited(t, "- {username: noa}", "- {username: noa}\n    - {username: bo}"),
+			nil, []string{`"bo" is no TerdutUser`}},
+	})
+}
+
+func TestWhatCannotBeAppliedIsUnknownAndNotAbsent(t *testing.T) {
+	base := sample(t)
+	refused, invalid := base.edited(t, "15m", "15"), base.edited(t, "15m}", `15m, pauseUntil: "2028-02-02T09:00:00Z"}`)
+	variable := base.edited(t, "timeout: 15m", "timeout: '${TIMEOUT:=15m}'")
+	templated := base.withServer("endpoint: 'https://terdut.${DOMAIN}', clusterName: prod")
+	sharded := base.withServer("endpoint: 'http://a', controllerName: example.com/a")
+	brokenServer := base.withServer("endpoint: 'http://a', clusterNmae: prod")
+	brokenTeam := base.edited(t, "  members:\n", "  memebrs:\n")
+	brokenSource := base.edited(t, "route: {}", "route: {groupWiat: 1m}")
+	dump := base.edited(t, "timeout: 15m}", "timeout: 15 minutes}\n"+
+		"status: {remote: {server: default, controllerName: x, team: {id: 7, name: search}, id: 3, name: search/watchdog}}")
+	watchdog := []string{"search/switch/watchdog"}
+	payments := []string{"payments/ladder", "payments/switch/prometheus-heartbeat", "payments/webhook/prometheus"}
+	checkVerdicts(t, []verdictCase{
+		{"one that the API server refuses is removed", refused, base.without("watchdog"), watchdog, []string{"possible loss"}},
+		{"one that the operator refuses is removed", invalid, base.without("watchdog"), watchdog, []string{"possible loss"}},
+		{"one in kubectl's output is removed", dump, base.without("watchdog"), watchdog, nil},
+		{"one with a variable is removed", variable, base.without("watchdog"), watchdog, []string{"--render"}},
+		{"one with a variable is edited", variable, variable.edited(t, "=Watchdog", "=Other"),
+			[]string{"search/switch/watchdog:edit"}, []string{"--render"}},
+		{"one with a variable stays", variable, variable.edited(t, "horizonDays: 21", "horizonDays: 28"), nil, nil},
+		{"one is mended", refused, base, nil, []string{"warning:", "old version"}},
+		{"one is mended and moved", refused,
+			base.edited(t, "{name: search}, matcher", "{name: payments, namespace: payments}, matcher",
+				"role: Owner}]", "role: Owner}], allowedNamespaces: [search]"),
+			[]string{"search/switch/watchdog:edit"}, nil},
+		{"a source is mended and loses its heartbeat", brokenSource, base.edited(t, ", heartbeat: {}", ""),
+			[]string{"payments/webhook/prometheus:edit"}, nil},
+		{"the endpoint has a variable, and a team is removed", templated, templated.without("namespace: payments"),
+			payments, []string{"- switch prod/payments/prometheus-heartbeat"}},
+		{"the endpoint has a variable, and nothing changes", templated, templated, nil, []string{"Passed. No changes. 2 teams"}},
+		{"a server with such an endpoint is added", base, templated, nil, nil},
+		{"the server is another instance's", sharded, sharded.without("watchdog"), watchdog, []string{"- switch"}},
+		{"the server is broken, and a switch is removed", brokenServer, brokenServer.without("watchdog"),
+			watchdog, []string{"- switch"}},
+		{"the team is broken, and its switch is removed", brokenTeam, brokenTeam.without("watchdog"),
+			watchdog, []string{"- switch"}},
+		{"the team is broken, and its switch is edited", brokenTeam, brokenTeam.edited(t, "15m", "20m"),
+			nil, []string{"timeout 15m -> 20m"}},
+	})
+}
+
+func TestTheAssumedNamespaceIsStated(t *testing.T) {
+	old := sample(t).without("kind: Namespace|payments").edited(t, ", namespace: search", "")
+	report := planOf(t, old.edited(t, "name: watchdog", "name: w2"), old)
+	for _, text := range []string{report.Text(), report.Markdown()} {
+		head, _, _ := strings.Cut(text, "team search")
+		_, advice, _ := strings.Cut(text, "set spec.name: default/watchdog")
+		advice, _, _ = strings.Cut(advice, "\n")
+		if !strings.Contains(head, "namespace default") || !strings.Contains(advice, "namespace is default") {
+			t.Error(text)
+		}
+	}
+}
+
+func TestARemovedNamespace(t *testing.T) {
+	base := sample(t)
+	marked := func(mark string) repository {
+		return base.edited(t, "Namespace\nmetadata: {name: search}", "Namespace\nmetadata: {name: search, "+mark+"}")
+	}
+	flux := marked("labels: {kustomize.toolkit.fluxcd.io/prune: disabled}")
+	withoutIt := base.without("kind: Namespace")
+	lost := []string{"search/days", "search/switch/watchdog", "search/webhook/alertmanager"}
+	payments := base.edited(t, "Namespace\nmetadata: {name: search}", "Namespace\nmetadata: {name: payments}")
+	orphaning := payments.edited(t, "route: {}", "route: {}, deletionPolicy: Orphan")
+	source := []string{"payments/switch/prometheus-heartbeat", "payments/webhook/prometheus"}
+	renamed := func(r repository) repository {
+		return r.edited(t, "namespace: payments", "namespace: pay", "metadata: {name: payments}", "metadata: {name: pay}")
+	}
+	checkVerdicts(t, []verdictCase{
+		{"with its team", base, base.without("search"), lost, nil},
+		{"with its team, although it is marked", flux, base.without("search"), lost, nil},
+		{"by a rename", payments, renamed(payments), source, []string{"will fire"}},
+		{"by a rename, with a source that is orphaned", orphaning, renamed(orphaning), source, []string{"will fire"}},
+		{"alone", base, withoutIt, []string{"namespace/search:InUse"}, []string{"TerdutTeam search/search"}},
+		{"alone, with Flux's label", flux, withoutIt, nil, []string{"No changes"}},
+		{"alone, with Flux's annotation", marked("annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}"), withoutIt, nil, nil},
+		{"alone, with Argo CD's mark",
+			marked("annotations: {argocd.argoproj.io/sync-options: 'Delete=false, Prune=false'}"), withoutIt, nil, nil},
+		{"alone, with Helm's mark", marked("annotations: {helm.sh/resource-policy: keep}"), withoutIt, nil, nil},
+		{"that has nothing of ours", base + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n", base, nil, nil},
+		{"a mark on a switch does not save it",
+			base.edited(t, "name: watchdog,", "name: watchdog, annotations: {helm.sh/resource-policy: keep},"),
+			base.without("watchdog"), []string{"search/switch/watchdog"}, nil},
+	})
+}
+
+func TestNoEditIsHidden(t *testing.T) {
+	base := sample(t)
+	routed := base.edited(t, "route: {}, heartbeat: {}",
+		"route: {matchers: [{name: severity, value: critical}]}, heartbeat: {expr: vector(1)}, childLabels: {release: kps}")
+	existingURL := routed.edited(t, "route: {", "existingURLSecretRef: {name: url, key: url}, route: {", "heartbeat: {expr: vector(1)}, ", "")
+	paused := base.edited(t, "15m}", `15m, pauseFrom: "2027-02-03T00:00:00Z", pauseUntil: "2027-02-04T00:00:00Z"}`)
+	suspended := base.edited(t, "of-oz", "of-oz, suspend: true")
+	secret := base.edited(t, "ntfyTopic: secret-of-oz", "ntfyTopicSecretRef: {name: topics, key: oz}") +
+		"---\n{apiVersion: v1, kind: Secret, metadata: {name: topics, namespace: terdut}, stringData: {oz: 'ENC[secret-of-oz]'}}\n"
+	server := base.withServer("endpoint: 'http://old'")
+	checkVerdicts(t, []verdictCase{
+		{"a route's matcher", routed, routed.edited(t, "critical", "critcal"),
+			nil, []string{"route.matchers[0].value: critical -> critcal", "1 field edited"}},
+		{"childLabels", routed, routed.edited(t, ", childLabels: {release: kps}", ""), nil, []string{"childLabels: {release: kps} -> none"}},
+		{"heartbeat.expr", routed, routed.edited(t, "vector(1)", "up"), nil, []string{`heartbeat.expr: "vector(1)" -> up`}},
+		{"the matcher of a source that is renamed too", existingURL,
+			existingURL.edited(t, "critical", "critcal", "name: prometheus", "name: metrics"), nil, []string{"critical -> critcal"}},
+		{"a route is removed", base, base.edited(t, "route: {}, ", ""), []string{"payments/webhook/prometheus:route"}, nil},
+		{"a pause is called off", paused, base, nil, []string{`pauseUntil: "2027-02-04T00:00:00Z" -> none`}},
+		{"a deletion policy", base, base.edited(t, "role: Owner}]", "role: Owner}], deletionPolicy: Delete"),
+			nil, []string{"deletionPolicy: Orphan -> Delete"}},
+		{"a holiday in two years", base,
+			base.edited(t, "horizonDays: 21", "horizonDays: 21\n  away: [{username: noa, from: 2029-03-09, to: 2029-03-10}]"),
+			nil, []string{"away: none -> [{from: 2029-03-09, to: 2029-03-10, username: noa}]"}},
+		{"the topic of a suspended user", suspended, suspended.edited(t, "of-oz", "of-ozzy"), nil, []string{"ntfyTopic: (hidden) -> (hidden)"}},
+		{"an endpoint", server, server.edited(t, "http://old", "http://new"), nil, []string{`endpoint: "http://old" -> "http://new"`}},
+		{"a member leaves, and is still in the rotation", base, base.edited(t, "    - {username: noa}\n", ""),
+			nil, []string{"TerdutSchedule search/search: noa is no longer a member of team search"}},
+		{"a member leaves, and is still in the ladder", base, base.edited(t, "{username: ada, role: Owner}", "{username: oz, role: Owner}"),
+			nil, []string{"ada is no longer a member of team payments"}},
+		{"someone is appended to a rotation", base.edited(t, "2027-02-01", "2027-01-18"),
+			base.edited(t, "2027-02-01", "2027-01-18", "linus, noa", "linus, noa, oz"),
+			nil, []string{"add a layer", "{from: 2027-02-08, users: [noa, oz, linus]}"}},
+		{"a team's object is renamed", base, base.edited(t, "{name: payments", "{name: pay"),
+			[]string{"payments/ladder", "payments/switch/prometheus-heartbeat", "payments/webhook/prometheus"},
+			[]string{"set spec.name: payments"}},
+		{"a Secret in the files has the key", base, secret, nil, nil},
+		{"a Secret in the files lacks the key", secret, secret.edited(t, "key: oz", "key: zo"),
+			[]string{"user/oz:SecretNotFound"}, []string{`has no key "zo"`}},
+		{"a typo names its object", base, base.edited(t, "linus, noa", "linus, zo"),
+			[]string{"search/schedule:NoUser-zo"}, []string{`TerdutSchedule search/search: there is no user "zo"`}},
+	})
+}
