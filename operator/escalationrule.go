@@ -41,10 +41,7 @@ func describeEscalationRule(obj *v1alpha1.TerdutEscalationRule) refs.Object {
 		Team: &obj.Spec.TeamRef, Claim: refs.OnePerTeam, HasActive: true,
 		IndexKeys: []refs.IndexKey{refs.ByOnCall(refs.TeamKey(obj, obj.Spec.TeamRef)), byServerWideOnCall},
 	}
-	o.Users = people.Usernames(escalation.Mentions(obj.Spec))
-	if applied := obj.Status.LastApplied; applied != nil {
-		o.Users = append(o.Users, applied.Usernames...)
-	}
+	o.Users = escalation.UsersInUse(obj)
 	return o
 }
 

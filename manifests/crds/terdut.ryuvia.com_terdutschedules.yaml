@@ -120,7 +120,7 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: Whether deleting this object clears the days after today
-                  that it filled.
+                  that it wrote.
                 enum:
                 - Delete
                 - Orphan
@@ -490,8 +490,38 @@ spec:
                       by which an edit of them is noticed.
                     maxLength: 64
                     type: string
+                  shiftDays:
+                    description: The spec's shiftDays.
+                    format: int64
+                    type: integer
                   shifts:
                     description: Who the plan gave each day to.
+                    items:
+                      description: Shift is a run of days that one person holds.
+                      properties:
+                        from:
+                          description: The first day.
+                          maxLength: 10
+                          type: string
+                        to:
+                          description: The last day, inclusive.
+                          maxLength: 10
+                          type: string
+                        username:
+                          description: The username as Terdut spells it.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - from
+                      - to
+                      - username
+                      type: object
+                    maxItems: 400
+                    type: array
+                  unwritten:
+                    description: |-
+                      The days of shifts that the operator did not write, as when someone had filled them in by hand.
+                      It never clears those.
                     items:
                       description: Shift is a run of days that one person holds.
                       properties:

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
@@ -19,8 +21,7 @@ var errNotApplied = converge.Errorf(v1alpha1.ReasonServerMismatch, "Terdut does 
 
 // Service is the service of TerdutEscalationRule.
 type Service struct {
-	// Availability gives a function that says why someone may not answer today, or gives "". Only the team's
-	// TerdutSchedule knows who is away or has left. Spell gives a name of its spec as Terdut has it. The field is optional.
+	// Availability asks the team's TerdutSchedule who is away or has left. If it is nil, nobody is.
 	Availability func(converge.Scope, people.Spelling) people.Availability
 }
 
@@ -28,7 +29,11 @@ type Service struct {
 func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule) (converge.Result, error) {
 	status := &obj.Status
 	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
-		today, err := s.readRoster(ctx, scope, reader, obj)
+		users, err := reader.Users(ctx)
+		if err != nil {
+			return converge.Plan{}, err
+		}
+		today, err := s.newRoster(ctx, scope, reader, obj, users)
 		if err != nil {
 			return converge.Plan{}, err
 		}
@@ -37,11 +42,11 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 			return converge.Plan{}, err
 		}
 		last := lastApplied(obj)
-		plan := converge.Plan{Steps: today.handOver(scope, observed, last.NextOnCall)}
-		if today.next.Kind != "" {
-			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // The next hand-over is at midnight UTC.
+		plan := converge.Plan{Steps: followRoster(scope, today, observed, last)}
+		if hasNextOnCall(obj) || len(UsersInUse(obj)) > 0 {
+			plan.RequeueAt = scope.Now.Truncate(24 * time.Hour).Add(24 * time.Hour) // Shifts and absences change then.
 		}
-		resolver := people.NewResolver(scope, today.users, last.Usernames)
+		resolver := people.NewResolver(scope, users, last.Usernames)
 		desired, err := desire(obj.Spec, resolver, today)
 		if err != nil {
 			plan.NotReady = err
@@ -51,14 +56,14 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		converge.Confirm(status.Remote, digest(observed))
 		status.GoneUsers = resolver.Gone()
 		plan.NotReady = resolver.Missing("the ladder in Terdut is left as it was")
-		plan.Active = activity(ctx, scope, today, desired, resolver)
+		plan.Active = active(ctx, scope, today, desired, resolver)
 		if plan.NotReady != nil {
 			return plan, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 
 		differences := compare(observed, desired.Escalation)
 		if len(differences) == 0 {
-			status.LastApplied = desired.applied()
+			status.LastApplied = &desired.applied
 			plan.Steps, plan.Summary = nil, fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
@@ -66,16 +71,17 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		step := store(scope, converge.Update, desired.Escalation)
 		step.Detail = differences.String()
 		step.Repair = last.Digest == step.Fingerprint
-		step.Record = func() { status.LastApplied = last } // See Migrate.
+		step.Record = func() { status.LastApplied = last } // Migrate would take a status without it for an old one.
 		step.OnSuccess = func(context.Context) error {
-			last.NextOnCall = desired.nextLevels
+			last.NextOnCall, last.Shortened = desired.applied.NextOnCall, desired.applied.Shortened
 			return nil
 		}
 		if len(observed.Levels) == 0 {
 			step.Verb, step.Detail = converge.Create, ""
 		}
+		// Terdut may refuse an edited spec, so the roster gets a write of its own first. Without an edit, one is enough.
 		if step.Repair || len(plan.Steps) > 0 && plan.Steps[0].Fingerprint == step.Fingerprint {
-			plan.Steps = nil // The spec is not new, so a hand-over needs no write of its own in case Terdut refuses it.
+			plan.Steps = nil
 		}
 		plan.Steps = append(plan.Steps, step)
 		return plan, nil
@@ -93,8 +99,8 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.Ter
 	})
 }
 
-// Migrate turns a stored record into an intent if it comes from a release that had no status.remote.unconfirmed. Such a
-// release showed an intent by having no lastApplied, or nothing but a pending digest in it.
+// Migrate updates a status from a release that had no status.remote.unconfirmed. There, a record was unconfirmed if the
+// status had no lastApplied, or only lastApplied.pending.
 func Migrate(obj *v1alpha1.TerdutEscalationRule) {
 	remote, last := obj.Status.Remote, obj.Status.LastApplied
 	switch {
@@ -117,38 +123,51 @@ func store(scope converge.Scope, verb converge.Verb, ladder terdut.Escalation) c
 	}
 }
 
-// activity says whether the named users and, if a level pages whoever is on call, today's user can be paged. A failure to
-// read the schedule is reported only here, so that the ladder is still applied.
-func activity(ctx context.Context, scope converge.Scope, today roster, desired desiredLadder, resolver *people.Resolver) *converge.ActiveCondition {
-	gaps := desired.doubts
-	var unknown *converge.ActiveCondition
-	if desired.pagesOnCall {
-		days, err := converge.CachedList(ctx, scope, scope.Lists().Schedule(scope.Now), scope.DriftCheck)
-		switch holder := people.OnCall(days, scope.Now); {
-		case err != nil:
-			unknown = converge.CannotTell("who is on call", err)
-		case holder != 0:
-			resolver.Include(holder)
-			user, exists := today.users.ByID(holder)
-			if !exists {
-				gaps = append(gaps, "Whoever is on call today is no longer a user")
-			}
-			if doubt := today.doubt(user.Username); doubt != "" {
-				gaps = append(gaps, fmt.Sprintf("%s is on call but %s", user.Username, doubt))
-			}
-		default:
-			switch serverWide, err := people.ServerWideOnCall(ctx, scope); {
-			case err != nil:
-				unknown = converge.CannotTell("who is on call", err)
-			case terdut.IsTopic(serverWide.NtfyTopic):
-				unknown = people.OnlyServerWide(serverWide.Username)
-			default:
-				gaps = append(gaps, people.NobodyToday)
-			}
-		}
+// newRoster reads the team's days only if the ladder depends on them today.
+func (s Service) newRoster(
+	ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutEscalationRule,
+	users *inventory.Index[terdut.User],
+) (today Roster, err error) {
+	spell := people.NewResolver(scope, users, nil).Spell
+	today = Roster{Date: scope.Now, User: people.ByID(users), Availability: people.Everyone}
+	if s.Availability != nil {
+		today.Availability = s.Availability(scope, spell)
 	}
-	if desired.FallbackTopic != "" && !terdut.IsTopic(desired.FallbackTopic) {
-		gaps = append(gaps, "ntfy refuses the fallback topic")
+	namesSomeoneAway := slices.ContainsFunc(UsersInUse(obj), func(username string) bool {
+		return today.Availability(spell(v1alpha1.Name(username)), scope.Now) == people.Away
+	})
+	if !namesSomeoneAway && !hasNextOnCall(obj) {
+		return today, nil
 	}
-	return converge.Worst(resolver.ActiveCondition(gaps...), unknown)
+	today.Days, err = converge.Read(ctx, reader, scope.Lists().Schedule(scope.Now))
+	if converge.Unlistable(err) {
+		return today, nil
+	}
+	return today, err
+}
+
+// UsersInUse gives the users whom the spec names, or named when it was last applied.
+func UsersInUse(obj *v1alpha1.TerdutEscalationRule) []string {
+	return append(people.Usernames(Mentions(obj.Spec)), lastApplied(obj).Usernames...)
+}
+
+func hasNextOnCall(obj *v1alpha1.TerdutEscalationRule) bool {
+	return len(lastApplied(obj).NextOnCall) > 0 || slices.ContainsFunc(obj.Spec.Levels, func(level v1alpha1.Level) bool {
+		return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
+	})
+}
+
+// followRoster gives the write, if one is due, that keeps the ladder up with the schedule while the spec cannot be applied.
+func followRoster(
+	scope converge.Scope, today Roster, observed terdut.Escalation, last *v1alpha1.AppliedEscalation,
+) []converge.Step {
+	ladder, shortened := today.follow(observed, *last)
+	differences := compare(observed, ladder)
+	if len(differences) == 0 {
+		return nil
+	}
+	step := store(scope, converge.Update, ladder)
+	step.Key, step.Detail = "roster", differences.String()
+	step.Record = func() { last.Shortened = shortened }
+	return []converge.Step{step}
 }

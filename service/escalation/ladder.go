@@ -29,18 +29,18 @@ func Mentions(spec v1alpha1.TerdutEscalationRuleSpec) (mentions []people.Mention
 	return mentions
 }
 
-// desiredLadder is the ladder that a spec asks for, without any missing users.
+// desiredLadder is the ladder that a spec asks for today, without any missing users.
 type desiredLadder struct {
 	terdut.Escalation
-	usernames   []string
-	pagesOnCall bool
-	nextLevels  []v1alpha1.NextOnCallLevel
-	// doubts has a sentence for each named user who may not answer today.
-	doubts []string
+	// staffed says for each level who is in it, and who is left out.
+	staffed []staffedLevel
+	// applied is what status.lastApplied is to say, once Terdut holds the ladder.
+	applied v1alpha1.AppliedEscalation
 }
 
-func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, today roster) (desiredLadder, error) {
-	desired := desiredLadder{Escalation: terdut.Escalation{RepeatCount: spec.RepeatCount, FallbackTopic: strings.TrimSpace(spec.FallbackTopic)}}
+func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, today Roster) (desiredLadder, error) {
+	var desired desiredLadder
+	desired.RepeatCount, desired.FallbackTopic = spec.RepeatCount, strings.TrimSpace(spec.FallbackTopic)
 	if len(spec.Levels) == 0 {
 		return desired, converge.Invalid("spec.levels", errors.New("needs a level"))
 	}
@@ -53,57 +53,56 @@ func desire(spec v1alpha1.TerdutEscalationRuleSpec, resolver *people.Resolver, t
 		if err != nil {
 			return desired, converge.Invalid(path+".timeout", err)
 		}
-		targets, err := desired.resolve(path+".targets", level.Targets, resolver, today.next)
+		wanted, err := resolve(path+".targets", level.Targets, resolver)
 		if err != nil {
 			return desired, err
 		}
-		desired.Levels = append(desired.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targets})
+		desired.addLevel(timeout, wanted, today)
 	}
-	desired.usernames = slices.Compact(slices.Sorted(slices.Values(desired.usernames)))
-	for _, username := range desired.usernames {
-		if doubt := today.doubt(username); doubt != "" {
-			desired.doubts = append(desired.doubts, fmt.Sprintf("%s is in the ladder but %s", username, doubt))
-		}
-	}
+	desired.applied.Usernames = slices.Compact(slices.Sorted(slices.Values(desired.applied.Usernames)))
+	desired.applied.Digest = digest(desired.Escalation)
 	return desired, nil
 }
 
-func (d *desiredLadder) resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver, next terdut.Target) ([]terdut.Target, error) {
+func resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver) (wanted wantedLevel, err error) {
 	if len(targets) == 0 {
-		return nil, converge.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
+		return wanted, converge.Invalid(path, errors.New("needs a target, such as {type: OnCall}"))
 	}
-	var resolved []terdut.Target
-	hasNext := false
 	for i, target := range targets {
 		switch named := target.Username.String() != ""; {
 		case target.Type == v1alpha1.TargetOnCall && !named:
-			d.pagesOnCall = true
-			resolved = append(resolved, terdut.Target{Kind: terdut.TargetOnCall})
+			wanted.ids = append(wanted.ids, onCallID)
 		case target.Type == v1alpha1.TargetNextOnCall && !named:
-			hasNext = true
+			wanted.nextOnCall = true
 		case target.Type == v1alpha1.TargetUser && named:
-			if user, exists := resolver.Lookup(target.Username); exists {
-				d.usernames = append(d.usernames, user.Username)
-				resolved = append(resolved, terdut.Target{Kind: terdut.TargetUser, UserID: user.ID})
+			if user, exists := resolver.Require(target.Username); exists {
+				wanted.ids = append(wanted.ids, user.ID)
 			}
 		default:
-			return nil, converge.Invalid(fmt.Sprintf("%s[%d]", path, i), errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
+			return wanted, converge.Invalid(fmt.Sprintf("%s[%d]", path, i),
+				errors.New("must be {type: OnCall}, {type: NextOnCall}, or {type: User} with a username"))
 		}
 	}
-	if hasNext {
-		level := v1alpha1.NextOnCallLevel{Index: int64(len(d.Levels))}
-		for _, other := range asSet(resolved) {
-			level.Others = append(level.Others, other.UserID)
-		}
-		d.nextLevels, resolved = append(d.nextLevels, level), append(resolved, next)
-		d.pagesOnCall = d.pagesOnCall || next.Kind == terdut.TargetOnCall
-		resolver.Include(next.UserID)
-	}
-	return asSet(resolved), nil
+	wanted.ids = slices.Compact(slices.Sorted(slices.Values(wanted.ids)))
+	return wanted, nil
 }
 
-func (d *desiredLadder) applied() *v1alpha1.AppliedEscalation {
-	return &v1alpha1.AppliedEscalation{Digest: digest(d.Escalation), Usernames: d.usernames, NextOnCall: d.nextLevels}
+func (d *desiredLadder) addLevel(timeout time.Duration, wanted wantedLevel, today Roster) {
+	index, staffed := int64(len(d.Levels)), today.staff(wanted)
+	d.staffed = append(d.staffed, staffed)
+	d.Levels = append(d.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targetsOf(staffed.ids)})
+
+	applied := &d.applied
+	for _, id := range wanted.ids {
+		if id != onCallID {
+			applied.Usernames = append(applied.Usernames, today.User(id).Username)
+		}
+	}
+	if wanted.nextOnCall {
+		applied.NextOnCall = append(applied.NextOnCall, v1alpha1.NextOnCallLevel{Index: index, Others: wanted.ids})
+	} else if len(staffed.leftOut) > 0 {
+		applied.Shortened = append(applied.Shortened, v1alpha1.ShortenedLevel{Index: index, Targets: wanted.ids})
+	}
 }
 
 // compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.

@@ -121,16 +121,6 @@ func TestNextOnCallFollowsTheScheduleThoughTerdutRefusesAnEdit(t *testing.T) {
 	f.expectLevel(0, user(3))
 }
 
-func TestALadderThatInsistsOnSomeoneWhoMayNotAnswerIsNotActive(t *testing.T) {
-	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}), level(named("grace")))
-	f.Ensure(applied, put)
-	servicetest.Equal(t, "at first", f.Result.Active.Reason, v1alpha1.ReasonActive)
-
-	f.awayToday("grace")
-	f.Ensure(applied)
-	servicetest.Equal(t, "Active", f.Result.Active.Message, "grace is in the ladder but is away")
-}
-
 func TestALadderIsNotActiveWhileADeletedUserHoldsToday(t *testing.T) {
 	f := newScheduled(t, level(v1alpha1.Target{Type: v1alpha1.TargetOnCall}))
 	f.Terdut.Inject(faketerdut.Fault{Route: "/api/users", Status: http.StatusOK, Body: `[{"id":2,"username":"grace"}]`})

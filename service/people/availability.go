@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 // Unavailability is the reason why someone should not be paged on a day. It is worded to follow a username.
@@ -27,13 +25,3 @@ func Everyone(string, time.Time) Unavailability { return Available }
 
 // Spelling gives a username of a spec as Terdut spells it, or "" if Terdut has no such user.
 type Spelling func(v1alpha1.Name) string
-
-// SpellingIn spells usernames as a server's list of users does.
-func SpellingIn(users *inventory.Index[terdut.User]) Spelling {
-	return func(username v1alpha1.Name) string {
-		if named := users.Resolve(username.String()); len(named) > 0 {
-			return named[0].Username
-		}
-		return ""
-	}
-}

@@ -25,7 +25,10 @@ type Resolver struct {
 
 // NewResolver makes a resolver over a server's users. Applied is the usernames that the object last applied.
 func NewResolver(scope converge.Scope, users *inventory.Index[terdut.User], applied []string) *Resolver {
-	return &Resolver{users: users, earlier: slices.Concat(applied, scope.Status.GoneUsers), missing: sets.New[string](), inactive: sets.New[string]()}
+	return &Resolver{
+		users: users, earlier: slices.Concat(applied, scope.Status.GoneUsers),
+		missing: sets.New[string](), inactive: sets.New[string](),
+	}
 }
 
 // Find finds a user that the spec names, and notes nothing.
@@ -37,17 +40,23 @@ func (r *Resolver) Find(username v1alpha1.Name) (terdut.User, bool) {
 	return named[0], true
 }
 
-// Lookup is Find for a user who has to exist and be pageable, and notes it if they are not.
-func (r *Resolver) Lookup(username v1alpha1.Name) (terdut.User, bool) {
+// Spell is the server's Spelling.
+func (r *Resolver) Spell(username v1alpha1.Name) string {
+	user, _ := r.Find(username)
+	return user.Username
+}
+
+// Require is Find for a user who has to exist. It notes the name if Terdut lacks them.
+func (r *Resolver) Require(username v1alpha1.Name) (terdut.User, bool) {
 	user, exists := r.Find(username)
 	if !exists {
 		r.missing.Insert(username.String())
 	}
-	r.Include(user.ID)
 	return user, exists
 }
 
-// Gone gives the missing users who had been found before, for status.goneUsers.
+// Gone gives the missing users who had been found before, for status.goneUsers. Remembering them keeps the name of a
+// deleted ada from resolving to Ada.
 func (r *Resolver) Gone() (gone []string) {
 	for _, typed := range sets.List(r.missing) {
 		if known := inventory.MatchUsername(typed, r.earlier); known != "" {
@@ -57,7 +66,7 @@ func (r *Resolver) Gone() (gone []string) {
 	return gone
 }
 
-// Include makes ActiveCondition cover a user whom Terdut would page, even if the spec does not name them.
+// Include is for a user whom Terdut would page. It notes them if they have no topic that works.
 func (r *Resolver) Include(id int64) {
 	if user, ok := r.users.ByID(id); ok && !terdut.IsTopic(user.NtfyTopic) {
 		r.inactive.Insert(user.Username)
@@ -70,10 +79,14 @@ func (r *Resolver) Missing(consequence string) error {
 	if len(r.missing) == 0 {
 		return nil
 	}
-	return converge.Errorf(v1alpha1.ReasonMissingUsers, "Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
+	return converge.Errorf(v1alpha1.ReasonMissingUsers,
+		"Missing users: %s; %s. Create them, or correct the names", bracketed(r.missing), consequence)
 }
 
-// ActiveCondition says whether every user can be paged. Gaps are further reasons to report Inactive, such as NobodyToday.
+// CannotBePaged gives the users who have been noted, as missing or as having no topic.
+func (r *Resolver) CannotBePaged() []string { return sets.List(r.missing.Union(r.inactive)) }
+
+// ActiveCondition is false if a user has been noted, or if there is a gap, such as NobodyToday.
 func (r *Resolver) ActiveCondition(gaps ...string) *converge.ActiveCondition {
 	var faults []string
 	if len(r.missing) > 0 {
@@ -87,6 +100,14 @@ func (r *Resolver) ActiveCondition(gaps ...string) *converge.ActiveCondition {
 		return converge.Inactive("%s", strings.Join(faults, ", "))
 	}
 	return converge.Active("Everyone here can be paged")
+}
+
+// ByID gives a function that finds a user by id, or gives the zero user.
+func ByID(users *inventory.Index[terdut.User]) func(id int64) terdut.User {
+	return func(id int64) terdut.User {
+		user, _ := users.ByID(id)
+		return user
+	}
 }
 
 // TopicFault says why a user cannot be paged, as in "ada has ...", or is "". It never shows the topic.

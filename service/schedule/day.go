@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -43,6 +44,18 @@ func (c calendar) shifts() []v1alpha1.Shift {
 		}
 	}
 	return shifts
+}
+
+// without gives the days for which the test is false.
+func (c calendar) without(test func(d day, holder string) bool) calendar {
+	rest := maps.Clone(c)
+	maps.DeleteFunc(rest, test)
+	return rest
+}
+
+// calendarOf gives the days of the shifts, from the first day on.
+func calendarOf(shifts []v1alpha1.Shift, first day) calendar {
+	return maps.Collect(eachDay(shifts, first, first+inventory.ScheduleDays))
 }
 
 // eachDay yields each day of the shifts from first to last inclusive, with its user.

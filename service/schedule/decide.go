@@ -1,64 +1,88 @@
 package schedule
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// history is the days that the operator assigned earlier, by which it tells its own days from swaps made by hand.
-type history struct {
-	users   []string
-	gave    calendar
-	pending map[turn]bool
-	// provisional says that today was given to a substitute for a user who was missing or away.
-	provisional bool
+// situation is all that the policy knows of one day.
+type situation struct {
+	// holder has the day in Terdut, and wanted is whom the spec would give it to. Either is "" for nobody.
+	holder, wanted string
+
+	isToday, beyondHorizon bool
+	// overridden says that the wanted person comes from spec.overrides.
+	overridden bool
+	// planned says that the holder has the day by the operator's own plan, and not by a swap.
+	planned bool
+	// substituteRelieved says that the holder took today for someone who is able to take it back now.
+	substituteRelieved bool
+	// clearable says that the operator wrote the day, or that its holder is being taken out of this rotation.
+	clearable bool
+
+	holderInSpec, holderJustRemoved, holderLeft, holderAway, wantedAway bool
+	revertSwaps                                                         bool
 }
 
-type turn struct {
-	day  day
-	user string
+// outcome is what becomes of a day.
+type outcome int
+
+const (
+	toWanted outcome = iota
+	staysWithHolder
+	emptied
+)
+
+// policy decides each day by the first rule that applies. A day to which none applies was given to its holder by hand,
+// and stays with them. docs/kinds/terdutschedule.md has the same rules as a table.
+var policy = []struct {
+	applies func(situation) bool
+	outcome outcome
+}{
+	{situation.isSurplus, emptied},
+	{situation.hasOverride, toWanted},
+	{situation.isInNoLayer, staysWithHolder},
+	{situation.needsSomeone, toWanted},
+	{situation.everyoneIsAway, staysWithHolder},
+	{situation.goesBackFromSubstitute, toWanted},
+	{situation.hasBegun, staysWithHolder},
+	{situation.followsRotation, toWanted},
+	{situation.isRevertedSwap, toWanted},
 }
 
-func newHistory(last *v1alpha1.AppliedSchedule, today day) history {
-	h := history{pending: map[turn]bool{}}
-	if last == nil {
-		return h
-	}
-	end := today + inventory.ScheduleDays
-	h.users, h.gave = last.Users, maps.Collect(eachDay(last.Shifts, today, end))
-	h.provisional = last.ProvisionalDay == today.String()
-	h.add(last.Pending, today)
-	return h
+func (s situation) isSurplus() bool { return s.beyondHorizon && s.clearable }
+
+func (s situation) hasOverride() bool { return s.overridden }
+
+// isInNoLayer also holds beyond the horizon. Nobody is relieved unless someone takes over.
+func (s situation) isInNoLayer() bool { return s.wanted == "" }
+
+func (s situation) needsSomeone() bool {
+	return s.holder == "" || s.holderLeft || s.holderAway && !s.wantedAway
 }
 
-// add counts days as the operator's own wherever Terdut shows them.
-func (h history) add(shifts []v1alpha1.Shift, today day) {
-	for d, user := range eachDay(shifts, today, today+inventory.ScheduleDays) {
-		h.pending[turn{d, user}] = true
-	}
+// everyoneIsAway means that moving the day would help nobody.
+func (s situation) everyoneIsAway() bool {
+	return s.planned && s.holderInSpec && s.holderAway && s.wantedAway
 }
 
-// assume stands in for a record that was lost with the cluster. A day that holds what a replaced layer would have given
-// counts as the operator's own, since that layer may have been replaced while no operator ran.
-func (h history) assume(r rotation, observed calendar) {
-	for d, holder := range observed {
-		for _, l := range r.layers {
-			if d <= l.until || !l.covers(d) {
-				continue
-			}
-			present := slices.DeleteFunc(l.inTurn(d), func(user string) bool { return user == "" || r.isAway(user, d) })
-			if len(present) > 0 && present[0] == holder {
-				h.pending[turn{d, holder}] = true
-			}
+func (s situation) goesBackFromSubstitute() bool { return s.isToday && s.substituteRelieved }
+
+// hasBegun keeps an edit from relieving someone in the middle of their day.
+func (s situation) hasBegun() bool { return s.isToday }
+
+func (s situation) followsRotation() bool { return s.planned || s.holderJustRemoved }
+
+func (s situation) isRevertedSwap() bool { return s.revertSwaps }
+
+func (s situation) outcome() outcome {
+	for _, rule := range policy {
+		if rule.applies(s) {
+			return rule.outcome
 		}
 	}
-}
-
-func (h history) owns(d day, holder string) bool {
-	return holder != "" && (h.gave[d] == holder || h.pending[turn{d, holder}])
+	return staysWithHolder
 }
 
 // decision is what to do with each day from today on.
@@ -66,48 +90,16 @@ type decision struct {
 	assign calendar // days to write
 	clear  calendar // days to leave with nobody
 	kept   calendar // swaps that stay
-	plan   calendar // what counts as the operator's own, once the writes are done
-	// provisionalDay is today's date if a substitute is on call today, or is about to be assigned.
+	plan   calendar // who has each day by the operator's plan, swaps apart
+	// provisionalDay is today's date if a substitute is on call today, or is about to be.
 	provisionalDay string
 }
 
-// decide is the whole policy of a schedule. It never looks at a day before today.
+// decide applies the policy to today and the days after it. Observed is who holds them in Terdut.
 func decide(r rotation, observed calendar, past history, today day) decision {
 	decided := decision{assign: calendar{}, clear: calendar{}, kept: calendar{}, plan: calendar{}}
 	for d := today; d < today+inventory.ScheduleDays; d++ {
-		holder, inHorizon := observed[d], d < today+r.horizonDays
-		var chosen choice
-		if inHorizon {
-			chosen = r.choose(d)
-		}
-		ours, away, outside := past.owns(d, holder), r.isAway(holder, d), !slices.Contains(r.users, holder)
-		dropped := outside && slices.Contains(past.users, holder)
-		left := r.mustHandOver(holder, d, today)
-		desired := chosen.user
-		if inHorizon && desired == "" && (away || left || outside && (ours || dropped)) {
-			desired = r.substitute(d)
-		}
-		if ours && away && !outside && !left && !chosen.overridden && r.isAway(desired, d) {
-			desired = holder // Everyone is away, so moving the day would help nobody.
-		}
-		relieved := desired != "" && (left || away && !r.isAway(desired, d) || ours && d == today && past.provisional && !chosen.substitute)
-		switch {
-		case holder == desired:
-		case holder == "", chosen.overridden, relieved:
-			decided.assign[d] = desired
-		case !inHorizon && len(r.users) > 0 && (ours || dropped || left): // With no users at all, clearing would only lose pages.
-			decided.clear[d] = holder
-		case ours && (d == today || desired == ""):
-			desired = holder // Nobody is relieved in the middle of a day, or without someone to take over.
-		case desired == "":
-		case d != today && (ours || dropped || r.revertSwaps):
-			decided.assign[d] = desired
-		default:
-			decided.kept[d] = holder
-		}
-		if desired != "" {
-			decided.plan[d] = desired
-		}
+		decided.add(d, situationOn(d, r, observed[d], past, today))
 	}
 	if past.staysProvisional(r.choose(today), decided.plan[today], observed[today], today) {
 		decided.provisionalDay = today.String()
@@ -115,12 +107,50 @@ func decide(r rotation, observed calendar, past history, today day) decision {
 	return decided
 }
 
-// mustHandOver is hasLeft, except that someone whose layer is replaced only today finishes the day.
-func (r rotation) mustHandOver(holder string, d, today day) bool {
-	return r.hasLeft(holder, d) && (d > today || r.hasLeft(holder, d-1))
+func (decided decision) add(d day, s situation) {
+	switch outcome := s.outcome(); {
+	case outcome == emptied:
+		decided.clear[d] = s.holder
+	case outcome == staysWithHolder && s.planned:
+		decided.plan[d] = s.holder
+	case s.wanted == "": // The day is none of this schedule's business.
+	case s.wanted == s.holder:
+		decided.plan[d] = s.wanted
+	case outcome == toWanted:
+		decided.plan[d], decided.assign[d] = s.wanted, s.wanted
+	default:
+		decided.plan[d], decided.kept[d] = s.wanted, s.holder
+	}
 }
 
-// staysProvisional says whether today is planned for a substitute, or one has yet to give it back.
-func (h history) staysProvisional(chosen choice, planned, holder string, today day) bool {
-	return chosen.substitute && planned == chosen.user || h.provisional && h.owns(today, holder) && holder != chosen.user
+// situationOn gathers the facts about one day.
+func situationOn(d day, r rotation, holder string, past history, today day) situation {
+	s := situation{
+		holder:        holder,
+		isToday:       d == today,
+		beyondHorizon: d >= today+r.horizonDays,
+		planned:       past.planned(d, holder),
+		holderInSpec:  slices.Contains(r.users, holder),
+		holderLeft:    r.mustHandOver(holder, d, today),
+		holderAway:    r.isAway(holder, d),
+		revertSwaps:   r.revertSwaps,
+	}
+	wasInSpec := slices.Contains(past.users, holder)
+	s.holderJustRemoved = wasInSpec && !s.holderInSpec
+	if s.beyondHorizon {
+		isLeaving := s.holderJustRemoved || wasInSpec && s.holderLeft
+		// While Terdut has none of the schedule's users, clearing days would only lose pages.
+		s.clearable = len(r.users) > 0 && (past.wrote(d, holder) || isLeaving)
+		return s
+	}
+
+	chosen := r.choose(d)
+	s.wanted, s.overridden = chosen.user, chosen.overridden
+	s.substituteRelieved = s.planned && past.provisional && !chosen.substitute
+	mustGo := s.holderAway || s.holderLeft || s.holderJustRemoved || s.planned && !s.holderInSpec
+	if s.wanted == "" && mustGo {
+		s.wanted = r.substitute(d)
+	}
+	s.wantedAway = r.isAway(s.wanted, d)
+	return s
 }

@@ -68,7 +68,7 @@ func TestThePolicy(t *testing.T) {
 			"aabbaa", "axbbaa", "ccddaa", "......",
 		},
 	} {
-		held, past := parse(c.held), history{gave: parse(c.gave)}
+		held, past := parse(c.held), history{plan: parse(c.gave)}
 		if c.gave != "" {
 			past.users = []string{"a", "b"}
 		}

@@ -13,9 +13,10 @@ const daysPerWeek = 7
 // layer is one rotation of a schedule: its own users, or an entry of spec.layers.
 type layer struct {
 	span
-	// until is the last day before the layer ends, or others replace it for good.
+	// until is the last day on which the layer counts. It is earlier than the span's end if higher layers replace
+	// this one for good.
 	until day
-	// field is where in the spec it stands, such as layers[0].
+	// field is where the layer stands in the spec, such as layers[0].
 	field        string
 	users        []string // in turn; "" for one whom Terdut lacks
 	shiftDays    day
@@ -53,8 +54,9 @@ func (l layer) inTurn(d day) []string {
 	return slices.Concat(l.users[turn:], l.users[:turn])
 }
 
-// setUntil finds when each layer is replaced. The starts and ends of the layers cut time into periods in which every
-// week is alike, and a layer lasts to the end of the last period in which it is the highest on some day.
+// setUntil finds the last day on which each layer counts. The starts and ends of the layers cut time into periods.
+// Within a period every week is alike, so its first week shows which layers are the highest on some day. A layer counts
+// until the end of the last period in which it is.
 func setUntil(layers []layer) {
 	var edges []day
 	for i, l := range layers {
@@ -93,7 +95,8 @@ func (r rotation) missedTurns(today day) (missed []MissedTurn) {
 	return missed
 }
 
-// withoutTurn gives the users whose turns all fall on days of the week that the layer lacks, or has lost to a higher one.
+// withoutTurn gives the users whose turns all fall on weekdays that the layer does not decide. For example, with seven
+// users and daily shifts, the same two always have the weekend, which a higher layer may have taken.
 func (l layer) withoutTurn(higher []layer) []string {
 	if l.shiftDays >= daysPerWeek {
 		return nil // Each shift has every day of the week.

@@ -136,3 +136,29 @@ func TestSomeoneWhoOnlyHelpedOutForAWhileHasNotLeft(t *testing.T) {
 	f.Ensure(applied)
 	servicetest.Equal(t, "Active", f.Result.Active.Reason, v1alpha1.ReasonActive)
 }
+
+func TestOnlySomeoneWithADayToComeNeedsATopic(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit func(fixture)
+		want string
+	}{
+		"a leaver after their last shift": {func(f fixture) {
+			f.Object.Spec.Users, f.Object.Spec.StartDate = []v1alpha1.Name{"eve", "ada"}, f.date(-2)
+			f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(2), Users: []v1alpha1.Name{"ada"}}}
+		}, "Everyone here can be paged"},
+		"a lead who is only away": {func(f fixture) {
+			f.Object.Spec.Away = []v1alpha1.Absence{{Username: "eve", From: f.date(0), To: f.date(3)}}
+		}, "Everyone here can be paged"},
+		"a joiner beyond the horizon": {func(f fixture) {
+			f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(30), Users: []v1alpha1.Name{"ada", "eve"}}}
+		}, "Inactive users: [eve]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "ada")
+			f.Terdut.Edit(func(s *faketerdut.State) { s.Users = append(s.Users, faketerdut.User{Username: "eve"}) })
+			c.edit(f)
+			f.Ensure(applied, post)
+			servicetest.Equal(t, "Active", f.Result.Active.Message, c.want)
+		})
+	}
+}

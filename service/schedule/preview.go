@@ -20,9 +20,8 @@ type Duty struct {
 	ShiftDays, Turns int
 }
 
-// Preview says who would be on call, going by the spec alone: every user exists, and nobody has
-// swapped. If earlier is not nil, the spec is an edit of it that is applied now. That matters,
-// since an edit leaves some days with their holders.
+// Preview says who would be on call if every user existed and nobody had swapped. If earlier is not nil, the spec is
+// taken for an edit of it that is applied now. An edit leaves some days with their holders, such as today.
 func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleSpec, now time.Time) (func(date time.Time) Duty, error) {
 	today := dayOf(now)
 	r, err := offlineRotation(spec, today)
@@ -36,7 +35,8 @@ func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleS
 			return nil, err
 		}
 		applied := decide(old, nil, history{}, today)
-		plan = decide(r, applied.plan, history{users: old.users, gave: applied.plan, provisional: applied.provisionalDay != ""}, today).plan
+		past := history{users: old.users, plan: applied.plan, provisional: applied.provisionalDay != ""}
+		plan = decide(r, applied.plan, past, today).plan
 	}
 	return func(date time.Time) Duty {
 		d := dayOf(date)
@@ -82,8 +82,8 @@ func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []MissedTurn {
 	return r.missedTurns(dayOf(now))
 }
 
-// offlineRotation takes names that differ only in letter case for one person, as the operator does
-// unless Terdut has both.
+// offlineRotation parses a spec without asking Terdut. Names that differ only in letter case are one person, as they are
+// to the operator unless Terdut has both.
 func offlineRotation(spec v1alpha1.TerdutScheduleSpec, today day) (rotation, error) {
 	var known []string
 	return newRotation(spec, today, func(username v1alpha1.Name) string {

@@ -8,18 +8,18 @@ import (
 
 // rotation is a spec whose dates are parsed and whose users are looked up.
 type rotation struct {
-	// layers are in order of precedence. The last is the spec's own users.
+	// layers has the highest first. The last is the base, which is the spec's own users.
 	layers          []layer
 	away, overrides []span
 	// users is everyone in the layers that still have days to come, if Terdut has them.
 	users []string
-	// lastDays is when each person of a replaced layer leaves: the last day on which one of their layers counts.
+	// lastDays has everyone who is in a replaced layer, with the last day of the last of their layers.
 	lastDays    map[string]day
 	horizonDays day
 	revertSwaps bool
 }
 
-// span is a run of days that concerns one person. A layer's has no user.
+// span is a run of days. That of an absence or an override has a user.
 type span struct {
 	user     string
 	from, to day
@@ -43,14 +43,15 @@ type choice struct {
 	// field is the part of the spec that names the user.
 	field      string
 	overridden bool
-	// substitute says that it is another person's turn. If that person is away and not missing, absent is their name.
+	// substitute says that the user takes the turn of someone who is away, or whom Terdut lacks.
 	substitute bool
-	absent     string
+	// absent is the person whose turn it is, if they are away.
+	absent string
 }
 
-// choose gives a day to the last override that covers it, or else to the highest layer that has
-// someone for it. A missing or absent user's day goes to the next in turn, so nobody else's days move.
-// In a layer that has been replaced, only those count who are in a present layer too.
+// choose says whom the spec wants on a day. The last override that covers the day wins. Otherwise the highest layer that
+// covers it decides. If the person whose turn it is there is away or missing, the next in turn takes the day, so that
+// nobody else's days move. If that layer has nobody left, the next layer down decides.
 func (r rotation) choose(d day) choice {
 	for i, override := range slices.Backward(r.overrides) {
 		if override.contains(d) && override.user != "" {
@@ -65,7 +66,7 @@ func (r rotation) choose(d day) choice {
 		}
 		for _, user := range l.inTurn(d) {
 			if d > l.until && !r.serves(user, d) {
-				continue
+				continue // The layer has been replaced, and this user is in no other.
 			}
 			candidate := choice{user: user, field: l.field, substitute: passedOver, absent: firstAway.user}
 			if user != "" && !r.isAway(user, d) {
@@ -80,28 +81,39 @@ func (r rotation) choose(d day) choice {
 	return firstAway // Paging someone who is away is better than paging nobody.
 }
 
-// substitute is for a day that no layer covers, and whose holder has left or is away.
+// substitute gives the first available user of the base, or "". They take a day that no layer covers, such as one before
+// startDate, if its holder cannot keep it.
 func (r rotation) substitute(d day) string {
-	users := r.base().users
-	if i := slices.IndexFunc(users, func(user string) bool { return user != "" && r.unavailability(user, d) == people.Available }); i >= 0 {
-		return users[i]
+	for _, user := range r.base().users {
+		if user != "" && r.unavailability(user, d) == people.Available {
+			return user
+		}
 	}
 	return ""
 }
 
 func (r rotation) isAway(user string, d day) bool {
-	return user != "" && slices.ContainsFunc(r.away, func(absence span) bool { return absence.user == user && absence.contains(d) })
+	covers := func(absence span) bool { return absence.user == user && absence.contains(d) }
+	return user != "" && slices.ContainsFunc(r.away, covers)
 }
 
 // serves says whether someone is in a layer that has started, and has neither ended nor been replaced.
 func (r rotation) serves(user string, d day) bool {
-	return slices.ContainsFunc(r.layers, func(l layer) bool { return l.from <= d && d <= l.until && slices.Contains(l.users, user) })
+	return slices.ContainsFunc(r.layers, func(l layer) bool {
+		return l.from <= d && d <= l.until && slices.Contains(l.users, user)
+	})
 }
 
-// hasLeft is false for someone whom no replaced layer names, such as a colleague who has helped out or swapped.
+// hasLeft says whether someone was in a layer that has been replaced, and is in no other on that day or later. A
+// colleague who has only helped out or swapped has not left.
 func (r rotation) hasLeft(user string, d day) bool {
 	last, known := r.lastDays[user]
 	return known && d > last
+}
+
+// mustHandOver is hasLeft, except that someone whose layer is replaced only today finishes the day.
+func (r rotation) mustHandOver(holder string, d, today day) bool {
+	return r.hasLeft(holder, d) && (d > today || r.hasLeft(holder, d-1))
 }
 
 // unavailability says whether someone is away or has left on a day.

@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -131,4 +133,81 @@ func TestManyEditsThatFailLeaveAHistoryThatFits(t *testing.T) {
 	}
 	comeBack()
 	f.Ensure(applied, slices.Repeat([]string{post}, len(people))...)
+}
+
+// fillByHand takes the first letter of each day's holder, from today on.
+func (f fixture) fillByHand(letters string) {
+	f.Terdut.Edit(func(s *faketerdut.State) {
+		for i, letter := range letters {
+			shift := faketerdut.Shift{Date: string(f.date(day(i))), UserID: int64(strings.IndexRune("agl", letter) + 1)}
+			s.Teams[0].Schedule = append(s.Teams[0].Schedule, shift)
+		}
+	})
+}
+
+// deleteObject expects that the object's deletion clears these days, counted from today.
+func (f fixture) deleteObject(days ...int) {
+	f.Helper()
+	f.ExtendRecord = ExtendRecord
+	var writes []string
+	shifts := f.Payments().Schedule
+	slices.SortFunc(shifts, func(a, b faketerdut.Shift) int { return strings.Compare(a.Date, b.Date) })
+	for _, d := range days {
+		writes = append(writes, fmt.Sprint("DELETE /api/teams/1/schedule/", shifts[d].ID))
+	}
+	f.Delete(applied, writes...)
+}
+
+func TestOnlyDaysThatWereWrittenAreCleared(t *testing.T) {
+	t.Run("nothing was written", func(t *testing.T) {
+		f := newFixture(t, "ada", "grace")
+		f.fillByHand("aaglaa")
+		f.Ensure(applied)
+		f.Ensure(applied)
+		f.deleteObject()
+		f.expectDays("aaglaa")
+	})
+	t.Run("empty days were filled", func(t *testing.T) {
+		f := newFixture(t, "ada", "grace")
+		f.fillByHand("aag")
+		f.Ensure(applied, post, post)
+		f.Restart()
+		f.Ensure(applied)
+		f.deleteObject(3, 4, 5)
+		f.expectDays("aag...")
+	})
+	t.Run("an edit moved some", func(t *testing.T) {
+		f := newFixture(t, "ada", "grace")
+		f.fillByHand("aaggaa")
+		f.Ensure(applied)
+		f.Object.Spec.Users[1] = "linus"
+		f.Ensure(applied, post)
+		f.deleteObject(2, 3)
+		f.expectDays("aa..aa")
+	})
+	t.Run("the horizon is shortened", func(t *testing.T) {
+		f := newFixture(t, "ada", "grace")
+		f.fillByHand("aaggaa")
+		f.Ensure(applied)
+		f.Object.Spec.HorizonDays = 2
+		f.Ensure(applied)
+		f.expectDays("aaggaa")
+	})
+	t.Run("someone who has left holds a day beyond the horizon", func(t *testing.T) {
+		f := newFixture(t, "linus")
+		f.Object.Spec.StartDate, f.Object.Spec.HorizonDays = f.date(-9), 2
+		f.Object.Spec.Layers = []v1alpha1.Layer{{From: f.date(-4), Users: []v1alpha1.Name{"ada"}}}
+		f.fillByHand("aallll")
+		f.Ensure(applied)
+		f.expectDays("aallll")
+	})
+	t.Run("a status without the field counts all as written", func(t *testing.T) {
+		f := newFixture(t, "ada", "grace")
+		f.fillByHand("aaggaa")
+		f.Ensure(applied)
+		f.Object.Status.LastApplied.Unwritten, f.Object.Status.LastApplied.ShiftDays = nil, 0
+		f.Ensure(applied)
+		f.deleteObject(1, 2, 3, 4, 5)
+		f.expectDays("a.....")
+	})
 }

@@ -23,11 +23,13 @@ const (
 	DefaultHorizonDays = 60
 )
 
+// never is the last day of a layer that has no end.
 const never = day(math.MaxInt32)
 
 // newRotation parses a spec. A user whom Terdut lacks becomes "".
 func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, spell people.Spelling) (rotation, error) {
-	r := rotation{horizonDays: day(cmp.Or(spec.HorizonDays, DefaultHorizonDays)), revertSwaps: spec.SwapPolicy == v1alpha1.SwapRevert}
+	r := rotation{revertSwaps: spec.SwapPolicy == v1alpha1.SwapRevert}
+	r.horizonDays = day(cmp.Or(spec.HorizonDays, DefaultHorizonDays))
 	if err := checkDays("spec.horizonDays", r.horizonDays); err != nil {
 		return r, err
 	}
@@ -36,36 +38,49 @@ func newRotation(spec v1alpha1.TerdutScheduleSpec, today day, spell people.Spell
 		return r, err
 	}
 	setUntil(r.layers)
-	r.lastDays = map[string]day{}
-	replaced := map[string]bool{}
 	for _, l := range r.layers {
 		for i, username := range l.users {
-			user := spell(v1alpha1.Name(username))
-			l.users[i] = user
+			l.users[i] = spell(v1alpha1.Name(username))
+		}
+	}
+	r.users, r.lastDays = whoStaysAndLeaves(r.layers, today)
+
+	r.away, r.overrides = make([]span, len(spec.Away)), make([]span, len(spec.Overrides))
+	for i, absence := range spec.Away {
+		if r.away[i], err = parseSpan(indexed("spec.away", i), absence.From, absence.To); err != nil {
+			return r, err
+		}
+		r.away[i].user = spell(absence.Username)
+	}
+	for i, override := range spec.Overrides {
+		if r.overrides[i], err = parseSpan(indexed("spec.overrides", i), override.From, override.To); err != nil {
+			return r, err
+		}
+		r.overrides[i].user = spell(override.Username)
+	}
+	return r, nil
+}
+
+// whoStaysAndLeaves gives the users who are in a layer that has days to come. It also gives the last day of each user
+// who is in a replaced layer. Someone whose layer merely ends has helped out, and does not count as leaving.
+func whoStaysAndLeaves(layers []layer, today day) (users []string, lastDays map[string]day) {
+	lastDays = map[string]day{}
+	replaced := map[string]bool{}
+	for _, l := range layers {
+		for _, user := range l.users {
 			replaced[user] = replaced[user] || l.until < l.to
-			if last, known := r.lastDays[user]; user != "" && (!known || last < l.until) {
-				r.lastDays[user] = l.until
+			if last, known := lastDays[user]; user != "" && (!known || last < l.until) {
+				lastDays[user] = l.until
 			}
 		}
 	}
-	r.users = slices.DeleteFunc(slices.Sorted(maps.Keys(r.lastDays)), func(user string) bool { return r.hasLeft(user, today) })
-	maps.DeleteFunc(r.lastDays, func(user string, _ day) bool { return !replaced[user] })
-
-	parse := func(list *[]span, field string, given v1alpha1.Override) {
-		s, invalid := parseSpan(fmt.Sprintf("spec.%s[%d]", field, len(*list)), given.From, given.To)
-		s.user = spell(given.Username)
-		*list, err = append(*list, s), cmp.Or(err, invalid)
-	}
-	for _, absence := range spec.Away {
-		parse(&r.away, "away", v1alpha1.Override(absence))
-	}
-	for _, override := range spec.Overrides {
-		parse(&r.overrides, "overrides", override)
-	}
-	return r, err
+	users = slices.DeleteFunc(slices.Sorted(maps.Keys(lastDays)), func(user string) bool { return lastDays[user] < today })
+	maps.DeleteFunc(lastDays, func(user string, _ day) bool { return !replaced[user] })
+	return users, lastDays
 }
 
-// parseLayers gives the layers in order of precedence, with their users as the spec spells them.
+// parseLayers gives the layers, highest first. A layer with days is higher than one without. Then the later start wins,
+// and then the later place in the list. The spec's own users are the lowest. Usernames are as the spec spells them.
 func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 	base := layer{span: span{to: never}, field: "users", shiftDays: day(cmp.Or(spec.ShiftDays, DefaultShiftDays))}
 	if base.from, err = parseDay(spec.StartDate); err != nil {
@@ -75,7 +90,8 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 		return nil, err
 	}
 	for i, given := range slices.Backward(spec.Layers) {
-		l := layer{field: indexed("layers", i), shiftDays: day(ptr.Deref(given.ShiftDays, int64(base.shiftDays))), countOwnDays: given.CountOwnDays}
+		l := layer{field: indexed("layers", i), countOwnDays: given.CountOwnDays}
+		l.shiftDays = day(ptr.Deref(given.ShiftDays, int64(base.shiftDays)))
 		path := "spec." + l.field
 		if l.span, err = parseSpan(path, given.From, cmp.Or(given.To, given.From)); err != nil {
 			return nil, err
@@ -96,7 +112,8 @@ func parseLayers(spec v1alpha1.TerdutScheduleSpec) (layers []layer, err error) {
 		layers = append(layers, l)
 	}
 	slices.SortStableFunc(layers, func(a, b layer) int {
-		return cmp.Or(min(1, len(b.weekdays))-min(1, len(a.weekdays)), cmp.Compare(b.from, a.from))
+		withDaysFirst := min(1, len(b.weekdays)) - min(1, len(a.weekdays))
+		return cmp.Or(withDaysFirst, cmp.Compare(b.from, a.from))
 	})
 	return append(layers, base), nil
 }
@@ -131,8 +148,9 @@ func parseSpan(path string, from, to v1alpha1.Date) (s span, err error) {
 	return s, nil
 }
 
-// rotationDigest covers the fields whose edit deals out all days anew. It starts with shiftDays.
+// rotationDigest changes with the fields whose edit deals out all days anew. It is stored, so its format must stay.
 func rotationDigest(spec v1alpha1.TerdutScheduleSpec) string {
 	start, _ := parseDay(spec.StartDate) // newRotation has checked it.
-	return fmt.Sprintf("%d-%.8x", cmp.Or(spec.ShiftDays, DefaultShiftDays), sha256.Sum256(fmt.Appendf(nil, "%q %d", spec.Users, start)))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d", spec.Users, start))
+	return fmt.Sprintf("%d-%.8x", cmp.Or(spec.ShiftDays, DefaultShiftDays), sum)
 }

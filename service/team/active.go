@@ -11,15 +11,19 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
-// onlyFault drops a true condition, whose message says less than whom an incident would page.
-func onlyFault(activity *converge.ActiveCondition) *converge.ActiveCondition {
-	if activity.Reason == v1alpha1.ReasonActive {
-		return nil
+// active is true if an alert can arrive, and an incident that opened now would reach someone who is not away and has
+// not left. A member who cannot be paged does not change that, and is only named.
+func (s Service) active(
+	ctx context.Context, scope converge.Scope, status *v1alpha1.TerdutTeamStatus, cannotBePaged []string,
+) *converge.ActiveCondition {
+	condition := converge.Worst(s.whomItPages(ctx, scope, status), noWayIn(ctx, scope, status.TeamID))
+	if len(cannotBePaged) > 0 {
+		condition.Message += ". Members who cannot be paged: [" + converge.Enumerate(cannotBePaged) + "]"
 	}
-	return activity
+	return condition
 }
 
-// noWayIn is nil unless Terdut shows that the team has no integration.
+// noWayIn gives a false condition if Terdut shows that the team has no integration, and otherwise nil.
 func noWayIn(ctx context.Context, scope converge.Scope, team int64) *converge.ActiveCondition {
 	integrations, err := converge.CachedList(ctx, scope, &scope.Inventory.Team(team).Integrations.Shared, scope.DriftCheck)
 	if err != nil || len(integrations.All()) > 0 {
@@ -39,15 +43,13 @@ func (s Service) whomItPages(
 	ladder, ladderErr := converge.CachedList(ctx, scope, scope.Lists().Escalation, scope.DriftCheck)
 	incident := Incident{
 		Opened: scope.Now, OnCall: people.OnCall(days, scope.Now), Ladder: ladder, Availability: people.Everyone,
-		User: func(id int64) (user terdut.User) {
-			if usersErr == nil {
-				user, _ = users.ByID(id)
-			}
-			return user
-		},
+		User: func(int64) terdut.User { return terdut.User{} },
 	}
-	if s.Availability != nil && usersErr == nil {
-		incident.Availability = s.Availability(scope, people.SpellingIn(users))
+	if usersErr == nil {
+		incident.User = people.ByID(users)
+		if s.Availability != nil {
+			incident.Availability = s.Availability(scope, people.NewResolver(scope, users, nil).Spell)
+		}
 	}
 	status.OnCall = incident.User(incident.OnCall).Username
 

@@ -72,8 +72,8 @@ func TestActiveSaysWhetherAnIncidentWouldReachSomeone(t *testing.T) {
 		"a fallback URL":            {setting: fallback("https://ntfy.sh/secret"), reason: inactive, phrase: "ntfy refuses"},
 		"a fallback of 64 letters":  {setting: fallback(strings.Repeat("n", 64)), reason: active, phrase: "fallback"},
 		"a fallback of 65 letters":  {setting: fallback(strings.Repeat("n", 65)), reason: inactive, phrase: "ntfy refuses"},
-		"a member without a topic":  {setting: setting{holder: adaID}, member: "eve", onCall: "ada", reason: inactive, phrase: "Inactive users: [eve]"},
-		"a member with a bad topic": {setting: setting{holder: adaID}, member: "tom", onCall: "ada", reason: inactive, phrase: "Inactive users: [tom]"},
+		"a member without a topic":  {setting: setting{holder: adaID}, member: "eve", onCall: "ada", reason: active, phrase: "on call. Members who cannot be paged: [eve]"},
+		"a member with a bad topic": {setting: setting{holder: adaID}, member: "tom", onCall: "ada", reason: active, phrase: "cannot be paged: [tom]"},
 		"no route for the schedule": {absent: scheduleRoute, reason: unknown, phrase: "Cannot tell"},
 		"only a route for a ladder": {setting: setting{ladder: pages(adaID)}, absent: scheduleRoute, reason: active, phrase: "reach ada"},
 
@@ -152,4 +152,12 @@ func TestSomeoneWhoHasLeftDoesNotCountAsReached(t *testing.T) {
 			servicetest.Says(t, f.Result.Active.Message, phrase)
 		})
 	}
+}
+
+func TestAMissingMemberLeavesTheTeamActive(t *testing.T) {
+	f := setting{holder: adaID}.fixture(t)
+	f.Object.Spec.Members = []v1alpha1.Member{{Username: "joiner"}}
+	f.Ensure(v1alpha1.ReasonMissingUsers)
+	servicetest.Equal(t, "Active", f.Result.Active,
+		converge.Active("An incident would page ada, who is on call. Members who cannot be paged: [joiner]"))
 }

@@ -35,25 +35,23 @@ type change struct {
 	desired  v1alpha1.Role // "" for someone who is to go
 }
 
-func noMembers() *converge.ActiveCondition { return converge.Active("No members are listed") }
-
 // members plans the changes to a team's members. One value serves all the plans of a reconcile.
 type members struct {
 	scope converge.Scope
 	obj   *v1alpha1.TerdutTeam
 	// removed is the ids of the users whose removal Terdut has answered with success or a 404.
 	removed map[int64]bool
+	// resolved says that a plan has found the team and looked up its members.
+	resolved bool
+	// cannotBePaged has the listed members who are missing or have no topic.
+	cannotBePaged []string
 }
 
-func newMembers(scope converge.Scope, obj *v1alpha1.TerdutTeam) members {
-	return members{scope: scope, obj: obj, removed: map[int64]bool{}}
-}
-
-func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
+func (m *members) plan(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 	scope, obj, applied := m.scope, m.obj, appliedRoles(m.obj)
 	if len(obj.Spec.Members) == 0 && len(applied) == 0 {
-		scope.Status.GoneUsers = nil
-		return converge.Plan{Result: converge.Result{Active: noMembers()}}, nil
+		scope.Status.GoneUsers, m.resolved = nil, true
+		return converge.Plan{}, nil
 	}
 	users, err := reader.Users(ctx)
 	if err != nil {
@@ -65,7 +63,8 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		return converge.Plan{}, err
 	}
 	scope.Status.GoneUsers = resolver.Gone()
-	plan := converge.Plan{Result: converge.Result{Active: resolver.ActiveCondition()}, NotReady: resolver.Missing("the others are added, and nobody is removed")}
+	m.resolved, m.cannotBePaged = true, resolver.CannotBePaged()
+	plan := converge.Plan{NotReady: resolver.Missing("the others are added, and nobody is removed")}
 
 	observed, err := converge.Read(ctx, reader, scope.Inventory.Team(obj.Status.TeamID).Members)
 	if err != nil {
@@ -80,11 +79,13 @@ func (m members) plan(ctx context.Context, reader *converge.Reader) (converge.Pl
 		})
 	recordNewcomers := sync.OnceFunc(func() { m.recordNewcomers(changes) })
 	for _, c := range changes {
-		// A member who is to be removed and is not in the list may be hidden from it, or may still be added by a late
-		// write. So they stay in the status until Terdut has answered their removal.
+		// Terdut's list may lack someone who is to be removed, because it hides them or because a late write has yet to add
+		// them. So they stay in the status until Terdut has answered their removal.
 		switch unlisted := c.desired == "" && c.observed == ""; {
-		case c.desired == "" && plan.NotReady != nil: // The missing user may be their successor, or their own name mistyped.
-		case awaitsOwner && c.observed == terdut.RoleOwner: // An owner is removed or demoted only after the new one is added.
+		case c.desired == "" && plan.NotReady != nil:
+			// Nobody is removed while a user is missing. That user may be their successor, or their own name mistyped.
+		case awaitsOwner && c.observed == terdut.RoleOwner:
+			// An owner is removed or demoted only after the new one is added.
 		case unlisted && scope.State.WriteInFlight(scope.Now):
 		case unlisted && m.removed[c.user.ID]:
 			delete(ours, c.user.Username)
@@ -103,10 +104,11 @@ func desiredMembers(members []v1alpha1.Member, resolver *people.Resolver) ([]cha
 		if _, known := remoteRoles[role]; !known {
 			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].role", i), fmt.Errorf("%q is neither Owner nor Member", role))
 		}
-		user, exists := resolver.Lookup(member.Username)
+		user, exists := resolver.Require(member.Username)
 		if !exists {
 			continue
 		}
+		resolver.Include(user.ID)
 		if slices.ContainsFunc(desired, func(c change) bool { return c.user.ID == user.ID }) {
 			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
 		}
@@ -151,7 +153,7 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 	return changes, ours
 }
 
-func (m members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func()) converge.Step {
+func (m *members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func()) converge.Step {
 	scope, team := m.scope, m.obj.Status.TeamID
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
@@ -183,16 +185,16 @@ func memberFingerprint(id int64, role terdut.Role) string {
 	return fmt.Sprint("member ", id, " ", role)
 }
 
-// confirmByMembers confirms the record of an adopted team, if the member whom it last sent has arrived.
+// confirmByMembers confirms the record of an adopted team, if Terdut shows the member of a write whose reply was lost.
 func confirmByMembers(record *v1alpha1.Remote, observed []terdut.Member) {
 	for _, member := range observed {
 		converge.Confirm(record, memberFingerprint(member.UserID, member.Role))
 	}
 }
 
-// recordNewcomers records members before they are added. After a crash they would look hand-made, and never be removed.
-// All are recorded at once, which takes one status write however many there are.
-func (m members) recordNewcomers(changes []change) {
+// recordNewcomers records members before they are added. Otherwise a crash would make them look added by hand, and they
+// would never be removed. All are recorded at once, which takes one status write however many there are.
+func (m *members) recordNewcomers(changes []change) {
 	applied := appliedRoles(m.obj)
 	for _, c := range changes {
 		if c.desired != "" && applied[c.user.Username] == "" {
@@ -219,6 +221,7 @@ func record(obj *v1alpha1.TerdutTeam, applied roles) {
 	}
 	obj.Status.LastApplied = &v1alpha1.AppliedTeam{}
 	for _, username := range slices.Sorted(maps.Keys(applied)) {
-		obj.Status.LastApplied.Members = append(obj.Status.LastApplied.Members, v1alpha1.AppliedMember{Username: username, Role: applied[username]})
+		member := v1alpha1.AppliedMember{Username: username, Role: applied[username]}
+		obj.Status.LastApplied.Members = append(obj.Status.LastApplied.Members, member)
 	}
 }

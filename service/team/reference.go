@@ -52,5 +52,5 @@ func refer(ctx context.Context, scope converge.Scope, reader *converge.Reader, o
 
 	scope.Own(seen)
 	obj.Status.TeamID = id
-	return converge.Plan{Result: converge.Result{Summary: summary, Active: noMembers()}}, nil
+	return converge.Plan{Result: converge.Result{Summary: summary}}, nil
 }

@@ -15,7 +15,7 @@ import (
 
 // Service is the service of TerdutTeam.
 type Service struct {
-	// Availability, if set, gives the reason that the team's TerdutSchedule has why someone may not answer today.
+	// Availability asks the team's TerdutSchedule who is away or has left. If it is nil, nobody is.
 	Availability func(converge.Scope, people.Spelling) people.Availability
 }
 
@@ -24,18 +24,18 @@ func Name(obj *v1alpha1.TerdutTeam) string { return cmp.Or(obj.Spec.Name.String(
 
 // Ensure creates, adopts or renames the team and sets its members. With spec.teamID, it only checks that it exists.
 func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutTeam) (converge.Result, error) {
-	result, err := scope.Converge(ctx, planner(scope, obj))
-	if members := result.Active; members != nil { // The plan has judged them, if it has found the team.
-		result.Active = converge.Worst(onlyFault(members), s.whomItPages(ctx, scope, &obj.Status), noWayIn(ctx, scope, obj.Status.TeamID))
-	}
+	members := &members{scope: scope, obj: obj, removed: map[int64]bool{}}
+	result, err := scope.Converge(ctx, planner(scope, obj, members))
 	if obj.Status.TeamID == 0 {
 		obj.Status.OnCall = ""
+	} else if err == nil || members.resolved { // After an earlier failure, the id may no longer be this team's.
+		result.Active = s.active(ctx, scope, &obj.Status, members.cannotBePaged)
 	}
 	return result, err
 }
 
-func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam) converge.Planner {
-	resource, members := resourceOf(scope, Name(obj)), newMembers(scope, obj)
+func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam, members *members) converge.Planner {
+	resource := resourceOf(scope, Name(obj))
 	return func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		if obj.Spec.TeamID != 0 {
 			return refer(ctx, scope, reader, obj)
@@ -52,13 +52,13 @@ func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam) converge.Planner {
 			}
 		}
 		obj.Status.TeamID = observed.ID
-		if !found || !converge.Same(before, scope.Status.Remote.Identity) && before.CreatedAt != "" {
+		remade := found && before.CreatedAt != "" && !converge.Same(before, scope.Status.Remote.Identity)
+		if !found || remade {
 			obj.Status.LastApplied = nil // The recorded members belonged to a team that is gone.
 		}
 		if !found {
-			return converge.Plan{Steps: []converge.Step{resource.Creation(resource.Name, func(ctx context.Context) (terdut.Team, error) {
-				return scope.Client.CreateTeam(ctx, resource.Name)
-			})}}, nil
+			create := func(ctx context.Context) (terdut.Team, error) { return scope.Client.CreateTeam(ctx, resource.Name) }
+			return converge.Plan{Steps: []converge.Step{resource.Creation(resource.Name, create)}}, nil
 		}
 
 		plan, err := members.plan(ctx, reader)
@@ -70,7 +70,7 @@ func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam) converge.Planner {
 	}
 }
 
-// Delete removes the recorded team, and with it all that it holds. It is never called for one with a teamID.
+// Delete removes the recorded team, with everything in it. It is never called for an object that has a teamID.
 func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutTeam, record v1alpha1.Record) error {
 	resource := resourceOf(scope, record.Name)
 	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {

@@ -75,7 +75,8 @@ type Level struct {
 	// How long to wait for an answer before the next level, such as 5m.
 	Timeout Duration `json:"timeout"`
 
-	// Who is paged, all at once.
+	// Who is paged, all at once. A user whom the team's schedule has as away is left out on those days.
+	// If that leaves nobody, the level pages NextOnCall instead.
 	// +kubebuilder:validation:MaxItems=50
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs a target, such as {type: OnCall} or {type: User, username: ada}"
 	Targets []Target `json:"targets"`
@@ -127,7 +128,7 @@ type AppliedEscalation struct {
 	// +optional
 	Pending string `json:"pending,omitempty"`
 
-	// The users that it pages.
+	// The users that it names, including any who are away.
 	// +kubebuilder:validation:MaxItems=1000
 	// +kubebuilder:validation:items:MaxLength=4096
 	// +optional
@@ -137,6 +138,22 @@ type AppliedEscalation struct {
 	// +kubebuilder:validation:MaxItems=20
 	// +optional
 	NextOnCall []NextOnCallLevel `json:"nextOnCall,omitempty"`
+
+	// The other levels that have left out someone who is away. That person is put back on their return,
+	// even while the spec cannot be applied.
+	// +kubebuilder:validation:MaxItems=20
+	// +optional
+	Shortened []ShortenedLevel `json:"shortened,omitempty"`
+}
+
+// ShortenedLevel is a level of the ladder in Terdut that lacks someone who is away.
+type ShortenedLevel struct {
+	// Its place in the ladder, from 0.
+	Index int64 `json:"index"`
+
+	// The user ids of its targets when nobody is away, with 0 for whoever is on call.
+	// +kubebuilder:validation:MaxItems=50
+	Targets []int64 `json:"targets"`
 }
 
 // NextOnCallLevel is a level of the ladder in Terdut that has a NextOnCall target.

@@ -106,7 +106,7 @@ type TerdutScheduleSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object clears the days after today that it filled.
+	// Whether deleting this object clears the days after today that it wrote.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -255,6 +255,12 @@ type AppliedSchedule struct {
 	// +optional
 	Shifts []Shift `json:"shifts,omitempty"`
 
+	// The days of shifts that the operator did not write, as when someone had filled them in by hand.
+	// It never clears those.
+	// +kubebuilder:validation:MaxItems=400
+	// +optional
+	Unwritten []Shift `json:"unwritten,omitempty"`
+
 	// Days that were being written, and have not been read back.
 	// +kubebuilder:validation:MaxItems=4000
 	// +optional
@@ -269,4 +275,8 @@ type AppliedSchedule struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	RotationDigest string `json:"rotationDigest,omitempty"`
+
+	// The spec's shiftDays.
+	// +optional
+	ShiftDays int64 `json:"shiftDays,omitempty"`
 }

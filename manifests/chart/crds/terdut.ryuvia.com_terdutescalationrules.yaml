@@ -91,7 +91,9 @@ spec:
                   description: Level is one rung of a ladder.
                   properties:
                     targets:
-                      description: Who is paged, all at once.
+                      description: |-
+                        Who is paged, all at once. A user whom the team's schedule has as away is left out on those days.
+                        If that leaves nobody, the level pages NextOnCall instead.
                       items:
                         description: Target is someone to page.
                         properties:
@@ -301,8 +303,34 @@ spec:
                     description: Where earlier releases kept what is now in status.remote.pending.
                     maxLength: 64
                     type: string
+                  shortened:
+                    description: |-
+                      The other levels that have left out someone who is away. That person is put back on their return,
+                      even while the spec cannot be applied.
+                    items:
+                      description: ShortenedLevel is a level of the ladder in Terdut
+                        that lacks someone who is away.
+                      properties:
+                        index:
+                          description: Its place in the ladder, from 0.
+                          format: int64
+                          type: integer
+                        targets:
+                          description: The user ids of its targets when nobody is
+                            away, with 0 for whoever is on call.
+                          items:
+                            format: int64
+                            type: integer
+                          maxItems: 50
+                          type: array
+                      required:
+                      - index
+                      - targets
+                      type: object
+                    maxItems: 20
+                    type: array
                   usernames:
-                    description: The users that it pages.
+                    description: The users that it names, including any who are away.
                     items:
                       maxLength: 4096
                       type: string
