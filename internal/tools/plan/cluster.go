@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/simulate"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
@@ -34,6 +36,9 @@ func newCluster(ctx context.Context, terdut *servers, now time.Time) (c *cluster
 
 // apply brings the cluster to a version, and lets the operator come to rest.
 func (c *cluster) apply(ctx context.Context, v version, ignoreSuspend bool) error {
+	if err := c.assumeDaysWereWritten(); err != nil {
+		return err
+	}
 	earlier := c.applied
 	c.applied = map[manifest.Key]*memcluster.Object{}
 	for key, typed := range each[manifest.Typed](v) {
@@ -66,6 +71,28 @@ func (c *cluster) apply(ctx context.Context, v version, ignoreSuspend bool) erro
 		}
 	}
 	return c.operator.RunUntilIdle(ctx)
+}
+
+// assumeDaysWereWritten is for a schedule that came without its status, and found its days in a copy of Terdut. The real
+// object has probably written them, and would clear them, so the plan must show that loss.
+func (c *cluster) assumeDaysWereWritten() error {
+	for _, stored := range c.List(refs.KindSchedule) {
+		given := c.applied[manifest.Key(memcluster.KeyOf(stored))]
+		if given == nil || hasField(given, "status", "lastApplied") || !hasField(stored, "status", "lastApplied", "unwritten") {
+			continue
+		}
+		obj := stored.DeepCopy()
+		unstructured.RemoveNestedField(obj.Object, "status", "lastApplied", "unwritten")
+		if err := c.Restore(obj); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasField(obj *memcluster.Object, path ...string) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(obj.Object, path...)
+	return found
 }
 
 // asApplied drops what another cluster has added to an object, since the operator finds its resources again by their

@@ -10,6 +10,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
 	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/escalation"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 	"github.com/terdut-operator/terdut-operator/service/people"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
@@ -25,6 +26,7 @@ func (p *planner) comparePaging(before, after snapshot) {
 		if is == nil {
 			continue // It is deleted, and the TerdutTeam that refers to it by its id has an error.
 		}
+		p.noteAbsences(place, before, after, team)
 		pagingOn := p.paging(after, team)
 		if p.hasNoWebhook(before, after, team) {
 			pagingOn = func(time.Time) paging { return paging{noWebhook: true} }
@@ -135,7 +137,7 @@ func (p *planner) paging(s snapshot, team teamID) func(time.Time) paging {
 	state := s.states[team.store]
 	onCall, serverWide := holderIDs(s.teams[team].Schedule), holderIDs(state.Schedule)
 	incident := teams.Incident{
-		Ladder: ladderOf(s.teams[team].Escalation), Availability: p.availability(s, team),
+		Availability: p.availability(s, team),
 		User: func(id int64) terdut.User {
 			user := state.UserByID(id)
 			if p.setsOwnTopic(s, team, user) {
@@ -144,7 +146,9 @@ func (p *planner) paging(s snapshot, team teamID) func(time.Time) paging {
 			return terdut.User{ID: user.ID, Username: user.Username, NtfyTopic: user.NtfyTopic}
 		},
 	}
+	ladderOn := s.ladderOn(team, escalation.Roster{User: incident.User, Availability: incident.Availability})
 	return func(day time.Time) paging {
+		incident.Ladder = ladderOn(day)
 		incident.Opened, incident.OnCall, incident.ServerWideOnCall = day, onCall[date(day)], serverWide[date(day)]
 		return paging{Reach: incident.Reach()}
 	}
