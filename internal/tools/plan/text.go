@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 	"github.com/terdut-operator/terdut-operator/internal/tools/shifts"
 	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -56,12 +55,12 @@ func (r *Report) changes(indent string) string {
 	var text strings.Builder
 	rows := r.rows()
 	for _, place := range slices.SortedFunc(maps.Keys(rows), Place.compare) {
-		fmt.Fprintln(&text, printable(heading(place)))
+		fmt.Fprintln(&text, printable.Line(heading(place)))
 		columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 		for _, row := range rows[place] {
-			fmt.Fprintf(columns, "%s%-3s %s", indent, row.sign, printable(row.subject))
+			fmt.Fprintf(columns, "%s%-3s %s", indent, row.sign, printable.Line(row.subject))
 			if row.detail != "" {
-				fmt.Fprint(columns, "\t", printable(row.detail))
+				fmt.Fprint(columns, "\t", printable.Line(row.detail))
 			}
 			fmt.Fprintln(columns)
 		}
@@ -76,14 +75,14 @@ var findingLabels = map[FindingKind]string{Loss: "loss", PossibleLoss: "possible
 func (r *Report) findings() string {
 	var text strings.Builder
 	for _, finding := range r.Blocking {
-		fmt.Fprintf(&text, "%s: %s [%s]\n", findingLabels[finding.Kind], printable(finding.Message), finding.ID)
+		fmt.Fprintf(&text, "%s: %s [%s]\n", findingLabels[finding.Kind], printable.Line(finding.Message), finding.ID)
 	}
 	for _, finding := range r.Allowed {
-		fmt.Fprintf(&text, "allowed %s: %s [%s]\n", findingLabels[finding.Kind], printable(finding.Message), finding.ID)
+		fmt.Fprintf(&text, "allowed %s: %s [%s]\n", findingLabels[finding.Kind], printable.Line(finding.Message), finding.ID)
 	}
 	for _, problem := range r.Problems {
 		if problem.Level == Warning {
-			fmt.Fprintf(&text, "warning: %s\n", printable(problem.String()))
+			fmt.Fprintf(&text, "warning: %s\n", printable.Line(problem.String()))
 		}
 	}
 	return text.String()
@@ -110,16 +109,16 @@ func (r *Report) howToAllow() string {
 		fmt.Fprintln(&text, "A manifest that the API server would refuse cannot be allowed.")
 	}
 	if r.Blocked() && len(r.unmatched) > 0 {
-		fmt.Fprintf(&text, "Allowed, but not found in this plan: %s.\n", printable(converge.Enumerate(r.unmatched)))
+		fmt.Fprintf(&text, "Allowed, but not found in this plan: %s.\n", printable.Line(converge.Enumerate(r.unmatched)))
 	}
 	return text.String()
 }
 
 func (r *Report) footnotes() (text string) {
 	if len(r.Assumed) > 0 {
-		text = "Assumed to exist elsewhere: " + printable(strings.Join(r.Assumed, "; ")) + ".\n"
+		text = "Assumed to exist elsewhere: " + printable.Line(strings.Join(r.Assumed, "; ")) + ".\n"
 	}
-	return text + "Not checked: " + printable(strings.Join(r.NotChecked, "; ")) + ".\n"
+	return text + "Not checked: " + printable.Line(strings.Join(r.NotChecked, "; ")) + ".\n"
 }
 
 func heading(place Place) string {
@@ -198,17 +197,4 @@ func span(from, to string) string {
 	}
 	year, _, _ := strings.Cut(from, "-")
 	return from + " to " + strings.TrimPrefix(to, year+"-")
-}
-
-// printable escapes what a terminal would act on, and what would start a new line.
-func printable(text string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			escaped.WriteRune(r)
-		} else {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return escaped.String()
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 )
 
 // sequenceEpoch is when an event's SEQUENCE was 0. A calendar takes the version of an event with the higher number,
@@ -35,7 +36,7 @@ func (r Report) ICS(now time.Time) string {
 	for _, s := range r.Schedules {
 		for _, shift := range s.Shifts {
 			lines = append(lines, "BEGIN:VEVENT",
-				fmt.Sprintf("UID:%s-%.8x@terdut-operator", date(shift.began), sha256.Sum256([]byte(printable(s.title())))),
+				fmt.Sprintf("UID:%s-%.8x@terdut-operator", date(shift.began), sha256.Sum256([]byte(printable.Line(s.title())))),
 				fmt.Sprint("SEQUENCE:", now.Unix()-sequenceEpoch.Unix()),
 				"DTSTAMP:"+now.UTC().Format(layout),
 				"DTSTART:"+shift.Starts.UTC().Format(layout),

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
@@ -106,7 +107,7 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 			s.Changes = append(s.Changes, Change{Date: date(day), Was: before, Now: duty.Username})
 		}
 		if duty.Unavailability != "" && (i == 0 || began.Equal(day)) {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable(duty.Username), date(day), duty.Unavailability))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable.Line(duty.Username), date(day), duty.Unavailability))
 		}
 		if duty.Username == "" {
 			s.Uncovered = append(s.Uncovered, date(day))
@@ -120,7 +121,7 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 		}
 	}
 	if o.User != "" && len(s.Shifts) == 0 {
-		s.Notes = append(s.Notes, printable(o.User)+" has no shift in the range")
+		s.Notes = append(s.Notes, printable.Line(o.User)+" has no shift in the range")
 	}
 	for i := s.days; i < s.days+lookAround && len(s.Changes) == 0; i++ {
 		if day := o.From.AddDate(0, 0, i); was(day).Username != is(day).Username {
@@ -143,7 +144,7 @@ func (s *Schedule) count(username string, weekday time.Weekday) {
 }
 
 func (s Schedule) String() string {
-	return printable(cache.NewObjectName(s.Namespace, s.Name).String())
+	return printable.Line(cache.NewObjectName(s.Namespace, s.Name).String())
 }
 
 func date(day time.Time) string { return day.Format(time.DateOnly) }

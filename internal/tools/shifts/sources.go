@@ -14,6 +14,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 	"github.com/terdut-operator/terdut-operator/internal/tools/retryafter"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
@@ -46,7 +47,7 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 		s.owner = ownerOf(all[name].spec)
 		s.Notes = append(s.Notes, notesOn(manifests[name].spec)...)
 		for _, note := range schedule.MissedTurns(manifests[name].spec, options.Now) {
-			s.Notes = append(s.Notes, printable(note.Message))
+			s.Notes = append(s.Notes, printable.Line(note.Message))
 		}
 		report.Schedules = append(report.Schedules, s)
 	}
@@ -95,7 +96,7 @@ func notesOn(spec v1alpha1.TerdutScheduleSpec) (notes []string) {
 	}
 	for i, absence := range spec.Away {
 		if !slices.ContainsFunc(users, func(user v1alpha1.Name) bool { return strings.EqualFold(user.String(), absence.Username.String()) }) {
-			notes = append(notes, fmt.Sprintf("spec.away[%d] names %s, who is in no layer", i, printable(absence.Username.String())))
+			notes = append(notes, fmt.Sprintf("spec.away[%d] names %s, who is in no layer", i, printable.Line(absence.Username.String())))
 		}
 	}
 	return notes

@@ -6,10 +6,11 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 )
 
 // Text gives each schedule's shifts and each person's total, with the local hand-overs if asked.
@@ -21,16 +22,16 @@ func (r Report) Text(local bool) string {
 		}
 		fmt.Fprintln(w, "DECIDED BY")
 		for _, shift := range s.Shifts {
-			fmt.Fprintf(w, "%s\t%s\t%s\t", shift.From, shift.To, printable(shift.Username))
+			fmt.Fprintf(w, "%s\t%s\t%s\t", shift.From, shift.To, printable.Line(shift.Username))
 			if local {
 				const layout = "Mon 2006-01-02 15:04 MST"
 				fmt.Fprintf(w, "%s\t%s\t", shift.Starts.Format(layout), shift.Ends.Format(layout))
 			}
-			fmt.Fprintln(w, printable(cmp.Or(shift.DecidedBy, "Terdut")))
+			fmt.Fprintln(w, printable.Line(cmp.Or(shift.DecidedBy, "Terdut")))
 		}
 		fmt.Fprintln(w, "\nPERSON\tDAYS\tWEEKEND DAYS")
 		for _, total := range s.People {
-			fmt.Fprintf(w, "%s\t%d\t%d\n", printable(total.Username), total.Days, total.WeekendDays)
+			fmt.Fprintf(w, "%s\t%d\t%d\n", printable.Line(total.Username), total.Days, total.WeekendDays)
 		}
 	})
 }
@@ -44,7 +45,7 @@ func (r Report) ChangesText() string {
 	return changed.tables(func(w io.Writer, s Schedule) {
 		fmt.Fprintf(w, "%s: %d of %d day(s) change hands, the first on %s\n\nFROM\tTO\tWAS\tNOW\n", s, len(s.Changes), s.days, s.Changes[0].Date)
 		for first, last := range Ranges(s.Changes) {
-			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", first.Date, last.Date, printable(cmp.Or(first.Was, "(nobody)")), printable(cmp.Or(first.Now, "(nobody)")))
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", first.Date, last.Date, printable.Line(cmp.Or(first.Was, "(nobody)")), printable.Line(cmp.Or(first.Now, "(nobody)")))
 		}
 	})
 }
@@ -76,11 +77,6 @@ func (r Report) tables(write func(io.Writer, Schedule)) string {
 		write(columns, s)
 	}
 	_ = columns.Flush() // Writing to memory cannot fail.
-	return text.String()
-}
-
-// printable escapes what a terminal would act on, and the backticks that could end a Markdown code block.
-func printable(text string) string {
-	quoted := strconv.Quote(text)
-	return strings.NewReplacer(`\"`, `"`, "`", `\x60`).Replace(quoted[1 : len(quoted)-1])
+	// A name with backticks could end the Markdown code block that the text is pasted into.
+	return strings.ReplaceAll(text.String(), "`", `\x60`)
 }
