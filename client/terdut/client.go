@@ -1,5 +1,5 @@
 // Package terdut is a client for the REST API of a Terdut server. It knows nothing of Kubernetes,
-// keeps no cache and repeats no request.
+// keeps no cache, and repeats no request unless Config.Patient is set.
 //
 // Each route and its wire types are written down once, in the file of their resource, with how
 // sure we are of them: confirmed, client or assumed. docs/terdut-api.md explains the grades.
@@ -44,6 +44,10 @@ type Config struct {
 	WebhookEndpoint string
 	// Transport, if set, carries the requests in place of the network. The certificates are then not used.
 	Transport http.RoundTripper
+	// Patient is for a command, which can afford to sleep. If the server refuses a request and asks for a short pause,
+	// the client waits and sends the request again. The end of a call's context still stops that wait, but no longer
+	// cuts short a write that has been sent, since such a write could land after the command has cleaned up.
+	Patient bool
 	// Observe, if set, is told of each request that was sent.
 	Observe func(Call)
 	// Inspect, if set, is shown each reply that is about to be decoded, and the wire type that it
@@ -81,6 +85,7 @@ type Client struct {
 	observe         func(Call)
 	inspect         func([]byte, reflect.Type)
 	throttle        throttle
+	patient         bool
 
 	slots gate
 	// slotForHealth hands a slot straight to a health probe that waits for one.
@@ -115,6 +120,7 @@ func New(config Config) (*Client, error) {
 		webhookEndpoint: webhookEndpoint,
 		key:             key,
 		headers:         maps.Clone(config.Headers),
+		patient:         config.Patient,
 		observe:         config.Observe,
 		inspect:         config.Inspect,
 		slots:           make(gate, maxInFlight),

@@ -30,15 +30,15 @@ const (
 	Unauthorized
 	// Forbidden is Terdut's own 403: the key is good, but its rights are limited.
 	Forbidden
-	// NotFound is Terdut's own 404, which speaks of the object.
+	// NotFound is Terdut's own 404, which says that the resource does not exist.
 	NotFound
 	// Absent is any other 404, or a 405: the server lacks the route, or a proxy answered.
 	Absent
 	// Taken is a 409.
 	Taken
-	// Rejected is any other 4xx that speaks of the request.
+	// Rejected is any other 4xx: Terdut does not accept what was sent.
 	Rejected
-	// Failed is a 5xx, a 408 or a 429, which may pass.
+	// Failed is a 5xx, a 408 or a 429. A later attempt may succeed.
 	Failed
 	// Malformed is a redirect, or a success whose body is not what the route gives.
 	Malformed
@@ -50,7 +50,7 @@ type Error struct {
 	Method string
 	// Route is the pattern, such as /api/teams/{team}.
 	Route string
-	// Status is that of a reply other than a success, and otherwise 0.
+	// Status is the HTTP status of a refusal. It is 0 if there was no reply, or if the reply was a success.
 	Status int
 	// Detail is the cause, in the server's words where it gave some.
 	Detail string
@@ -81,14 +81,15 @@ func KindOf(err error) Kind {
 	return 0
 }
 
-// fail makes every Error, so it is the one place that keeps secrets out of them. It redacts before
-// it shortens, which could leave half a key.
+// fail makes every Error, so it is the one place that keeps secrets out of them. It redacts the detail before it
+// shortens it, since shortening first could leave half a key.
 func (r request) fail(kind Kind, status int, detail string) *Error {
 	definite := r.method == http.MethodGet || status/100 == 3 || status/100 == 4
 	return &Error{Kind: kind, Method: r.method, Route: r.route, Status: status, Detail: printable(r.redact(detail)), MayHaveApplied: !definite}
 }
 
-// redact also finds a secret that net/http has quoted, or that net/url has put in lower case.
+// redact replaces the request's secrets in a text. It also finds a secret that net/http has quoted, or that net/url has
+// put in lower case.
 func (r request) redact(text string) string {
 	secrets := slices.AppendSeq(append([]string{r.key}, r.secrets...), maps.Values(r.headers))
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One may start with another.
@@ -124,8 +125,8 @@ func (r request) unanswered(err error) *Error {
 	return r.fail(Unreachable, 0, steadyCause(err))
 }
 
-// steadyCause words a transport error without its URL, and without the ports and times that
-// differ from one attempt to the next.
+// steadyCause describes a transport error without its URL. It also leaves out ports and times, which would change the
+// message at every attempt.
 func steadyCause(err error) string {
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return "cannot resolve " + dns.Name

@@ -48,8 +48,8 @@ func (c *Client) Escalation(ctx context.Context, team int64) (Escalation, error)
 		return Escalation{}, err
 	}
 	ladder, err := decode[Escalation](c, r, got.body)
-	// A server may leave out every field of an empty ladder, but an object of only other fields
-	// is no proof that the team has none.
+	// A server may leave out every field of an empty ladder, so {} is a ladder. An object that has fields, but none of
+	// a ladder's, is some other reply.
 	var fields map[string]json.RawMessage
 	if err == nil && json.Unmarshal(got.body, &fields) == nil && len(fields) > 0 &&
 		fields["levels"] == nil && fields["repeat_count"] == nil && fields["fallback_topic"] == nil {

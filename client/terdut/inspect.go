@@ -17,16 +17,23 @@ type Route struct {
 // WebhookRoute is the one route that Alertmanager calls, and the operator does not.
 func WebhookRoute() Route { return Route{Method: http.MethodPost, Pattern: routeWebhook} }
 
-// RouteOf tells which route a call of the client would use. It sends nothing, so a report can name
-// a request without making it, and without spelling its route a second time.
-func RouteOf(call func(context.Context, *Client) error) Route {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	// A zero Client has no slot for a request, so the call can only give up.
-	if unsent, ok := errors.AsType[*Error](call(ctx, &Client{})); ok {
-		return Route{Method: unsent.Method, Pattern: unsent.Route}
-	}
-	return Route{}
+// RouteOf tells which route a call of the client would use, so that a report can name a request without sending it.
+// It makes the call with a client that is connected to nothing, and observes the request.
+func RouteOf(call func(context.Context, *Client) error) (route Route) {
+	client, _ := New(Config{ // This config is valid.
+		Endpoint:  "http://terdut.invalid",
+		APIKey:    "none",
+		Transport: disconnected{},
+		Observe:   func(c Call) { route = Route{Method: c.Method, Pattern: c.Route} },
+	})
+	_ = call(context.Background(), client) // The call always fails.
+	return route
+}
+
+type disconnected struct{}
+
+func (disconnected) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.ErrUnsupported
 }
 
 // inspect shows a reply to Config.Inspect, before it is decoded into a T.

@@ -32,8 +32,8 @@ func (g gate) enter(ctx context.Context) error {
 
 func (g gate) leave() { <-g }
 
-// takeSlot waits until a request may be sent. The health probe goes ahead of the queue, or a busy
-// server would pass for one that is down.
+// takeSlot waits until a request may be sent. The health probe goes ahead of the queue. Otherwise a busy server would
+// seem to be down.
 func (c *Client) takeSlot(ctx context.Context, r request) error {
 	if r.route != routeHealth {
 		return c.slots.enter(ctx)

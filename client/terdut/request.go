@@ -49,8 +49,8 @@ func (r request) path() string {
 	return path
 }
 
-// identified is a reply that can tell whether it holds what identifies it. Decoding ignores
-// unknown fields, so without this any JSON at all would pass for Terdut's.
+// identified is a reply that can say whether it has its id, or whatever else identifies it. Decoding ignores unknown
+// fields, so without this check any JSON would pass for a reply from Terdut.
 type identified interface {
 	// missing names the identifying field that is absent, if one is.
 	missing() string
@@ -87,7 +87,8 @@ func decode[T identified](c *Client, r request, body []byte) (T, error) {
 	return item, nil
 }
 
-// write sends a request whose reply may be empty, but not a login page that passes for success.
+// write sends a request whose reply is not decoded. The reply must be empty or JSON, since a proxy's login page comes
+// with status 200 too.
 func (c *Client) write(ctx context.Context, r request) error {
 	got, err := c.send(ctx, r)
 	if err == nil && len(bytes.TrimSpace(got.body)) > 0 && !json.Valid(got.body) {
@@ -98,12 +99,27 @@ func (c *Client) write(ctx context.Context, r request) error {
 
 // send gives a 2xx reply, or an *Error.
 func (c *Client) send(ctx context.Context, r request) (reply, error) {
+	for pauses := 0; ; pauses++ {
+		got, err := c.sendOnce(ctx, r)
+		if !c.patient || pauses == mostPauses || !waitOut(ctx, err) {
+			return got, err
+		}
+	}
+}
+
+func (c *Client) sendOnce(ctx context.Context, r request) (reply, error) {
 	if err := c.takeSlot(ctx, r); err != nil {
 		return reply{}, r.unsent(err)
 	}
 	defer c.freeSlot()
 	if refusal := c.throttle.refusal(); refusal != nil {
 		return reply{}, refusal
+	}
+	if c.patient && r.method != http.MethodGet {
+		if err := ctx.Err(); err != nil {
+			return reply{}, r.unsent(err)
+		}
+		ctx = context.WithoutCancel(ctx)
 	}
 
 	start := time.Now()
@@ -140,7 +156,8 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "terdut-operator")
-	if r.webhook == "" { // Alertmanager has no such headers, so a test of its way in must do without.
+	// Alertmanager does not send the proxy's headers, so a request that tests the webhook must not send them either.
+	if r.webhook == "" {
 		for name, value := range r.headers {
 			req.Header.Set(name, value)
 		}

@@ -1,17 +1,24 @@
 package terdut
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"sync/atomic"
 	"time"
 )
 
-// longestRetryAfter keeps one absurd header from switching a server off for good.
-const longestRetryAfter = time.Hour
+const (
+	// longestRetryAfter keeps one absurd header from switching a server off for good.
+	longestRetryAfter = time.Hour
+	// A patient client waits out at most mostPauses for one request, each of at most longestPause.
+	mostPauses   = 5
+	longestPause = 30 * time.Second
+)
 
-// throttle honours Retry-After for a whole server. Until the time has come every request fails at
-// once with the server's last refusal, so that nobody has to sleep.
+// throttle honours Retry-After for a whole server. Until the pause is over, every request fails at once with the
+// server's last refusal, so that no worker has to sleep.
 type throttle struct {
 	last atomic.Pointer[Error]
 }
@@ -36,6 +43,20 @@ func (t *throttle) heed(got reply, refusal *Error) {
 	unsent := *refusal
 	unsent.MayHaveApplied = false
 	t.last.Store(&unsent)
+}
+
+// waitOut sleeps through the pause that a refusal asks for, and says whether to send the request again.
+func waitOut(ctx context.Context, err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok || refusal.RetryAt.IsZero() || refusal.MayHaveApplied || time.Until(refusal.RetryAt) > longestPause {
+		return false
+	}
+	select {
+	case <-time.After(time.Until(refusal.RetryAt)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // retryAfter reads both forms of the header: seconds, or a date.

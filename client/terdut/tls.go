@@ -50,8 +50,8 @@ func trust(extra []byte) (*x509.CertPool, error) {
 			read++
 		}
 	}
-	// pem passes over what it cannot read, so the BEGIN and END lines are counted. Without their
-	// NULs, those of a part in another encoding count too.
+	// pem.Decode skips what it cannot read, so the BEGIN and END lines are counted to see whether it skipped a
+	// certificate. Removing the NULs makes the lines of a part in UTF-16 count too.
 	lines := strings.Count(strings.ReplaceAll(string(extra), "\x00", ""), "CERTIFICATE-----")
 	if read == 0 || lines != 2*read {
 		return nil, ErrBadCA

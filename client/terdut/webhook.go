@@ -31,7 +31,7 @@ func (c *Client) Webhook(webhookURL string) (*Webhook, error) {
 	r := c.newRequest(http.MethodPost, routeWebhook)
 	r.webhook, r.secrets = webhookURL, []string{webhookURL, WebhookKey(webhookURL)}
 
-	// Any part may be the key, unless it is a word of the route or too short to be one.
+	// Any part of the URL may be the key, unless it is a word of the route or too short to be a key.
 	const shortestKey = 6
 	password, _ := u.User.Password()
 	parts := strings.Join([]string{u.Path, u.EscapedPath(), u.RawQuery, u.User.Username(), password}, "/")
@@ -96,7 +96,7 @@ var urlInText = regexp.MustCompile(`(?i)(https?://)(?:[^\s"/]*@)?([^\s"/?]*)[^\s
 // it keeps only the host, because the path of ntfy's is a person's topic.
 func (c *Client) Printable(text string) string { return c.newRequest("", "").printable(text) }
 
-// Printable is the client's, and also leaves out the webhook's key.
+// Printable is like Client.Printable, and also leaves out the webhook's key.
 func (w *Webhook) Printable(text string) string { return w.request.printable(text) }
 
 func (r request) printable(text string) string {

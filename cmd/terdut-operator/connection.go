@@ -1,40 +1,36 @@
 package main
 
 import (
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/tools/credentials"
 )
 
 const (
 	endpointVariable = "TERDUT_ENDPOINT"
-	// The key is no flag, because a command line shows in the shell's history and the process list.
+	// There is no flag for the key, because a command line shows in the shell's history and the process list.
 	apiKeyVariable = "TERDUT_API_KEY"
 )
 
 // connection holds the flags of the commands that talk to Terdut without a cluster.
 type connection struct {
-	endpoint                               string
-	caFile, certFile, keyFile, headersFile string
+	endpoint string
+	files    credentials.Files
 }
 
 func (c *connection) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.endpoint, "endpoint", os.Getenv(endpointVariable), "the server's `URL`, such as https://terdut.example.com")
 	cmd.Flags().Lookup("endpoint").DefValue = "$" + endpointVariable // Its value may hold a password.
-	cmd.Flags().StringVar(&c.caFile, "ca-file", "", "a `file` of certificates to trust beside the system's")
-	cmd.Flags().StringVar(&c.certFile, "cert-file", "", "a `file` with a client certificate")
-	cmd.Flags().StringVar(&c.keyFile, "key-file", "", "the `file` with that certificate's private key")
-	cmd.Flags().StringVar(&c.headersFile, "headers-file", "", "a `file` of headers for a proxy, with one Name: value on each line")
+	cmd.Flags().StringVar(&c.files.CA, "ca-file", "", "a `file` of certificates to trust beside the system's")
+	cmd.Flags().StringVar(&c.files.Cert, "cert-file", "", "a `file` with a client certificate")
+	cmd.Flags().StringVar(&c.files.Key, "key-file", "", "the `file` with that certificate's private key")
+	cmd.Flags().StringVar(&c.files.Headers, "headers-file", "", "a `file` of headers for a proxy, with one Name: value on each line")
 	cmd.MarkFlagsRequiredTogether("cert-file", "key-file")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	completeWith(cmd, "endpoint")
@@ -46,66 +42,15 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 }
 
 func (c *connection) config() (terdut.Config, error) {
-	config := terdut.Config{Endpoint: c.endpoint, APIKey: os.Getenv(apiKeyVariable)}
+	config := terdut.Config{Endpoint: c.endpoint, APIKey: os.Getenv(apiKeyVariable), Patient: true}
 	if c.endpoint == "" {
 		return config, fmt.Errorf("give the server's URL, such as https://terdut.example.com, with --endpoint or in %s", endpointVariable)
 	}
 	if strings.TrimSpace(config.APIKey) == "" {
 		return config, fmt.Errorf("put a Terdut API key in the environment variable %s", apiKeyVariable)
 	}
-	var err error
-	read := func(flag, path string) []byte {
-		if path == "" || err != nil {
-			return nil
-		}
-		var content []byte
-		if content, err = readSmallFile(path); err != nil {
-			err = fmt.Errorf("%s: %w", flag, err)
-		}
-		return content
-	}
-	config.CAPEM, config.CertPEM, config.KeyPEM = read("--ca-file", c.caFile), read("--cert-file", c.certFile), read("--key-file", c.keyFile)
-	// Windows and browsers save a certificate in binary form by default.
-	if _, notDER := x509.ParseCertificate(config.CAPEM); notDER == nil {
-		config.CAPEM = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: config.CAPEM})
-	}
-	if headers := read("--headers-file", c.headersFile); headers != nil {
-		config.Headers, err = parseHeaders(headers)
-	}
+	err := c.files.AddTo(&config)
 	return config, err
-}
-
-func readSmallFile(path string) ([]byte, error) {
-	const maxBytes = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(content) == 0:
-		return nil, fmt.Errorf("%s is empty", path)
-	case len(content) > maxBytes:
-		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
-	}
-	return content, nil
-}
-
-// parseHeaders reads what curl's -H @file does. Its error never shows a line, which may hold a secret.
-func parseHeaders(file []byte) (map[string]string, error) {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file) // What it cannot read, it replaces.
-	headers := map[string]string{}
-	for i, line := range strings.Split(string(text), "\n") {
-		if name, value, ok := strings.Cut(line, ":"); ok {
-			headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		} else if strings.TrimSpace(line) != "" {
-			return nil, fmt.Errorf("--headers-file: line %d is not Name: value", i+1)
-		}
-	}
-	return headers, nil
 }
 
 func (c *connection) client() (*terdut.Client, error) {
@@ -133,7 +78,7 @@ func (c *connection) explain(err error) error {
 	case errors.Is(err, terdut.ErrBadHeader):
 		return fmt.Errorf("--headers-file: %w", err)
 	case errors.Is(err, terdut.ErrBadCA):
-		return fmt.Errorf("--ca-file %s: %w; it should be text with each certificate between -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----", c.caFile, err)
+		return fmt.Errorf("--ca-file %s: %w; it should be text with each certificate between -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----", c.files.CA, err)
 	case errors.Is(err, terdut.ErrBadAPIKey), terdut.KindOf(err) == terdut.Unauthorized:
 		return fmt.Errorf("%w\nCheck %s", err, apiKeyVariable)
 	case terdut.KindOf(err) == terdut.Unreachable:

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -49,9 +47,10 @@ with a warning on standard error. The TerdutServer and its Secret are yours to w
 				cmd.PrintErrln("Warning:", warning)
 			}
 			if dir == "" {
-				return printFiles(cmd.OutOrStdout(), result.Files)
+				_, err := io.WriteString(cmd.OutOrStdout(), result.Text())
+				return err
 			}
-			if err := writeFiles(dir, result.Files); err != nil {
+			if err := result.WriteFiles(dir); err != nil {
 				return fmt.Errorf("--output-dir: %w", err)
 			}
 			cmd.PrintErrf("Wrote %d file(s) to %s.\n", len(result.Files), dir)
@@ -71,25 +70,4 @@ with a warning on standard error. The TerdutServer and its Secret are yours to w
 	}
 	cobra.CheckErr(cmd.MarkFlagDirname("output-dir"))
 	return cmd
-}
-
-func printFiles(w io.Writer, files []export.File) error {
-	for _, file := range files {
-		if _, err := io.WriteString(w, file.YAML); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeFiles(dir string, files []export.File) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := os.WriteFile(filepath.Join(dir, file.Name), []byte(file.YAML), 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// stopsInOrder has Ctrl-C, SIGTERM and the closing of the terminal end a command's context instead of the process.
-// It is for a command that has something to finish, and that watches its context wherever it waits.
+// stopsInOrder makes Ctrl-C, SIGTERM and the closing of the terminal end a command's context instead of the process.
+// Use it for a command that has something to finish, and that watches its context wherever it waits.
 func stopsInOrder(cmd *cobra.Command) *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -18,7 +18,8 @@ func stopsInOrder(cmd *cobra.Command) *cobra.Command {
 		defer stop()
 		context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
-		// A second SIGHUP must not, since the shell and the kernel each send one. Under nohup it stays ignored.
+		// A second SIGHUP must not end the process, since the shell and the kernel each send one. Under nohup, SIGHUP
+		// stays ignored.
 		if !signal.Ignored(syscall.SIGHUP) {
 			var stopHangups context.CancelFunc
 			ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
@@ -30,9 +31,9 @@ func stopsInOrder(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// finishCleanup is for a command that cleans up once it is stopped, and has it say so. The caller defers the result.
+// finishCleanup prints the notice when the command is stopped, and lets it clean up. Defer the returned function.
 func finishCleanup(cmd *cobra.Command, notice string) (stop func() bool) {
-	// Ctrl-C also ends the rest of a pipeline, and a line written into that must not cut the cleanup short.
+	// Ctrl-C also ends the other commands of a pipeline. Writing to the closed pipe must not kill this one.
 	signal.Ignore(syscall.SIGPIPE)
 	return context.AfterFunc(cmd.Context(), func() { cmd.PrintErrln(notice) })
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"k8s.io/utils/clock"
@@ -15,7 +14,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/tools/testpage"
 )
 
-// Like the API key, the webhook is a credential, and so no flag.
+// There is no flag for the webhook, because its URL is a credential like the API key.
 const webhookVariable = "TERDUT_WEBHOOK_URL"
 
 func newTestPageCommand() *cobra.Command {
@@ -111,10 +110,10 @@ type routeFlags struct {
 	labels []string
 }
 
-// apply gives the alert no severity unless one was asked for, since a label too many could satisfy a route that the
-// real alert would miss.
+// apply sets the options for --alertmanager. The alert gets a severity only if --severity is given, since an extra
+// label could match a route that the real alert would miss.
 func (r routeFlags) apply(cmd *cobra.Command, options *testpage.Options) (err error) {
-	// An empty URL, as from an unset variable, must not pass for a test of the route.
+	// An empty --alertmanager, as from an unset variable, is an error. It must not silently test the webhook instead.
 	if !cmd.Flags().Changed("alertmanager") {
 		if len(r.labels) > 0 {
 			return errors.New("--label needs --alertmanager; without it, the webhook alone decides which team is paged")
@@ -127,32 +126,8 @@ func (r routeFlags) apply(cmd *cobra.Command, options *testpage.Options) (err er
 	if cmd.Flags().Changed("severity") {
 		r.labels = append(r.labels, "severity="+options.Severity)
 	}
-	options.Labels, err = parseLabels(r.labels)
+	options.Labels, err = testpage.ParseLabels(r.labels)
 	return err
-}
-
-// labelName leaves out what would make a matcher of it, as in severity!=info.
-var labelName = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
-
-func parseLabels(pairs []string) (map[string]string, error) {
-	const most, longest = 100, 4096
-	if len(pairs) > most {
-		return nil, fmt.Errorf("--label may be given at most %d times", most)
-	}
-	labels := map[string]string{}
-	for _, pair := range pairs {
-		name, value, _ := strings.Cut(pair, "=")
-		switch {
-		case !labelName.MatchString(name) || value == "" || !utf8.ValidString(value) || len(pair) > longest:
-			return nil, fmt.Errorf("--label must be NAME=VALUE in at most %d bytes, such as namespace=payments, not %.60q", longest, pair)
-		case name == "alertname":
-			return nil, errors.New("--label cannot set alertname: the test alert has its own, so that it cannot be taken for a real one")
-		case labels[name] != "":
-			return nil, fmt.Errorf("the label %s is given twice", name)
-		}
-		labels[name] = value
-	}
-	return labels, nil
 }
 
 var severityPattern = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/internal/tools/retryafter"
 )
 
 // call is one use of the client.
 type call = func(context.Context, *terdut.Client) error
 
-// rank orders what can be learnt of a route. When it is tried more than once, the highest stands.
+// rank is what a request showed of a route, from least to most serious. If a route is tried more than once, the report
+// shows the highest rank.
 type rank int
 
 const (
@@ -63,7 +63,7 @@ func (p *probe) record(feature feature, route terdut.Route, news finding) {
 	}
 }
 
-// attempt is a call that was made, or passed over.
+// attempt is a call that was made or skipped.
 type attempt struct {
 	finding
 	route terdut.Route
@@ -75,7 +75,8 @@ func (a attempt) succeeded() bool { return a.rank != notTried && a.failure == ni
 
 func (a attempt) failedAs(kind terdut.Kind) bool { return a.failure != nil && a.failure.Kind == kind }
 
-// try makes a call and records what it showed. With an obstacle, it records that instead.
+// try makes a call and records what it showed. If an obstacle is given, it sends nothing, and records the obstacle as
+// the reason why the route was not tried.
 func (p *probe) try(ctx context.Context, feature feature, obstacle string, do call) attempt {
 	result := attempt{route: terdut.RouteOf(do), finding: found(notTried, obstacle)}
 	if obstacle == "" {
@@ -94,18 +95,14 @@ func get[T any](ctx context.Context, p *probe, feature feature, read func(*terdu
 	return reply, result
 }
 
-// send makes a call, unless the run has ended, and ends the run if the server cannot be asked.
+// send makes a call, unless the run has ended. It ends the run if the server is unreachable or asks for a long pause.
 func (p *probe) send(ctx context.Context, do call) attempt {
 	result := attempt{route: terdut.RouteOf(do)}
 	if ctx.Err() != nil {
 		return result
 	}
-	requestCtx := ctx
-	if result.route.Method != http.MethodGet {
-		requestCtx = context.WithoutCancel(ctx) // A write that is cut short could land after the cleanup.
-	}
 	p.lastShape = shape{}
-	err := retryafter.Do(ctx, func() error { return do(requestCtx, p.client) })
+	err := do(ctx, p.client)
 	result.failure, _ = errors.AsType[*terdut.Error](err)
 	result.finding = judge(result.failure, p.lastShape)
 
@@ -120,7 +117,8 @@ func (p *probe) send(ctx context.Context, do call) attempt {
 	return result
 }
 
-// judge uses none of the server's words, which may name people, teams or hosts.
+// judge turns the outcome of a request into a finding. It leaves out the server's own words, which may name people,
+// teams or hosts.
 func judge(failure *terdut.Error, reply shape) finding {
 	if failure == nil {
 		return reply.finding()

@@ -1,8 +1,8 @@
-// Package check tries the client's routes on a server, and reports where the server differs from
-// what the operator expects. It spells no route and no JSON name of its own: both come from the
-// client, so a corrected assumption is checked as corrected.
+// Package check tries the client's routes on a server, and reports where the server differs from what the operator
+// expects. It takes the routes and the JSON names from the client, so a correction there is checked without a change
+// here.
 //
-// A report holds nothing that the server stores, and not its address, so that it can be shared.
+// A report holds neither the server's address nor anything that the server stores, so it can be shared.
 package check
 
 import (
@@ -37,8 +37,9 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 
 	p := &probe{Options: options, abort: abort, rows: map[terdut.Route]*row{}}
 	p.Log = cmp.Or(options.Log, io.Discard)
+	config.Patient = true
 	config.Inspect = func(body []byte, wire reflect.Type) {
-		// Of a list's pages, the one that shows the most stands.
+		// If a list has several pages, the page with the most serious finding counts.
 		if page := compareShape(body, wire); !p.lastShape.compared || page.finding().rank > p.lastShape.finding().rank {
 			p.lastShape = page
 		}
@@ -65,7 +66,7 @@ type probe struct {
 	Options
 	client *terdut.Client
 	abort  context.CancelCauseFunc
-	// lastShape is that of the latest reply that the client decoded.
+	// lastShape is the shape of the latest reply that the client decoded.
 	lastShape shape
 
 	rows map[terdut.Route]*row
@@ -76,7 +77,7 @@ type probe struct {
 	left       []string
 }
 
-// report leaves the key out, even where a reply has it as the name of a field.
+// report builds the report. It leaves out the API key, even if a reply has the key as the name of a field.
 func (p *probe) report(key string) *Report {
 	report := &Report{Agrees: len(p.left) == 0, Kinds: p.verdicts(), Left: append([]string{}, p.left...)}
 	for route, row := range p.rows {

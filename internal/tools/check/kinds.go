@@ -6,7 +6,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// feature is a group of routes that stand or fall together.
+// feature is a group of routes that are only useful together, such as those of switches.
 type feature int
 
 const (
@@ -24,7 +24,7 @@ const (
 	featureIncidents
 )
 
-// use is a kind, or one way of using it, and what it asks of the server.
+// use is a kind, or one way of using a kind, with what it needs from the server.
 type use struct {
 	kind, with string
 	feature    feature
@@ -32,13 +32,13 @@ type use struct {
 	readOnly bool
 	// namesUsers is set if usernames must be looked up.
 	namesUsers bool
-	// remembersID is set if a creation time guards against an id that has come round again.
+	// remembersID is set if the kind uses creation times to notice that an id has been reused.
 	remembersID bool
 	// heartbeat is set if Active goes by the list of alerts.
 	heartbeat bool
 	// pagesSomeone is set if Active goes by the team's schedule, ladder and integrations.
 	pagesSomeone bool
-	// instead is the advice when it does not work, given only while the alternative does.
+	// instead is the advice if this use does not work. It is given only if the alternative feature can be read.
 	instead     string
 	alternative feature
 }
@@ -116,7 +116,8 @@ func (p *probe) verdict(u use) (Verdict, string) {
 	}
 }
 
-// standing gives the rank of a feature's GET, and the highest and lowest of all that can be tried.
+// standing gives the rank of a feature's GET, and the highest and the lowest rank of its routes. It leaves out the
+// webhook, which is never tried.
 func (p *probe) standing(feature feature) (read, worst, least rank) {
 	least = absent
 	for route, row := range p.rows {
@@ -131,7 +132,7 @@ func (p *probe) standing(feature feature) (read, worst, least rank) {
 	return read, worst, least
 }
 
-// readable is whether nothing speaks against the feature's GET.
+// readable says whether the feature's GET works or has not been tried.
 func (p *probe) readable(feature feature) bool {
 	read, _, _ := p.standing(feature)
 	return read < differs

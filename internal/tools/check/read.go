@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// noSuchTeam stands in for a team that is not there. Asking for it tells an absent route, which
-	// gives a plain 404, from one that looked for the team.
+	// noSuchTeam is the id that is asked for if no team is known. A server that has the route answers with its own
+	// error, and a server that lacks the route answers with a plain 404.
 	noSuchTeam = math.MaxInt32
 	// mostTeams bounds the search for a team whose list is not empty.
 	mostTeams = 20

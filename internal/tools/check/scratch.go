@@ -9,8 +9,8 @@ import (
 
 const unreadable = "it cannot be read back"
 
-// scratch is an object that the check makes, changes and deletes. It is only ever written to under
-// an id that a list has shown to be new, so a wrong id in a reply cannot lead to someone's data.
+// scratch is an object that the check makes, changes and deletes. The check writes only to an id that a list has shown
+// to be new, so a wrong id in a reply cannot make it change someone's data.
 type scratch[T any] struct {
 	*probe
 	feature feature
@@ -26,9 +26,9 @@ type scratch[T any] struct {
 	// identify gives an item's id, and whether it bears the scratch mark.
 	identify func(T) (id int64, marked bool)
 
-	// before holds the ids that were there first.
+	// before holds the ids that the list had before the object was created.
 	before map[int64]bool
-	// posted is set once the object may exist, and unsure while it may yet appear.
+	// posted is set once the object may exist. unsure is set if it was not listed after that, and so may still appear.
 	posted, unsure bool
 	repliedID      int64
 	id             int64
@@ -72,7 +72,7 @@ func (s *scratch[T]) update(ctx context.Context, do call, compare func(T) []stri
 	}
 }
 
-// readBack holds a write to what the list now shows, and reports whether the object is there.
+// readBack compares a write with what the list now shows, and says whether the object is in the list.
 func (s *scratch[T]) readBack(ctx context.Context, write attempt, compare func(T) []string) bool {
 	item, listed := s.find(ctx)
 	switch {
@@ -88,8 +88,8 @@ func (s *scratch[T]) readBack(ctx context.Context, write attempt, compare func(T
 	return item != nil
 }
 
-// remove deletes the object, even after the run has ended, or else adds it to what is left. It
-// reports whether the object is known to be gone.
+// remove deletes the object, even after the run has ended, and says whether it is known to be gone. If it is not, the
+// report names it.
 func (s *scratch[T]) remove(ctx context.Context) bool {
 	ctx = context.WithoutCancel(ctx)
 	deletion := func(ctx context.Context, c *terdut.Client) error { return s.delete(ctx, c, s.id) }

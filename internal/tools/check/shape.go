@@ -15,11 +15,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// shape is how a reply's structure compares with its wire type. Fields that the type lacks are no
-// difference, but they may show what an absent field is called instead.
+// shape is how a reply's structure compares with its wire type. An unknown field in the reply is not a difference, but
+// it may show what a missing field is called on this server.
 type shape struct {
 	differences []string
-	// undated names the creation time, if that is absent. The operator can do without it.
+	// undated is the message for a missing creation time. The operator can do without that field.
 	undated string
 	// empty is set for a list with no items.
 	empty bool
@@ -126,7 +126,7 @@ func (s *shape) compareObjects(path string, objects []json.RawMessage, wire refl
 	}
 }
 
-// lack reports a field that no item has, with the unknown fields that could be it.
+// lack reports a field that no item has, and names the unknown fields that may be the same one under another name.
 func (s *shape) lack(path string, f field, unknown map[string][]json.RawMessage) {
 	var sameType, alike []string
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
@@ -210,7 +210,8 @@ func fits(value json.RawMessage, wire reflect.Type) bool {
 	return json.Unmarshal(value, reflect.New(wire).Interface()) == nil
 }
 
-// wrapped finds the one member of an object that starts with the bracket, if there is just one.
+// wrapped finds a value inside an envelope, such as the list in {"teams": [...]}. It gives the object's member that
+// starts with the bracket, if there is exactly one.
 func wrapped(value json.RawMessage, bracket byte) (key string, inner json.RawMessage) {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(value, &members) != nil {
@@ -223,7 +224,7 @@ func wrapped(value json.RawMessage, bracket byte) (key string, inner json.RawMes
 	return "", nil
 }
 
-// similar holds for timeoutSeconds or timeout, given timeout_seconds, and for userId, given user_id.
+// similar says whether two field names are alike. For example, timeoutSeconds and timeout are like timeout_seconds.
 func similar(other, name string) bool {
 	other = strings.ToLower(other)
 	return strings.HasSuffix(other, name) || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
@@ -248,7 +249,7 @@ func subject(path string) string {
 
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,31}$`)
 
-// quoteName keeps out of the report a key that is more likely data than the name of a field.
+// quoteName quotes a JSON key for the report. A key that does not look like a field's name may be data, and is hidden.
 func quoteName(name string) string {
 	if !identifier.MatchString(name) {
 		return "another name"

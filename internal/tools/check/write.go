@@ -13,9 +13,9 @@ import (
 
 const (
 	scratchPrefix = "terdut-operator-check-"
-	// scratchDay is so far off that nobody is on call for it, and nobody ever is through it.
+	// scratchDay is so far ahead that assigning it puts nobody on call.
 	scratchDay = "2099-01-01"
-	// A scratch switch is never fed. If a server arms it anyway, it is long gone before it can fire.
+	// A scratch switch gets no heartbeat. If a server arms it anyway, it is deleted long before this timeout ends.
 	scratchTimeout = 24 * 60 * 60
 )
 
@@ -25,7 +25,7 @@ type writer struct {
 	name string
 }
 
-// write goes through every write. Without Options.Write, that only lists them as not tried.
+// write tries every route that writes. Without Options.Write, it only lists those routes as not tried.
 func (p *probe) write(ctx context.Context) {
 	w := writer{p, scratchPrefix + strings.ToLower(rand.Text()[:8])}
 	if p.Write && ctx.Err() == nil {
@@ -62,7 +62,7 @@ func needs[T any](what string, s *scratch[T]) string {
 	return ""
 }
 
-// obstacle gives the first reason not to write. What cannot be read cannot safely be cleaned up.
+// obstacle gives the first reason not to write. An object that cannot be listed could not be cleaned up safely.
 func (w writer) obstacle(feature feature, other string) string {
 	switch {
 	case !w.readable(feature):

@@ -9,10 +9,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
+	"github.com/terdut-operator/terdut-operator/internal/tools/survey"
 )
 
 // Options say what to export, and where it is to be applied.
@@ -25,7 +27,7 @@ type Options struct {
 	// id is only referred to, which also works where teams cannot be listed.
 	Teams   []string
 	TeamIDs []int64
-	// Active leaves out the suspension.
+	// Active writes objects that are not suspended.
 	Active bool
 }
 
@@ -44,47 +46,42 @@ func (o Options) validate() error {
 
 func (o Options) everything() bool { return len(o.Teams)+len(o.TeamIDs) == 0 }
 
-// Result is the same whenever the server holds the same.
-type Result struct {
-	Files []File
-	// Warnings say what was left out. Text from the server is quoted in them.
-	Warnings []string
-}
-
-// File is the manifests that belong together. Each starts with ---, so files can be concatenated.
-type File struct {
-	Name string
-	YAML string
-}
-
-// Run reads a server. It gives no result after a failure that may pass, lest a part be taken for
-// the whole.
+// Run reads a server and writes its manifests. If a request fails, Run gives no result at all, so that a part of the
+// server cannot be mistaken for the whole.
 func Run(ctx context.Context, client *terdut.Client, options Options) (*Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	e := &exporter{Options: options, client: client, mentioned: map[int64]bool{}}
-	if err := e.readUsers(ctx); err != nil {
+	today := time.Now().UTC()
+	reader := survey.Survey{Client: client, From: today, To: today.AddDate(1, 0, 0)}
+	server, err := reader.Server(ctx)
+	if err != nil {
 		return nil, err
 	}
-	teams, err := e.chooseTeams(ctx)
+	e := &exporter{Options: options, mentioned: map[int64]bool{}}
+	if err := e.chooseUsers(server.Users); err != nil {
+		return nil, err
+	}
+	teams, err := e.chooseTeams(server.Teams)
 	if err != nil {
 		return nil, err
 	}
 
 	var teamFiles []File
 	for _, team := range teams {
-		if err := e.readTeam(ctx, &team); err != nil {
+		if team.holds, err = reader.Team(ctx, team.ID); err != nil {
 			return nil, err
 		}
+		if !team.exists() {
+			return nil, fmt.Errorf("the server has no team with id %d", team.ID)
+		}
+		e.warnOfOmissions(team)
 		teamFiles = append(teamFiles, File{"team-" + team.objectName + ".yaml", e.team(team)})
 	}
 
 	var files []File
 	if e.everything() {
-		if err := e.warnOfSchedule(ctx, terdut.ServerWide, "the server-wide schedule"); err != nil {
-			return nil, err
-		}
+		e.warnOfSchedule("the server-wide schedule", server.Schedule.Value)
 		files = append(files, File{"binding.yaml", e.binding()})
 	}
 	if users := e.userManifests(); users != "" {
@@ -95,8 +92,7 @@ func Run(ctx context.Context, client *terdut.Client, options Options) (*Result, 
 
 type exporter struct {
 	Options
-	client *terdut.Client
-	// users holds, by id, those whom a manifest can name.
+	// users holds, by id, the users whose names a manifest can hold.
 	users map[int64]terdut.User
 	// mentioned holds the ids of the users that a team's manifests name.
 	mentioned map[int64]bool

@@ -60,18 +60,10 @@ func (s *server) export(options Options) *Result {
 	return result
 }
 
-func (r *Result) text() string {
-	var text strings.Builder
-	for _, file := range r.Files {
-		text.WriteString(file.YAML)
-	}
-	return text.String()
-}
-
 // objects gives each manifest's kind and name.
 func (r *Result) objects() []string {
 	var objects []string
-	for _, document := range strings.Split(r.text(), "---\n")[1:] {
+	for _, document := range strings.Split(r.Text(), "---\n")[1:] {
 		lines := strings.Split(document, "\n")
 		objects = append(objects, strings.TrimPrefix(lines[1], "kind: Terdut")+strings.TrimPrefix(lines[3], "  name:"))
 	}
@@ -143,12 +135,12 @@ func TestEverythingComesOutSuspendedAndOrphaned(t *testing.T) {
 		"Team payments", "EscalationRule payments", "DeadmanSwitch payments.yes", "Team search",
 	})
 	equal(t, "a team's file", result.Files[2], File{"team-payments.yaml", payments})
-	equal(t, "suspended", strings.Count(result.text(), "suspend: true\n  deletionPolicy: Orphan"), 7)
-	equal(t, "shows a user's topic", strings.Contains(result.text(), "ada-secret"), false)
+	equal(t, "suspended", strings.Count(result.Text(), "suspend: true\n  deletionPolicy: Orphan"), 7)
+	equal(t, "shows a user's topic", strings.Contains(result.Text(), "ada-secret"), false)
 	equal(t, "warnings", result.Warnings, nil)
 
 	active := s.export(Options{Namespace: "ops", Active: true})
-	equal(t, "active", active.text(), strings.ReplaceAll(result.text(), "  suspend: true\n", ""))
+	equal(t, "active", active.Text(), strings.ReplaceAll(result.Text(), "  suspend: true\n", ""))
 }
 
 func TestTheServersOrderDoesNotMatter(t *testing.T) {
@@ -171,7 +163,7 @@ func TestOneTeamComesWithItsPeopleAndItsOwnBinding(t *testing.T) {
 		"User eu.ada", "User eu.grace-hopper",
 		"ServerBinding eu.payments", "Team payments", "EscalationRule payments", "DeadmanSwitch payments.yes",
 	})
-	equal(t, "restricted", strings.Contains(result.text(), "    name: eu\n  teamNames:\n  - Payments\n"), true)
+	equal(t, "restricted", strings.Contains(result.Text(), "    name: eu\n  teamNames:\n  - Payments\n"), true)
 }
 
 func TestAServerWhoseTeamsCannotBeListed(t *testing.T) {
@@ -179,7 +171,7 @@ func TestAServerWhoseTeamsCannotBeListed(t *testing.T) {
 	equal(t, "objects", result.objects(), []string{
 		"ServerBinding default.team-1", "Team team-1", "DeadmanSwitch team-1.yes", "ServerBinding default.team-2", "Team team-2",
 	})
-	equal(t, "referred to", strings.Contains(result.text(), "  teamID: 1\n"), true)
+	equal(t, "referred to", strings.Contains(result.Text(), "  teamID: 1\n"), true)
 	equal(t, "warnings", result.Warnings, []string{
 		"teams cannot be listed, so only those given with --team-id are exported: GET /api/teams answered 404 Not Found",
 		"escalation rules are left out: GET /api/teams/{team}/escalation answered 404 Not Found",

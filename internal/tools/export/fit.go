@@ -12,7 +12,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// The limits of the schemas. A test holds them to the generated CRDs.
+// The limits of the schemas. A test compares them with the generated CRDs.
 const (
 	maxName        = 512
 	maxMatcher     = 2048
@@ -24,7 +24,7 @@ const (
 	maxRepeatCount = 100
 )
 
-// fitText refuses what the schema would, and what the operator would send differently.
+// fitText refuses a text that the schema would refuse, or that the operator would change before sending it.
 func fitText(field, text string, longest int) error {
 	switch {
 	case strings.TrimSpace(text) == "":
@@ -73,7 +73,7 @@ func fitsEmail(email string) bool {
 // nameSet holds, for each name, the id that the operator would find under it.
 type nameSet map[string]int64
 
-// claim must see ids in ascending order.
+// claim refuses a name that a lower id already has, or that a manifest cannot hold. Call it in the order of the ids.
 func (s nameSet) claim(name string, id int64) error {
 	if first, taken := s[name]; taken && name != "" {
 		return fmt.Errorf("id %d has the same name; rename one of them in Terdut", first)

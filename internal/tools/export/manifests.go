@@ -76,12 +76,13 @@ func (e *exporter) team(t team) string {
 	return text
 }
 
-// members may leave some out, since the operator lets be those that a team never listed.
+// members gives the members that a manifest can name. Leaving out the others is safe, since the operator removes only
+// members that the spec once listed.
 func (e *exporter) members(t team) []v1alpha1.Member {
 	roles := map[terdut.Role]v1alpha1.Role{terdut.RoleOwner: v1alpha1.RoleOwner, terdut.RoleMember: v1alpha1.RoleMember}
-	slices.SortFunc(t.members, func(a, b terdut.Member) int { return cmp.Compare(a.UserID, b.UserID) })
+	slices.SortFunc(t.holds.Members.Value, func(a, b terdut.Member) int { return cmp.Compare(a.UserID, b.UserID) })
 	var members []v1alpha1.Member
-	for _, member := range t.members {
+	for _, member := range t.holds.Members.Value {
 		username, err := e.username(member.UserID)
 		switch {
 		case err != nil:
@@ -109,10 +110,10 @@ func (e *exporter) username(id int64) (v1alpha1.Name, error) {
 
 func (e *exporter) switches(t team) string {
 	// Of several switches with one name, the operator adopts the one with the lowest id.
-	slices.SortFunc(t.switches, func(a, b terdut.Switch) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(t.holds.Switches.Value, func(a, b terdut.Switch) int { return cmp.Compare(a.ID, b.ID) })
 	taken := nameSet{}
 	var specs []v1alpha1.TerdutDeadmanSwitchSpec
-	for _, sw := range t.switches {
+	for _, sw := range t.holds.Switches.Value {
 		timeout, badTimeout := duration(sw.TimeoutSeconds)
 		err := cmp.Or(taken.claim(sw.Name, sw.ID), fitText("matcher", sw.Matcher, maxMatcher), fitSeverity(sw.Severity), badTimeout)
 		if err != nil {
@@ -138,9 +139,9 @@ func (e *exporter) switches(t team) string {
 	return sortedText(manifests)
 }
 
-// rule is all or nothing, since the operator replaces a whole ladder.
+// rule gives the team's whole ladder or no manifest, since the operator would replace the ladder with a partial one.
 func (e *exporter) rule(t team) string {
-	ladder := t.ladder
+	ladder := t.holds.Ladder.Value
 	if len(ladder.Levels) == 0 && ladder.FallbackTopic == "" {
 		return ""
 	}

@@ -14,8 +14,8 @@ import (
 
 const longestSlug = 50
 
-// objectNames gives each item a distinct DNS label, made from its remote name. Names that are
-// alike are told apart by a hash and not by a count, so that one more does not shift the others.
+// objectNames gives each item a distinct DNS label, made from its name in Terdut. Items that would get the same label
+// are told apart by a hash. A counter would renumber the others when an item is added.
 func objectNames[T any](items []T, kind string, remoteName func(T) string) []string {
 	names := make([]string, len(items))
 	wanted := map[string]int{}

@@ -1,16 +1,15 @@
 package export
 
 import (
-	"reflect"
+	"encoding/json"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-)
+	"go.yaml.in/yaml/v3"
 
-// This file writes YAML itself because the libraries leave some invisible characters, such as the
-// ones that reverse text in a terminal, unescaped. It also keeps fields in the order of their type.
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
+)
 
 type document[Spec any] struct {
 	APIVersion string   `json:"apiVersion"`
@@ -21,60 +20,34 @@ type document[Spec any] struct {
 
 type metadata struct {
 	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
+	Namespace string `json:"namespace,omitempty"`
 }
 
+// manifest writes one YAML document. It goes through JSON, because the API types have only JSON tags, and then through
+// YAML nodes, which keep the fields in the order of their type.
+//
+// The YAML library refuses to read some invisible characters, and writes others unescaped. Those occur only inside
+// double quotes, where printable's escapes are valid YAML.
 func manifest[Spec any](kind, namespace, name string, spec Spec) string {
-	whole := document[Spec]{v1alpha1.SchemeGroupVersion.String(), kind, metadata{name, namespace}, spec}
-	return "---\n" + strings.Join(lines(reflect.ValueOf(whole)), "\n") + "\n"
+	asJSON, err := json.Marshal(document[Spec]{v1alpha1.SchemeGroupVersion.String(), kind, metadata{name, namespace}, spec})
+	must(err)
+	var root yaml.Node
+	must(yaml.Unmarshal([]byte(printable.Line(string(asJSON))), &root))
+	setBlockStyle(&root)
+
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	must(encoder.Encode(&root))
+	return "---\n" + printable.Lines(text.String())
 }
 
-// lines gives a value in block style, without the fields that are zero.
-func lines(value reflect.Value) []string {
-	switch value.Kind() {
-	case reflect.Struct:
-		return mapping(value)
-	case reflect.Slice:
-		var all []string
-		for _, item := range value.Seq2() {
-			all = append(all, indent("- ", lines(item))...)
-		}
-		return all
-	case reflect.Int64:
-		return []string{strconv.FormatInt(value.Int(), 10)}
-	case reflect.Bool:
-		return []string{strconv.FormatBool(value.Bool())}
-	default:
-		return []string{scalar(value.String())}
+// must is for steps that cannot fail, since a spec holds only strings, numbers and booleans.
+func must(err error) {
+	if err != nil {
+		panic(err)
 	}
-}
-
-func mapping(object reflect.Value) []string {
-	var all []string
-	for field, value := range object.Fields() {
-		if value.IsZero() {
-			continue
-		}
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch value.Kind() {
-		case reflect.Struct:
-			all = append(append(all, key+":"), indent("  ", lines(value))...)
-		case reflect.Slice:
-			all = append(append(all, key+":"), lines(value)...)
-		default:
-			all = append(all, key+": "+lines(value)[0])
-		}
-	}
-	return all
-}
-
-// indent leads the first line with the given two characters, and the others with two spaces.
-func indent(first string, block []string) []string {
-	for i := range block {
-		block[i] = first + block[i]
-		first = "  "
-	}
-	return block
 }
 
 var (
@@ -82,10 +55,13 @@ var (
 	keyword   = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
 )
 
-// scalar leaves bare only what every YAML version reads as that string. Go's escapes are YAML's too.
-func scalar(text string) string {
-	if plainText.MatchString(text) && !keyword.MatchString(text) {
-		return text
+// setBlockStyle removes JSON's braces and brackets. A string loses its quotes only if every version of YAML then still
+// reads it as that string.
+func setBlockStyle(node *yaml.Node) {
+	if node.Kind != yaml.ScalarNode || plainText.MatchString(node.Value) && !keyword.MatchString(node.Value) {
+		node.Style = 0
 	}
-	return strconv.Quote(text)
+	for _, child := range node.Content {
+		setBlockStyle(child)
+	}
 }

@@ -16,42 +16,30 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
-	"github.com/terdut-operator/terdut-operator/internal/tools/retryafter"
+	"github.com/terdut-operator/terdut-operator/internal/tools/survey"
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// copier copies the real Terdut into a store. After an error it reads nothing more.
+// copier copies the real Terdut into a store.
 type copier struct {
 	*planner
-	ctx context.Context
+	// err is Terdut's answer for the first team that it does not have.
 	err error
 }
 
-// read notes what the server lacks, or the key may not see, and takes that for empty.
-func read[T any](c *copier, what string, get func(context.Context) (T, error)) (reply T, ok bool) {
-	if c.err != nil {
-		return reply, false
-	}
-	err := retryafter.Do(c.ctx, func() (err error) { reply, err = get(c.ctx); return err })
-	if converge.Unlistable(err) {
+// shown gives the value of a part. If Terdut does not show the part, the report says so, and the value is empty.
+func shown[T any](c *copier, what string, part survey.Part[T]) T {
+	if converge.Unlistable(part.Refusal) {
 		c.report.unread(what + ", which Terdut does not show to this key")
 	} else {
-		c.err = err
+		c.err = cmp.Or(c.err, part.Refusal)
 	}
-	return reply, err == nil
+	return part.Value
 }
 
-func readOf[T any](c *copier, team terdut.Team, what string, get func(context.Context, int64) (T, error)) T {
-	whose := "team " + team.Name
-	if team.ID == terdut.ServerWide {
-		whose = "the server"
-	}
-	reply, _ := read(c, "the "+what+" of "+whose, func(ctx context.Context) (T, error) { return get(ctx, team.ID) })
-	return reply
-}
-
+// readTerdut fills the store of the server at --endpoint with what that server holds.
 func (p *planner) readTerdut(ctx context.Context) error {
 	s := p.servers
 	names := slices.Sorted(maps.Keys(s.stores))
@@ -63,7 +51,7 @@ func (p *planner) readTerdut(ctx context.Context) error {
 	if store == nil {
 		return errors.New("--endpoint is that of none of the TerdutServers in the files")
 	}
-	if err := retryafter.Do(ctx, func() error { return p.Terdut.Health(ctx) }); err != nil {
+	if err := p.Terdut.Health(ctx); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -72,71 +60,116 @@ func (p *planner) readTerdut(ctx context.Context) error {
 		}
 	}
 
-	c := &copier{planner: p, ctx: ctx}
-	users, _ := read(c, "the users", p.Terdut.Users)
-	me, _ := p.Terdut.Me(ctx) // The operator's key may be another's anyway.
-	for _, u := range users {
+	if err := (&copier{planner: p}).copyInto(ctx, store); err != nil {
+		return err
+	}
+	if err := p.readAlerts(ctx); err != nil {
+		return err
+	}
+	return p.restoreSources(store)
+}
+
+func (c *copier) copyInto(ctx context.Context, store *memterdut.Store) error {
+	reader := survey.Survey{Client: c.Terdut, From: c.Now, To: c.Now.AddDate(0, 0, inventory.ScheduleDays-1)}
+	server, err := reader.Server(ctx)
+	if err != nil {
+		return err
+	}
+	me, _ := c.Terdut.Me(ctx) // This is only a guess, since the operator may use someone else's key.
+	for _, u := range shown(c, "the users", server.Users) {
 		store.Users = append(store.Users, memterdut.User{
-			ID: u.ID, CreatedAt: u.CreatedAt, Username: u.Username, Email: u.Email, NtfyTopic: u.NtfyTopic, OwnsKey: u.ID == me.ID,
+			ID: u.ID, CreatedAt: u.CreatedAt, Username: u.Username, Email: u.Email, NtfyTopic: u.NtfyTopic,
+			OwnsKey: u.ID == me.ID,
 		})
 	}
-	teams, listed := read(c, "the teams", p.Terdut.Teams)
-	for _, obj := range each[*v1alpha1.TerdutTeam](p.was, p.is) {
-		if id := obj.Spec.TeamID; !listed && id != 0 && !slices.ContainsFunc(teams, func(t terdut.Team) bool { return t.ID == id }) {
-			teams, store.Profile = append(teams, terdut.Team{ID: id, Name: fmt.Sprint("id ", id)}), memterdut.SwitchesOnly
+	teams := shown(c, "the teams", server.Teams)
+	if server.Teams.Refusal != nil {
+		teams = c.teamsReferredToByID()
+		if len(teams) > 0 {
+			store.Profile = memterdut.SwitchesOnly
 		}
 	}
 	for _, team := range teams {
-		store.Teams = append(store.Teams, c.team(team))
+		holds, err := reader.Team(ctx, team.ID)
+		if err != nil {
+			return err
+		}
+		store.Teams = append(store.Teams, c.team(team, holds))
 	}
-	store.Schedule = c.shifts(terdut.Team{ID: terdut.ServerWide})
+	store.Schedule = copyShifts(shown(c, "the days of the server", server.Schedule))
 	store.Tidy()
-
-	alerts := inventory.New(p.Terdut, inventory.Watcher{}, time.Now).Alerts
-	if received, ok := read(c, "the alerts", func(ctx context.Context) (inventory.Alerts, error) { return alerts.Get(ctx, time.Now()) }); ok && !received.Cut {
-		p.alerts = &received
-	} else if ok {
-		p.report.unread("the alerts, of which Terdut has too many to list")
-	}
-	return cmp.Or(c.err, p.restoreSources(store))
+	return c.err
 }
 
-func (c *copier) team(from terdut.Team) memterdut.Team {
-	client, team := c.Terdut, memterdut.Team{ID: from.ID, CreatedAt: from.CreatedAt, Name: from.Name, Schedule: c.shifts(from)}
-	for _, member := range readOf(c, from, "members", client.Members) {
+func (p *planner) teamsReferredToByID() (teams []terdut.Team) {
+	for _, obj := range each[*v1alpha1.TerdutTeam](p.was, p.is) {
+		team := terdut.Team{ID: obj.Spec.TeamID, Name: fmt.Sprint("id ", obj.Spec.TeamID)}
+		if team.ID != 0 && !slices.Contains(teams, team) {
+			teams = append(teams, team)
+		}
+	}
+	return teams
+}
+
+func (c *copier) team(from terdut.Team, holds survey.Team) memterdut.Team {
+	ofTeam := " of team " + from.Name
+	team := memterdut.Team{ID: from.ID, CreatedAt: from.CreatedAt, Name: from.Name}
+	team.Schedule = copyShifts(shown(c, "the days"+ofTeam, holds.Schedule))
+	for _, member := range shown(c, "the members"+ofTeam, holds.Members) {
 		team.Members = append(team.Members, memterdut.Member{UserID: member.UserID, Role: string(member.Role)})
 	}
-	for _, sw := range readOf(c, from, "switches", client.Switches) {
+	for _, sw := range shown(c, "the switches"+ofTeam, holds.Switches) {
 		team.Switches = append(team.Switches, memterdut.Switch{
-			ID: sw.ID, CreatedAt: sw.CreatedAt, Name: sw.Name, Matcher: sw.Matcher, TimeoutSeconds: sw.TimeoutSeconds, Severity: sw.Severity,
+			ID: sw.ID, CreatedAt: sw.CreatedAt, Name: sw.Name,
+			Matcher: sw.Matcher, TimeoutSeconds: sw.TimeoutSeconds, Severity: sw.Severity,
 		})
 	}
-	for _, integration := range readOf(c, from, "webhooks", client.Integrations) {
-		team.Integrations = append(team.Integrations, memterdut.Integration{ID: integration.ID, CreatedAt: integration.CreatedAt, Name: integration.Name})
+	for _, webhook := range shown(c, "the webhooks"+ofTeam, holds.Integrations) {
+		team.Integrations = append(team.Integrations, memterdut.Integration{
+			ID: webhook.ID, CreatedAt: webhook.CreatedAt, Name: webhook.Name,
+		})
 	}
-	ladder := readOf(c, from, "ladder", client.Escalation)
-	team.Escalation = memterdut.Escalation{RepeatCount: int(ladder.RepeatCount), FallbackTopic: ladder.FallbackTopic}
-	for _, level := range ladder.Levels {
+	team.Escalation = copyLadder(shown(c, "the ladder"+ofTeam, holds.Ladder))
+	return team
+}
+
+func copyLadder(from terdut.Escalation) memterdut.Escalation {
+	ladder := memterdut.Escalation{RepeatCount: int(from.RepeatCount), FallbackTopic: from.FallbackTopic}
+	for _, level := range from.Levels {
 		copied := memterdut.Level{TimeoutSeconds: level.TimeoutSeconds}
 		for _, target := range level.Targets {
 			copied.Targets = append(copied.Targets, memterdut.Target{Kind: string(target.Kind), UserID: target.UserID})
 		}
-		team.Escalation.Levels = append(team.Escalation.Levels, copied)
+		ladder.Levels = append(ladder.Levels, copied)
 	}
-	return team
+	return ladder
 }
 
-func (c *copier) shifts(team terdut.Team) (shifts []memterdut.Shift) {
-	for _, day := range readOf(c, team, "days", func(ctx context.Context, id int64) ([]terdut.ScheduleEntry, error) {
-		return c.Terdut.Schedule(ctx, id, date(c.Now), date(c.Now.AddDate(0, 0, inventory.ScheduleDays-1)))
-	}) {
+func copyShifts(days []terdut.ScheduleEntry) (shifts []memterdut.Shift) {
+	for _, day := range days {
 		shifts = append(shifts, memterdut.Shift{Date: day.Date, UserID: day.UserID})
 	}
 	return shifts
 }
 
+// readAlerts reads the alerts that Terdut has received, which show whether a switch's heartbeat arrives.
+func (p *planner) readAlerts(ctx context.Context) error {
+	received, err := inventory.New(p.Terdut, inventory.Watcher{}, time.Now).Alerts.Get(ctx, time.Now())
+	switch {
+	case converge.Unlistable(err):
+		p.report.unread("the alerts, which Terdut does not show to this key")
+	case err != nil:
+		return err
+	case received.Cut:
+		p.report.unread("the alerts, of which Terdut has too many to list")
+	default:
+		p.alerts = &received
+	}
+	return nil
+}
+
 // restoreSources gives each source the UID and the Secret that it has in the real cluster, as far as Terdut shows them.
-// Otherwise it would make a new webhook, and rename its heartbeat.
+// Without those, the simulated source would create a new webhook and change its heartbeat's labels.
 func (p *planner) restoreSources(store *memterdut.Store) error {
 	webhooks, matchers := map[string]memterdut.Integration{}, map[string][]string{}
 	for _, team := range store.Teams {

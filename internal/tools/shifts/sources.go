@@ -15,7 +15,6 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
-	"github.com/terdut-operator/terdut-operator/internal/tools/retryafter"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 )
 
@@ -104,9 +103,9 @@ func notesOn(spec v1alpha1.TerdutScheduleSpec) (notes []string) {
 
 // FromServer gives the days that Terdut holds for a team.
 func FromServer(ctx context.Context, client *terdut.Client, team string, options Options) (Report, error) {
-	var teams []terdut.Team
 	var days []terdut.ScheduleEntry
-	if err := retryafter.Do(ctx, func() (err error) { teams, err = client.Teams(ctx); return err }); err != nil {
+	teams, err := client.Teams(ctx)
+	if err != nil {
 		return Report{}, err
 	}
 	i := slices.IndexFunc(teams, func(t terdut.Team) bool { return t.Name == team })
@@ -115,14 +114,12 @@ func FromServer(ctx context.Context, client *terdut.Client, team string, options
 	}
 	// The days before the range are asked for apart, so that they cannot crowd the range out of a cut list.
 	for _, span := range [][2]int{{-lookAround, -1}, {0, cmp.Or(options.Days, schedule.DefaultHorizonDays) - 1}} {
-		err := retryafter.Do(ctx, func() error {
-			more, err := client.Schedule(ctx, teams[i].ID, date(options.From.AddDate(0, 0, span[0])), date(options.From.AddDate(0, 0, span[1])))
-			days = append(days, more...)
-			return err
-		})
+		from, to := date(options.From.AddDate(0, 0, span[0])), date(options.From.AddDate(0, 0, span[1]))
+		more, err := client.Schedule(ctx, teams[i].ID, from, to)
 		if err != nil {
 			return Report{}, err
 		}
+		days = append(days, more...)
 	}
 	duties := map[string]schedule.Duty{}
 	for _, day := range days {

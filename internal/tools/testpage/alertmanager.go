@@ -57,6 +57,9 @@ func (a *Alertmanager) routingOf(ctx context.Context, alertname string) (routing
 
 // post has the alert fire until endsAt, and replaces an earlier post of it.
 func (a *Alertmanager) post(ctx context.Context, alert terdut.WebhookAlert, endsAt time.Time) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	body, err := json.Marshal([]struct {
 		Labels      map[string]string `json:"labels"`
 		Annotations map[string]string `json:"annotations"`
@@ -66,7 +69,8 @@ func (a *Alertmanager) post(ctx context.Context, alert terdut.WebhookAlert, ends
 	if err != nil {
 		return err
 	}
-	_, err = a.send(ctx, http.MethodPost, nil, body)
+	// A post that is cut short could still land after the cleanup.
+	_, err = a.send(context.WithoutCancel(ctx), http.MethodPost, nil, body)
 	return err
 }
 

@@ -53,7 +53,7 @@ func (t *test) cleanUp(ctx context.Context) {
 func (t *test) retry(ctx context.Context, do func(context.Context) error) error {
 	deadline := t.Clock.Now().Add(3 * pollInterval)
 	_, err := t.poll(ctx, &deadline, func(ctx context.Context) (bool, error) {
-		err := write(ctx, do)
+		err := do(ctx)
 		return err == nil, err
 	})
 	return err

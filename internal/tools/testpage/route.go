@@ -47,7 +47,7 @@ func (t *routeTest) endsAt() time.Time {
 }
 
 func (t *routeTest) page(ctx context.Context) error {
-	err := write(ctx, func(ctx context.Context) error { return t.Alertmanager.post(ctx, t.alert, t.endsAt()) })
+	err := t.Alertmanager.post(ctx, t.alert, t.endsAt())
 	t.sent = mayHaveApplied(err)
 	if err != nil {
 		return err

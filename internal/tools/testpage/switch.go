@@ -16,15 +16,11 @@ type scratchSwitch struct {
 }
 
 func (t *test) createSwitch(ctx context.Context) error {
-	var created terdut.Switch
-	err := write(ctx, func(ctx context.Context) (err error) {
-		created, err = t.client.CreateSwitch(ctx, t.TeamID, terdut.SwitchSettings{
-			Name:           t.name,
-			Matcher:        "alertname=" + t.name + ",terdut_test=true", // Two terms, so that the comma is tried too.
-			TimeoutSeconds: int64(t.SwitchTimeout / time.Second),
-			Severity:       t.Severity,
-		})
-		return err
+	created, err := t.client.CreateSwitch(ctx, t.TeamID, terdut.SwitchSettings{
+		Name:           t.name,
+		Matcher:        "alertname=" + t.name + ",terdut_test=true", // Two terms, so that the comma is tried too.
+		TimeoutSeconds: int64(t.SwitchTimeout / time.Second),
+		Severity:       t.Severity,
 	})
 	t.scratch = scratchSwitch{posted: mayHaveApplied(err), id: created.ID, timeout: t.SwitchTimeout}
 	if err != nil {

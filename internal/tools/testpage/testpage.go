@@ -17,7 +17,6 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
-	"github.com/terdut-operator/terdut-operator/internal/tools/retryafter"
 )
 
 const (
@@ -73,6 +72,7 @@ type way interface {
 // Run sends a test page. The report is nil if nothing was sent, and an error means that the test could not finish.
 // When ctx ends, Run still cleans up before it returns.
 func Run(ctx context.Context, config terdut.Config, options Options) (*Report, error) {
+	config.Patient = true
 	client, err := terdut.New(config)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 	} else if err := t.useWebhook(); err != nil {
 		return nil, err
 	}
-	err = retryafter.Do(ctx, func() error { return way.prepare(ctx) })
+	err = way.prepare(ctx)
 	if err != nil || ctx.Err() != nil {
 		return nil, fmt.Errorf("nothing was sent: %w", cmp.Or(context.Cause(ctx), err))
 	}
@@ -136,7 +136,7 @@ func (t *test) page(ctx context.Context) error {
 		}
 		what = "one heartbeat"
 	}
-	err := write(ctx, func(ctx context.Context) error { return t.webhook.Send(ctx, t.alert) })
+	err := t.webhook.Send(ctx, t.alert)
 	t.sent = mayHaveApplied(err)
 	if err != nil {
 		return err
@@ -171,14 +171,6 @@ func (t *test) poll(ctx context.Context, deadline *time.Time, look func(context.
 		}
 	}
 	return false, ctx.Err()
-}
-
-// write is not begun once ctx has ended, and is never cut short, or it could land after the cleanup.
-func write(ctx context.Context, do func(context.Context) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return retryafter.Do(ctx, func() error { return do(context.WithoutCancel(ctx)) })
 }
 
 func mayHaveApplied(err error) bool {
