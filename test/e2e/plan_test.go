@@ -15,6 +15,9 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -49,6 +52,58 @@ func TestTerdutChangesExactlyAsPlanned(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The files here are as people really keep them. Some teams, the binding and the server may be in another repository,
+// and some objects have a flaw that the running cluster never got. Each round makes one small edit.
+func TestAPlanThatPassesLosesNothing(t *testing.T) {
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			w := newWorld(t)
+			author := author{w, rand.New(rand.NewPCG(26, seed))}
+			old := author.repository()
+			w.sync(nil, old)
+			inFiles, flaws := author.layout(), author.flaws(old)
+			for round := range 8 {
+				key := author.pick(inFiles(old), old)
+				edited, newFlaws := author.editOne(old, key), maps.Clone(flaws)
+				flaw, wasFlawed := flaws[key]
+				if !strings.Contains(flaw.value, "${") || author.IntN(2) == 0 {
+					delete(newFlaws, key) // The edit mends it. Only a variable can stay and still be applied.
+				}
+				oldFile, newFile := w.write(inFiles(old), flaws), w.write(inFiles(edited), newFlaws)
+				process := w.startCommand("", "plan", "-f", newFile, "--against", oldFile)
+				status, err := process.Wait(t.Context())
+				must(t, err)
+
+				before := w.terdut.Snapshot()
+				w.sync(old, edited)
+				lost := lossesBetween(before, w.terdut.Snapshot())
+				t.Logf("round %d: %s with the flaw %v: exit status %d, %d lost", round, key, flaw, status, len(lost))
+				switch {
+				case status > 1:
+					t.Fatalf("there is no plan:\n%s", process.Log())
+				case status == 0 && len(lost) > 0:
+					t.Errorf("the plan passed, and Terdut lost %q:\n%s", lost, process.Log())
+				case status == 1 && len(lost) == 0 && !wasFlawed:
+					t.Errorf("the plan blocked a harmless edit:\n%s", process.Log())
+				}
+				old, flaws = edited, newFlaws
+			}
+		})
+	}
+}
+
+// flaw is a value that a file has for a field of a spec, and that the cluster does not have.
+type flaw struct{ field, value string }
+
+// lossesBetween gives the deletions, except those of members, and the days of the coming week that were emptied. Later
+// days may have been given up with a shorter horizon.
+func lossesBetween(before, after faketerdut.State) []string {
+	return slices.DeleteFunc(changesBetween(before, after), func(change string) bool {
+		isDeletion := strings.HasPrefix(change, "delete") && !strings.HasPrefix(change, "delete member")
+		return !isDeletion && (!strings.HasSuffix(change, " to \n") || change >= day(7))
+	})
 }
 
 // repository has objects as they are written, by their kind and name.
@@ -90,23 +145,31 @@ func (w *world) sync(old, edited repository) {
 	w.terdut.awaitChecks(2)
 }
 
+// write puts a repository into a file, and gives the file's path. Each flaw is written into the spec of its object.
+func (w *world) write(r repository, flaws map[string]flaw) string {
+	w.t.Helper()
+	var text []byte
+	for key, object := range r {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		must(w.t, err)
+		fields["apiVersion"], fields["kind"] = v1alpha1.SchemeGroupVersion.String(), kindOf(object)
+		if flaw, isFlawed := flaws[key]; isFlawed {
+			must(w.t, unstructured.SetNestedField(fields, flaw.value, "spec", flaw.field))
+		}
+		document, err := yaml.Marshal(fields)
+		must(w.t, err)
+		text = fmt.Appendf(text, "---\n%s", document)
+	}
+	path := filepath.Join(w.t.TempDir(), "on-call.yaml")
+	must(w.t, os.WriteFile(path, text, 0o600))
+	return path
+}
+
 // plan gives what the command says will change in Terdut, in the words of changesBetween.
 func (w *world) plan(old, edited repository, flags ...string) (changes []string) {
 	w.t.Helper()
-	write := func(r repository) string {
-		var text []byte
-		for _, object := range r {
-			object = copyOf(object)
-			object.GetObjectKind().SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(kindOf(object)))
-			document, err := yaml.Marshal(object)
-			must(w.t, err)
-			text = fmt.Appendf(text, "---\n%s", document)
-		}
-		path := filepath.Join(w.t.TempDir(), "on-call.yaml")
-		must(w.t, os.WriteFile(path, text, 0o600))
-		return path
-	}
-	process := w.startCommand(w.terdut.key, append([]string{"plan", "-f", write(edited), "--against", write(old), "--allow-destroy", "-o", "json"}, flags...)...)
+	files := []string{"plan", "-f", w.write(edited, nil), "--against", w.write(old, nil), "--allow-destroy", "-o", "json"}
+	process := w.startCommand(w.terdut.key, append(files, flags...)...)
 	_, err := process.Wait(w.t.Context())
 	must(w.t, err)
 	var report struct {
@@ -281,5 +344,76 @@ func (a author) edit(old repository, round int) repository {
 		edited.add(object)
 	}
 	a.addTeam(edited, fmt.Sprint("new", round))
+	return edited
+}
+
+// layout decides what lives in another repository, and gives a function that leaves that out.
+func (a author) layout() func(repository) repository {
+	var elsewhere []string
+	for _, name := range []string{"core", "pay", "web"} {
+		if a.IntN(2) == 0 {
+			elsewhere = append(elsewhere, "TerdutTeam/"+name)
+		}
+	}
+	server := &v1alpha1.TerdutServer{ObjectMeta: metav1.ObjectMeta{Name: a.terdut.server.Name}, Spec: a.terdut.server.Spec}
+	server.Spec.Endpoint = "https://terdut.${DOMAIN}"
+	binding := &v1alpha1.TerdutServerBinding{ObjectMeta: a.meta("default"), Spec: a.terdut.binding.Spec}
+	if a.IntN(2) == 0 {
+		binding.Namespace = "another"
+	}
+	administrators := [][]client.Object{nil, {binding}, {server}, {server, binding}}[a.IntN(4)]
+
+	return func(r repository) repository {
+		files := maps.Clone(r)
+		maps.DeleteFunc(files, func(key string, _ client.Object) bool { return slices.Contains(elsewhere, key) })
+		files.add(administrators...)
+		return files
+	}
+}
+
+// flaws breaks about half of the objects: with a typo, with a variable for Flux, or with a pause that is too long.
+func (a author) flaws(r repository) map[string]flaw {
+	flaws := map[string]flaw{}
+	for _, key := range slices.Sorted(maps.Keys(r)) {
+		choices := []flaw{{"suspnd", "true"}, {"deletionPolicy", "${POLICY}"}}
+		if kindOf(r[key]) == "TerdutDeadmanSwitch" {
+			choices = append(choices, flaw{"pauseUntil", day(400) + "T00:00:00Z"})
+		}
+		if a.IntN(2) == 0 {
+			flaws[key] = choices[a.IntN(len(choices))]
+		}
+	}
+	return flaws
+}
+
+// pick gives the key of an object to edit. The object is both in the files and in the running repository. It is never
+// a user, and seldom a team.
+func (a author) pick(files, running repository) string {
+	withTeams := a.IntN(3) == 0
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(key string) bool {
+		kind, _, _ := strings.Cut(key, "/")
+		return running[key] == nil || kind == "TerdutUser" || kind == "TerdutTeam" && !withTeams
+	})
+	return keys[a.IntN(len(keys))]
+}
+
+// editOne removes, renames, moves or rewrites one object. A team is only rewritten.
+func (a author) editOne(old repository, key string) repository {
+	edited, object := maps.Clone(old), copyOf(old[key])
+	delete(edited, key)
+	sw, isSwitch := object.(*v1alpha1.TerdutDeadmanSwitch)
+	switch choice := a.IntN(8); {
+	case kindOf(object) == "TerdutTeam":
+		a.rewrite(object)
+	case choice <= 3:
+		return edited
+	case choice == 4:
+		object.SetName(object.GetName() + "-2")
+	case choice == 5 && isSwitch:
+		sw.Spec.TeamRef.Name = "core"
+	default:
+		a.rewrite(object)
+	}
+	edited.add(object)
 	return edited
 }

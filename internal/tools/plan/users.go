@@ -63,13 +63,18 @@ func (p *planner) mentions(obj manifest.Typed) []people.Mention {
 
 // assumeUsers gives the users who are taken to exist, where the real Terdut cannot be asked:
 //
-//   - those whom the old version names and does not declare;
+//   - those whom the old version names and does not declare, or declares with a fault;
 //   - those whom the new version names, if neither version has any TerdutUser;
 //   - those whose TerdutUser has no email, since such an object only adopts a user.
 func (p *planner) assumeUsers() []string {
 	assumed := usernames{}
 	for _, m := range p.strangers(p.was, declaredUsers(p.was)) {
 		assumed.add(m.username)
+	}
+	for key, written := range p.was.written {
+		if obj, isUser := written.(*v1alpha1.TerdutUser); isUser && p.was.objects[key] == nil {
+			assumed.add(user.Name(obj))
+		}
 	}
 	if p.was.leavesOut(refs.KindUser) && p.is.leavesOut(refs.KindUser) {
 		for _, m := range p.strangers(p.is, nil) {

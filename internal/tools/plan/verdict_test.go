@@ -118,6 +118,7 @@ func TestWhatCannotBeAppliedIsUnknownAndNotAbsent(t *testing.T) {
 	sharded := base.withServer("endpoint: 'http://a', controllerName: example.com/a")
 	brokenServer := base.withServer("endpoint: 'http://a', clusterNmae: prod")
 	brokenTeam := base.edited(t, "  members:\n", "  memebrs:\n")
+	brokenUser := base.edited(t, "of-oz", "of-oz, suspnd: true")
 	brokenSource := base.edited(t, "route: {}", "route: {groupWiat: 1m}")
 	dump := base.edited(t, "timeout: 15m}", "timeout: 15 minutes}\n"+
 		"status: {remote: {server: default, controllerName: x, team: {id: 7, name: search}, id: 3, name: search/watchdog}}")
@@ -145,6 +146,7 @@ func TestWhatCannotBeAppliedIsUnknownAndNotAbsent(t *testing.T) {
 		{"the server is another instance's", sharded, sharded.without("watchdog"), watchdog, []string{"- switch"}},
 		{"the server is broken, and a switch is removed", brokenServer, brokenServer.without("watchdog"),
 			watchdog, []string{"- switch"}},
+		{"a user is broken, and joins a rotation", brokenUser, brokenUser.edited(t, "linus, noa", "linus, oz"), nil, nil},
 		{"the team is broken, and its switch is removed", brokenTeam, brokenTeam.without("watchdog"),
 			watchdog, []string{"- switch"}},
 		{"the team is broken, and its switch is edited", brokenTeam, brokenTeam.edited(t, "15m", "20m"),
