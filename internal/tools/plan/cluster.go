@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"reflect"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,7 +24,7 @@ type cluster struct {
 	*memcluster.Cluster
 	operator *simulate.Simulation
 	servers  *servers
-	applied  map[manifest.Key]*memcluster.Object
+	applied  map[manifest.Key]manifest.Typed
 }
 
 func newCluster(ctx context.Context, terdut *servers, now time.Time) (c *cluster, err error) {
@@ -34,55 +33,55 @@ func newCluster(ctx context.Context, terdut *servers, now time.Time) (c *cluster
 	return c, err
 }
 
-// apply brings the cluster to a version, and lets the operator come to rest.
-func (c *cluster) apply(ctx context.Context, v version, ignoreSuspend bool) error {
+// apply brings the cluster to a version, and lets the operator come to rest. It writes only the objects that differ
+// from those of the last call.
+func (c *cluster) apply(ctx context.Context, objects map[manifest.Key]manifest.Typed) error {
 	if err := c.assumeDaysWereWritten(); err != nil {
 		return err
 	}
-	earlier := c.applied
-	c.applied = map[manifest.Key]*memcluster.Object{}
-	for key, typed := range each[manifest.Typed](v) {
-		if server, ok := typed.(*v1alpha1.TerdutServer); ok {
-			typed = c.servers.redirect(server)
-		}
-		obj, err := asApplied(key, typed)
-		if err != nil {
-			return err
-		}
-		if spec, ok := obj.Object["spec"].(map[string]any); ok && ignoreSuspend {
-			delete(spec, "suspend")
-		}
-		switch c.applied[key] = obj; {
-		case reflect.DeepEqual(obj, earlier[key]):
-		case c.Get(memcluster.Key(key)) == nil:
-			err = c.Restore(obj)
-		default:
-			obj = obj.DeepCopy()
-			obj.SetUID("")
-			err = c.Apply(obj)
-		}
-		if err != nil {
-			return err
+	for _, key := range sortedKeys(objects) {
+		if earlier := c.applied[key]; earlier == nil || !reflect.DeepEqual(earlier, objects[key]) {
+			if err := c.write(key, objects[key]); err != nil {
+				return err
+			}
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(earlier), compareKeys) {
-		if c.applied[key] == nil {
+	for _, key := range sortedKeys(c.applied) {
+		if objects[key] == nil {
 			c.Delete(memcluster.Key(key), metav1.DeletePropagationBackground)
 		}
 	}
+	c.applied = objects
 	return c.operator.RunUntilIdle(ctx)
+}
+
+func (c *cluster) write(key manifest.Key, typed manifest.Typed) error {
+	if server, ok := typed.(*v1alpha1.TerdutServer); ok {
+		typed = c.servers.redirect(server)
+	}
+	obj, err := asApplied(key, typed)
+	if err != nil {
+		return err
+	}
+	if c.Get(memcluster.Key(key)) == nil {
+		return c.Restore(obj)
+	}
+	obj.SetUID("") // The stored object keeps its own.
+	return c.Apply(obj)
 }
 
 // assumeDaysWereWritten is for a schedule that came without its status, and found its days in a copy of Terdut. The real
 // object has probably written them, and would clear them, so the plan must show that loss.
 func (c *cluster) assumeDaysWereWritten() error {
+	unwritten := []string{"status", "lastApplied", "unwritten"}
 	for _, stored := range c.List(refs.KindSchedule) {
-		given := c.applied[manifest.Key(memcluster.KeyOf(stored))]
-		if given == nil || hasField(given, "status", "lastApplied") || !hasField(stored, "status", "lastApplied", "unwritten") {
+		given, isGiven := c.applied[manifest.Key(memcluster.KeyOf(stored))].(*v1alpha1.TerdutSchedule)
+		_, hasUnwritten, _ := unstructured.NestedFieldNoCopy(stored.Object, unwritten...)
+		if !isGiven || given.Status.LastApplied != nil || !hasUnwritten {
 			continue
 		}
 		obj := stored.DeepCopy()
-		unstructured.RemoveNestedField(obj.Object, "status", "lastApplied", "unwritten")
+		unstructured.RemoveNestedField(obj.Object, unwritten...)
 		if err := c.Restore(obj); err != nil {
 			return err
 		}
@@ -90,20 +89,18 @@ func (c *cluster) assumeDaysWereWritten() error {
 	return nil
 }
 
-func hasField(obj *memcluster.Object, path ...string) bool {
-	_, found, _ := unstructured.NestedFieldNoCopy(obj.Object, path...)
-	return found
-}
-
-// asApplied drops what another cluster has added to an object, since the operator finds its resources again by their
-// names. Three things stay: the age, since the older of two objects gets a resource; the UID, since a source's resources
-// are named after it; and a schedule's record of its days, which tells them from swaps.
+// asApplied drops what another cluster has added to an object. The operator finds the resources again by their names.
+// Three things stay:
+//
+//   - the object's age, since the older of two objects gets a resource that both want;
+//   - its UID, since a source's resources are named after it;
+//   - a schedule's record of the days that it wrote, which tells those days from swaps.
 func asApplied(key manifest.Key, typed manifest.Typed) (*memcluster.Object, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	status, _ := fields["status"].(map[string]any)
-	maps.DeleteFunc(status, func(field string, _ any) bool { return field != "lastApplied" || key.Kind != "TerdutSchedule" })
-	delete(fields, "metadata")
-	obj := &memcluster.Object{Object: fields}
+	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	status, _ := all["status"].(fields)
+	maps.DeleteFunc(status, func(name string, _ any) bool { return name != "lastApplied" || key.Kind != refs.KindSchedule })
+	delete(all, "metadata")
+	obj := &memcluster.Object{Object: all}
 	obj.SetKind(key.Kind)
 	obj.SetNamespace(key.Namespace)
 	obj.SetName(key.Name)
@@ -113,7 +110,7 @@ func asApplied(key manifest.Key, typed manifest.Typed) (*memcluster.Object, erro
 	return obj, err
 }
 
-// unknownUID starts the UID of an object that has none yet. A webhook's name ends in it, and is shown without.
+// unknownUID starts the UID of an object that has none yet. A webhook's name ends in it, and the plan leaves that out.
 const unknownUID = "00000000"
 
 func uidOf(key manifest.Key, obj manifest.Typed) types.UID {

@@ -168,10 +168,10 @@ func (p *planner) simulate(ctx context.Context) (before, after snapshot, err err
 	start := p.servers.states()
 	// Without Terdut to ask, a suspended object is taken to have been applied before it was suspended.
 	if p.Terdut == nil {
-		err = p.cluster.apply(ctx, p.was, true)
+		err = p.cluster.apply(ctx, p.was.unsuspended())
 	}
 	if err == nil {
-		err = p.cluster.apply(ctx, p.was, false)
+		err = p.cluster.apply(ctx, p.was.objects)
 	}
 	states := p.servers.states()
 	if live := p.servers.live; live != "" {
@@ -180,8 +180,12 @@ func (p *planner) simulate(ctx context.Context) (before, after snapshot, err err
 	}
 	before = p.snapshot(states)
 
+	edited := p.is.objects
+	if p.Terdut == nil && p.Old == nil {
+		edited = p.is.unsuspended()
+	}
 	if err == nil {
-		err = p.cluster.apply(ctx, p.is, p.Terdut == nil && p.Old == nil)
+		err = p.cluster.apply(ctx, edited)
 	}
 	if err == nil {
 		err = p.pruneNamespaces(ctx)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -135,4 +136,16 @@ func (p *planner) at(key manifest.Key, field string) manifest.Position {
 
 func sortedKeys[V any](objects map[manifest.Key]V) []manifest.Key {
 	return slices.SortedFunc(maps.Keys(objects), compareKeys)
+}
+
+// unsuspended gives a version's objects with spec.suspend taken off.
+func (v version) unsuspended() map[manifest.Key]manifest.Typed {
+	objects := maps.Clone(v.objects)
+	for key, obj := range objects {
+		if suspend, _ := fieldOf[bool](obj, "Spec", "Suspend"); suspend {
+			objects[key] = obj.DeepCopyObject().(manifest.Typed)
+			reflect.ValueOf(objects[key]).Elem().FieldByName("Spec").FieldByName("Suspend").SetBool(false)
+		}
+	}
+	return objects
 }
