@@ -6,20 +6,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/operator/childstore"
-
-	"github.com/terdut-operator/terdut-operator/service/deadman"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/alertsource"
 	"github.com/terdut-operator/terdut-operator/service/child"
 	"github.com/terdut-operator/terdut-operator/service/converge"
+	"github.com/terdut-operator/terdut-operator/service/deadman"
 )
 
 const kindAlertSource = "TerdutAlertSource"
@@ -42,6 +41,10 @@ func describeAlertSource(obj *v1alpha1.TerdutAlertSource) refs.Object {
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
 		Team: &obj.Spec.TeamRef, HasActive: obj.Spec.Heartbeat != nil,
 	}
+	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
+		o.BorrowsSecret = ref.Name
+	}
+	o.MakesSecret = alertsource.SecretName(obj)
 	for _, key := range alertsource.ChildKeys(obj) {
 		o.IndexKeys = append(o.IndexKeys, refs.ByChild(key))
 	}
@@ -60,11 +63,31 @@ func (d *dependencies) onAlertSourceChange(change controller.Change[*v1alpha1.Te
 	if source.DeletionTimestamp != nil {
 		return
 	}
-	for _, other := range d.graph.ByIndex(kindAlertSource, refs.ByChild(source.Namespace+"/"+alertsource.SecretName(source))) {
+	for _, other := range withSameSecret(d.graph, source) {
 		if other.Deleting() {
 			d.graph.EnqueueAfter(kindAlertSource, other.Key(), 0)
 		}
 	}
+}
+
+// withSameSecret gives the sources that generate the same Secret as this one or, if it borrows one, that borrow it too.
+// The source itself is among them.
+func withSameSecret(graph *refs.Graph, obj *v1alpha1.TerdutAlertSource) []refs.Object {
+	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
+		return graph.ByIndex(kindAlertSource, refs.ByBorrowedSecret(obj.Namespace, ref.Name))
+	}
+	name := alertsource.SecretName(obj)
+	sources := graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name))
+	return slices.DeleteFunc(sources, func(other refs.Object) bool { return other.MakesSecret != name })
+}
+
+// sourceIsLeaving says whether a source that has moved to another team still has a working key in this one.
+func (d *dependencies) sourceIsLeaving(target converge.Target) bool {
+	inTeam := func(place v1alpha1.Remote) bool { return d.graph.InTeam(place, target.Server, target.Team) }
+	return slices.ContainsFunc(d.graph.ByIndex(kindAlertSource, refs.ByRemoteTeam(target.Team.ID)), func(source refs.Object) bool {
+		wanted := d.graph.Resolve(source).TeamIdentity().ID
+		return wanted != 0 && wanted != target.Team.ID && slices.ContainsFunc(source.Places(), inTeam)
+	})
 }
 
 type sourceKind struct {
@@ -84,7 +107,19 @@ func (sourceKind) ForgetTeam(obj *v1alpha1.TerdutAlertSource) { obj.Status.LastA
 func (sourceKind) GracePeriod() time.Duration { return deadman.ReloadTime }
 
 func (k sourceKind) DeleteChildren(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource, keyRevoked bool) error {
-	return k.Prune(ctx, scope, obj, keyRevoked)
+	replacement := k.replacementOf(obj)
+	if replacement == nil {
+		return k.Prune(ctx, scope, obj, keyRevoked)
+	}
+	err := k.Transfer(ctx, obj, replacement)
+	if errors.Is(err, child.ErrNoRight) {
+		return k.OrphanChildren(ctx, obj) // The replacement lacks the same right, so only these can carry the alerts.
+	}
+	return err
+}
+
+func (k sourceKind) ChildrenWereKept(ctx context.Context, obj *v1alpha1.TerdutAlertSource) (bool, error) {
+	return k.ChildrenWereOrphaned(ctx, obj)
 }
 
 // OrphanChildren takes the owner references off the children. If the operator has lost its right to them, it has the
@@ -111,16 +146,27 @@ func (sourceKind) HasChildren(obj *v1alpha1.TerdutAlertSource) bool {
 	return obj.Status.SecretName != ""
 }
 
-// Replacement finds a source of the same server that wants this one's Secret.
-func (k sourceKind) Replacement(deleted refs.Object) string {
-	obj := deleted.Object.(*v1alpha1.TerdutAlertSource)
-	name := obj.Status.SecretName
-	for _, other := range k.graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name)) {
-		to, err := k.graph.Authorize(other)
-		wantsSecret := alertsource.SecretName(other.Object.(*v1alpha1.TerdutAlertSource)) == name
-		if err == nil && wantsSecret && !other.Deleting() && obj.Status.Remote != nil && k.graph.SameServer(to.Server.Name, obj.Status.Remote.Server) {
-			return other.Key()
-		}
+func (k sourceKind) Replacement(obj *v1alpha1.TerdutAlertSource) string {
+	if replacement := k.replacementOf(obj); replacement != nil {
+		return cache.MetaObjectToName(replacement).String()
 	}
 	return ""
+}
+
+// replacementOf finds a source on the same server that takes over a deleted source's Secret, or gives nil. Several
+// sources may borrow one Secret for good, so a borrower counts only if it is newer and does not work yet.
+func (k sourceKind) replacementOf(obj *v1alpha1.TerdutAlertSource) *v1alpha1.TerdutAlertSource {
+	places := describeAlertSource(obj).Places()
+	for _, other := range withSameSecret(k.graph, obj) {
+		to, err := k.graph.Authorize(other)
+		if err != nil || other.Deleting() || len(places) == 0 || !k.graph.SameServer(to.Server.Name, places[0].Server) {
+			continue
+		}
+		source := other.Object.(*v1alpha1.TerdutAlertSource)
+		isNew := !source.CreationTimestamp.Before(&obj.CreationTimestamp) && other.Ready().Status != metav1.ConditionTrue
+		if other.MakesSecret != "" || isNew {
+			return source
+		}
+	}
+	return nil
 }

@@ -8,13 +8,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/operator/childstore"
-
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -28,6 +25,7 @@ import (
 	typed "github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/typed/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/k8s/informers"
 	terdutinformers "github.com/terdut-operator/terdut-operator/client/k8s/informers/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
 	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
@@ -120,7 +118,7 @@ func build(processCtx context.Context, config Config, clients clients, registry 
 	events.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: clients.core.Events("")})
 	manager := controller.NewManager(controller.Options{
 		ControllerName: config.ControllerName, ResyncInterval: config.ResyncInterval, Workers: config.Workers,
-		Log: config.Log, Graph: graph, Scheduling: scheduling, Metrics: registry,
+		Patience: 3 * config.SuccessorWait, Log: config.Log, Graph: graph, Scheduling: scheduling, Metrics: registry,
 		Recorder: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: controller.FieldManager}),
 	})
 	requests := newRequestMetrics(registry, config.Log)

@@ -17,15 +17,17 @@ var (
 	crds       = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 )
 
-// collateralCause tells the deletion of an object from that of its namespace or its CRD, which is no decision about Terdut.
-// It says why the object is to be orphaned, or gives "" if its own deletionPolicy decides.
+const causeCRD = "Its CRD is being deleted, so its deletionPolicy does not apply"
+
+// collateralCause says whether the object is being deleted only because its namespace or its CRD is. Whoever deletes
+// those has not decided anything about Terdut. It gives the message for an event, or "" if deletionPolicy applies.
 func (d *dependencies) collateralCause(ctx context.Context, obj refs.Object) (string, error) {
 	kind, _ := v1alpha1.KindNamed(obj.Kind)
 	crd := v1alpha1.Resource(kind.Plural).String()
 	definition, err := d.getMetadata(ctx, crds, crd)
 	switch {
 	case apierrors.IsNotFound(err), err == nil && definition.DeletionTimestamp != nil:
-		return "Its CRD is being deleted, so its deletionPolicy does not apply", nil
+		return causeCRD, nil
 	case err != nil:
 		return "", fmt.Errorf("cannot tell whether the CRD %s is being deleted: %w", crd, err)
 	case obj.GetNamespace() == "":
@@ -38,11 +40,10 @@ func (d *dependencies) collateralCause(ctx context.Context, obj refs.Object) (st
 		return "", fmt.Errorf("cannot tell whether namespace %s is being deleted: %w", obj.GetNamespace(), err)
 	case err == nil && namespace.DeletionTimestamp == nil:
 		return "", nil
-	case obj.Orphans():
-		return "Its namespace is being deleted", nil
 	case err == nil && namespace.Annotations[v1alpha1.AnnotationDeletionPolicy] == string(v1alpha1.DeletionPolicyDelete):
 		return "", nil
 	default:
-		return "Its namespace is being deleted and lacks the annotation " + v1alpha1.AnnotationDeletionPolicy + ": Delete, so its deletionPolicy does not apply", nil
+		return "Its namespace is being deleted and lacks the annotation " + v1alpha1.AnnotationDeletionPolicy +
+			": Delete, so its deletionPolicy does not apply", nil
 	}
 }

@@ -27,7 +27,8 @@ type Config struct {
 	Listen         string
 	// AlertSourcesRole is the ClusterRole to suggest for a namespace in which the operator lacks rights.
 	AlertSourcesRole string
-	// SuccessorWait is for tests. It shortens the 10 s for which a deletion waits for another object to take over.
+	// SuccessorWait is for tests. It replaces the 10 s for which a deletion waits for another object to take over.
+	// The 30 s before a wait raises a warning, or a Conflict is Stalled, become three times this.
 	SuccessorWait time.Duration
 	// Transport is for running in memory. If it is set, it carries every request to Terdut, and Listen is not used.
 	Transport http.RoundTripper

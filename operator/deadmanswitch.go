@@ -9,7 +9,8 @@ import (
 
 func (d *dependencies) addSwitches() error {
 	type T = *v1alpha1.TerdutDeadmanSwitch
-	return register(d, managed[T]{d, switchKind{}}, controller.Kind[T]{
+	kind := switchKind{Service: deadman.Service{SourceIsLeaving: d.sourceIsLeaving}}
+	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutDeadmanSwitches().TypedInformer(), Client: namespaced[T](d.api.TerdutDeadmanSwitches),
 		Describe: describeSwitch, OnChange: d.onSwitchChange,
 	})
@@ -38,6 +39,8 @@ func (switchKind) Inherit(to, from *v1alpha1.TerdutDeadmanSwitch, _ bool) {
 func describeSwitch(obj *v1alpha1.TerdutDeadmanSwitch) refs.Object {
 	return refs.Object{
 		Managed: &obj.Status.ManagedStatus, Suspend: obj.Spec.Suspend, Policy: obj.Spec.DeletionPolicy,
-		Team: &obj.Spec.TeamRef, Claim: func(clusterName string) string { return deadman.Name(obj, clusterName) }, Renames: true, HasActive: true,
+		Team: &obj.Spec.TeamRef, Claim: func(clusterName string) string { return deadman.Name(obj, clusterName) },
+		Renames: true, HasActive: true,
+		NoSuccessor: obj.Annotations[deadman.AnnotationKeyRevoked] != "", // Its source has waited for one already.
 	}
 }

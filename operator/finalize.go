@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,25 +15,25 @@ import (
 )
 
 // Finalize decides what deleting an object does in Terdut, and returns an error until that is done. It goes by the
-// records in the status alone. Each is handed to a successor, left as it is, or deleted.
+// records in the status alone. Each is transferred to a successor, left as it is, or deleted.
 func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) error {
 	m.kind.Migrate(req.Object)
 	obj, records := req.Refs(), recordsOf(m.kind, req.Refs())
 	hasMade := slices.ContainsFunc(records, func(record v1alpha1.Record) bool { return !converge.MadeNothing(record) })
 	hasMade = hasMade || m.kind.HasChildren(req.Object) // After a database reset there are children, and no record.
-	orphan, inUse := obj.Orphans(), m.inUse(obj)
-	if inUse != nil || hasMade && !orphan {
-		collateral, err := m.collateralCause(ctx, obj)
-		if err != nil {
+
+	orphan, cause := obj.Orphans(), ""
+	if hasMade && !orphan {
+		var err error
+		if cause, err = m.orphanCause(ctx, req); err != nil {
 			return deleteFailed(err)
 		}
-		if collateral != "" {
-			orphan, inUse = true, nil
-			req.Events.Event(converge.EventOrphaned, collateral)
-		}
+		orphan = cause != ""
 	}
-	if inUse != nil {
-		return inUse
+	if hasMade && !orphan {
+		if err := m.inUse(req); err != nil {
+			return err
+		}
 	}
 
 	var left []v1alpha1.Record
@@ -45,14 +46,43 @@ func (m managed[T]) Finalize(ctx context.Context, req *controller.Request[T]) er
 			left = append(left, record)
 		}
 	}
+	due := req.Object.GetDeletionTimestamp().Time
+	if len(left) > 0 && (!orphan || m.kind.SuccessorNeedsRecord() && cause != causeCRD) && m.graph.MayGetSuccessor(obj) {
+		due = due.Add(m.successorWait)
+		if req.Now.Before(due) {
+			return m.awaitSuccessor(due, orphan)
+		}
+	}
 	switch {
 	case orphan:
-		return deleteFailed(m.leave(ctx, req, len(left) > 0))
-	case !hasMade:
-		return nil
+		return deleteFailed(m.leave(ctx, req, cause, len(left) > 0))
+	case hasMade:
+		return deleteFailed(m.deleteAll(ctx, req, left, due))
 	default:
-		return deleteFailed(m.deleteAll(ctx, req, left))
+		return nil
 	}
+}
+
+// orphanCause says why an object is to be orphaned although its deletionPolicy is Delete, or gives "".
+func (m managed[T]) orphanCause(ctx context.Context, req *controller.Request[T]) (string, error) {
+	if cause, err := m.collateralCause(ctx, req.Refs()); cause != "" || err != nil {
+		return cause, err
+	}
+	if kept, err := m.kind.ChildrenWereKept(ctx, req.Object); !kept {
+		return "", err
+	}
+	return "It was deleted with --cascade=orphan, so its deletionPolicy does not apply", nil
+}
+
+// keepIt is the advice of a deletion that waits. Kubernetes cannot take a deletion back, so the object has to go first.
+const keepIt = "To keep this in Terdut, set spec.deletionPolicy to Orphan, and apply the object again once it has gone"
+
+func (m managed[T]) awaitSuccessor(due time.Time, orphan bool) error {
+	waiting := converge.Await(v1alpha1.ReasonDeleting, due, "waiting %s for another object to take over, as in a rename", m.successorWait)
+	if !orphan {
+		waiting.Message += ". " + keepIt
+	}
+	return waiting
 }
 
 // recordsOf gives the object's records: the one in status.remote, if any, and then those in status.previous.
@@ -66,18 +96,24 @@ func recordsOf[T any](kind managedKind[T], obj refs.Object) []v1alpha1.Record {
 	return append([]v1alpha1.Record{present}, status.Previous...)
 }
 
-// inUse does not hold up a hand-over, since the team or the user then stays.
-func (m managed[T]) inUse(obj refs.Object) error {
-	if remote := obj.Remote(); remote != nil && (m.graph.Successor(obj, *remote) != "" || m.graph.Shared(obj, *remote)) {
+// inUse returns an error while other objects would lose something that they need. They lose nothing if the resource is
+// about to pass to a successor.
+func (m managed[T]) inUse(req *controller.Request[T]) error {
+	obj, remote := req.Refs(), req.Refs().Remote()
+	if remote == nil || m.graph.Successor(obj, *remote) != "" || m.graph.Shared(obj, *remote) ||
+		m.kind.Replacement(req.Object) != "" {
 		return nil
 	}
-	return m.graph.InUse(obj)
+	return m.graph.InUse(obj, keepIt)
 }
 
 // leave lets all that the object made outlive it.
-func (m managed[T]) leave(ctx context.Context, req *controller.Request[T], anyLeft bool) error {
+func (m managed[T]) leave(ctx context.Context, req *controller.Request[T], cause string, anyLeft bool) error {
 	if err := m.kind.OrphanChildren(ctx, req.Object); err != nil {
 		return err
+	}
+	if cause != "" {
+		req.Events.Event(converge.EventOrphaned, cause)
 	}
 	if !anyLeft {
 		return nil
@@ -97,12 +133,8 @@ func (m managed[T]) warnOfOrphan(req *controller.Request[T]) {
 	}
 }
 
-// deleteAll deletes the records, once a successor has had its time to appear, and then what the object generated.
-func (m managed[T]) deleteAll(ctx context.Context, req *controller.Request[T], records []v1alpha1.Record) error {
-	due := req.Object.GetDeletionTimestamp().Add(m.successorWait)
-	if len(records) > 0 && req.Now.Before(due) {
-		return converge.Await(v1alpha1.ReasonDeleting, due, "waiting %s for another object to take over, as in a rename", m.successorWait)
-	}
+// deleteAll deletes the resources of the records, and then the object's children.
+func (m managed[T]) deleteAll(ctx context.Context, req *controller.Request[T], records []v1alpha1.Record, due time.Time) error {
 	for _, record := range records {
 		record.DeleteAt = metav1.NewTime(due)
 		if err := m.delete(ctx, req, record); err != nil {

@@ -128,9 +128,7 @@ func TestASuccessorCountsWhileItsTeamWaitsToTakeOver(t *testing.T) {
 func TestATeamInUseGoesWithItsNamespaceOrItsCRD(t *testing.T) {
 	for _, name := range []string{"monitoring", "terdutteams.terdut.ryuvia.com"} {
 		withCluster(t, func(_ *testing.T, c *cluster) {
-			team := c.teams.Stored("ops")
-			team.Finalizers, team.DeletionTimestamp = []string{"terdut.ryuvia.com/terdutteam"}, aMinuteAgo()
-			c.teams.Put(team)
+			c.deleteTeam(v1alpha1.DeletionPolicyDelete)
 			c.switches.Put(newSwitch("backup", applied))
 			c.metadata[name] = metav1.ObjectMeta{DeletionTimestamp: aMinuteAgo()}
 			c.start()
@@ -163,22 +161,73 @@ func TestAMovedObjectLeavesItsOldTeamOnlyOnceItIsInTheNewOne(t *testing.T) {
 	}
 }
 
-func TestATeamInUseStaysUntilItsObjectsAreGone(t *testing.T) {
-	for policy, last := range map[v1alpha1.DeletionPolicy]string{v1alpha1.DeletionPolicyDelete: "Delete finalizer", v1alpha1.DeletionPolicyOrphan: "finalizer"} {
-		t.Run(string(policy), func(t *testing.T) {
-			withCluster(t, func(_ *testing.T, c *cluster) {
-				team := c.teams.Stored("ops")
-				team.Finalizers, team.DeletionTimestamp, team.Spec.DeletionPolicy = []string{"terdut.ryuvia.com/terdutteam"}, aMinuteAgo(), policy
-				c.teams.Put(team)
-				c.switches.Put(newSwitch("backup", applied))
-				c.start()
-				c.wantSteps("ops", "status")
-				c.wantEvent("Warning InUse TerdutTeam monitoring/ops: still used by TerdutDeadmanSwitch monitoring/backup")
+// deleteTeam marks the team "ops" as deleted a minute ago.
+func (c *cluster) deleteTeam(policy v1alpha1.DeletionPolicy) {
+	team := c.teams.Stored("ops")
+	team.Finalizers, team.DeletionTimestamp = []string{"terdut.ryuvia.com/terdutteam"}, aMinuteAgo()
+	team.Spec.DeletionPolicy = policy
+	c.teams.Put(team)
+}
 
-				remove(c.switches, "backup")
-				c.deps.graph.EnqueueAfter("TerdutTeam", "monitoring/ops", 0)
-				c.pass(time.Second)
-				c.wantSteps("ops", "status "+last)
+func TestATeamThatStaysInTerdutDoesNotWaitForItsObjects(t *testing.T) {
+	withCluster(t, func(_ *testing.T, c *cluster) {
+		c.deleteTeam(v1alpha1.DeletionPolicyOrphan)
+		c.switches.Put(newSwitch("backup", applied))
+		c.start()
+		c.wantSteps("ops", "finalizer")
+	})
+}
+
+func TestATeamInUseGoesOnServingUntilItsObjectsAreGone(t *testing.T) {
+	withCluster(t, func(_ *testing.T, c *cluster) {
+		c.deleteTeam(v1alpha1.DeletionPolicyDelete)
+		newcomer := newSwitch("newcomer", func(obj *deadmanSwitch) { obj.Spec.Name = "hourly" })
+		c.switches.Put(newSwitch("backup", applied), newcomer)
+		c.start()
+		c.wantSteps("ops", "Ensure status")
+		c.wantReason("newcomer", v1alpha1.ReasonApplied)
+		c.pass(controller.Patience)
+		c.wantEvent("Warning InUse TerdutTeam monitoring/ops: still used by TerdutDeadmanSwitch monitoring/backup; " +
+			"it goes once they are deleted, or no longer name it. To keep this in Terdut, set spec.deletionPolicy to Orphan")
+
+		remove(c.switches, "backup")
+		c.deps.graph.EnqueueAfter("TerdutTeam", "monitoring/ops", 0)
+		c.pass(time.Second)
+		c.wantSteps("ops", "Ensure status Ensure Delete finalizer")
+	})
+}
+
+func TestAServerThatIsBeingDeletedTakesNewObjects(t *testing.T) {
+	withCluster(t, func(_ *testing.T, c *cluster) {
+		server := c.servers.Stored("main")
+		server.Finalizers, server.DeletionTimestamp = []string{"example.com/other"}, aMinuteAgo()
+		c.servers.Put(server)
+		c.switches.Put(newSwitch("backup"))
+		c.start()
+		c.wantReason("backup", v1alpha1.ReasonApplied)
+	})
+}
+
+func TestHelmsObjectsWaitOnlyForASuccessorThatIsThereAlready(t *testing.T) {
+	byHelm := func(obj *deadmanSwitch) { obj.Annotations = map[string]string{"meta.helm.sh/release-name": "on-call"} }
+	labelled := func(obj *deadmanSwitch) { obj.Labels = map[string]string{"app.kubernetes.io/managed-by": "Helm"} }
+	teamNotCached := func(obj *deadmanSwitch) { obj.Spec.TeamRef.Name = "new" }
+	unrelated := func(obj *deadmanSwitch) { obj.Spec.Name = "hourly" }
+	for name, test := range map[string]struct {
+		mark   func(*deadmanSwitch)
+		other  edits
+		reason string
+	}{
+		"Helm's annotation":                 {byHelm, edits{byHelm, unrelated}, gone},
+		"only its label, as under Argo CD":  {labelled, edits{labelled, unrelated}, v1alpha1.ReasonDeleting},
+		"a successor whose team is to come": {byHelm, edits{byHelm, teamNotCached}, v1alpha1.ReasonDeleting},
+		"another object that is broken":     {byHelm, edits{byHelm, teamNotCached, unrelated}, gone},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withCluster(t, func(_ *testing.T, c *cluster) {
+				c.switches.Put(newSwitch("old", applied, justDeleted, test.mark), newSwitch("other", test.other...))
+				c.start()
+				c.wantReason("old", test.reason)
 			})
 		})
 	}
@@ -213,7 +262,7 @@ func TestASuccessorIsHandedTheHistoryAndNothingIsDeleted(t *testing.T) {
 	}
 }
 
-func TestAHandOverWaitsWhileAWriteIsPending(t *testing.T) {
+func TestATransferWaitsWhileAWriteIsInFlight(t *testing.T) {
 	withCluster(t, func(t *testing.T, c *cluster) {
 		// A new leader takes it that an object which is not ready may have a write on its way.
 		c.switches.Put(newSwitch("old", applied, reporting(v1alpha1.ReasonUnreachable), deleted), newSwitch("new"))
@@ -232,7 +281,7 @@ func TestAHandOverWaitsWhileAWriteIsPending(t *testing.T) {
 	})
 }
 
-func TestOnlyAnOrphanGoesWithoutAHandOverThatKubernetesRefuses(t *testing.T) {
+func TestOnlyAnOrphanGoesWithoutATransferThatKubernetesRefuses(t *testing.T) {
 	for name, test := range map[string]struct {
 		holder edits
 		err    error

@@ -2,8 +2,10 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
@@ -26,17 +28,37 @@ func (h handler[T]) Reconcile(ctx context.Context, req *controller.Request[T]) (
 	case obj.Deleting() && !obj.HasFinalizer():
 		return converge.Result{}, controller.ErrFinalized
 	case obj.Deleting():
-		if err := h.lifecycle.Finalize(ctx, req); err != nil {
-			return converge.Result{}, err
-		}
-		return converge.Result{}, req.RemoveFinalizer(ctx)
+		return h.finalize(ctx, req)
 	case !obj.HasFinalizer():
 		// The finalizer comes first, so that nothing exists in Terdut that a deletion could miss.
 		if err := req.AddFinalizer(ctx); err != nil {
 			return converge.Result{}, err
 		}
 	}
+	return h.ensure(ctx, req)
+}
+
+func (h handler[T]) ensure(ctx context.Context, req *controller.Request[T]) (converge.Result, error) {
 	result, err := h.lifecycle.Ensure(ctx, req)
 	result.Active = req.State().LastActive.Update(result.Active, err, req.Object.GetGeneration(), req.Now, h.interval)
 	return result, err
+}
+
+// finalize keeps an object working while its deletion waits for others. That can last for ever, as it does when the
+// deletion has been reverted in Git.
+func (h handler[T]) finalize(ctx context.Context, req *controller.Request[T]) (converge.Result, error) {
+	waiting := h.lifecycle.Finalize(ctx, req)
+	if waiting == nil {
+		return converge.Result{}, req.RemoveFinalizer(ctx)
+	}
+	// An unconfirmed record must stay so, or the object would gain the right to delete what it never wrote.
+	remote := req.Refs().Remote()
+	if converge.Classify(waiting).Reason != v1alpha1.ReasonInUse || remote != nil && remote.Unconfirmed {
+		return converge.Result{}, waiting
+	}
+	result, err := h.ensure(ctx, req)
+	if errors.Is(err, converge.ErrRetry) {
+		return result, err
+	}
+	return result, waiting
 }

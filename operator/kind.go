@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
@@ -25,19 +24,24 @@ type managedKind[T any] interface {
 
 	// Replacement gives the key of the object that replaces a deleted one with a resource of its own, or "". Such an
 	// object takes over the duty to delete the old resource. One that wants the very same resource is found by its claim.
-	Replacement(obj refs.Object) string
+	Replacement(obj T) string
 	// Inherit copies what a successor needs of its predecessor's status. Orphaned says that the predecessor had no right
 	// to delete, so the successor must not get one from it.
 	Inherit(to, from T, orphaned bool)
+	// SuccessorNeedsRecord says that a successor cannot tell from Terdut alone what its predecessor wrote. The object
+	// then waits for a successor even if its resource is to stay.
+	SuccessorNeedsRecord() bool
 	// GracePeriod is the least time for which a resource must stay once its replacement is in place.
 	GracePeriod() time.Duration
 
 	// HasChildren says whether the object may have generated other objects in Kubernetes.
 	HasChildren(obj T) bool
+	// ChildrenWereKept says whether whoever deleted the object asked Kubernetes to keep its children.
+	ChildrenWereKept(ctx context.Context, obj T) (bool, error)
 	// OrphanChildren lets the generated objects outlive the object.
 	OrphanChildren(ctx context.Context, obj T) error
-	// DeleteChildren deletes them, after the object's resource. ResourceDeleted is false if there was no resource to
-	// delete, or if a replacement has taken it over.
+	// DeleteChildren deletes the generated objects, or transfers them to the object's Replacement. ResourceDeleted says
+	// whether the object has just deleted something in Terdut.
 	DeleteChildren(ctx context.Context, scope converge.Scope, obj T, resourceDeleted bool) error
 }
 
@@ -48,10 +52,13 @@ func (kindDefaults[T]) Migrate(T)                               {}
 func (kindDefaults[T]) ExtendRecord(T, *v1alpha1.Record)        {}
 func (kindDefaults[T]) ForgetTeam(T)                            {}
 func (kindDefaults[T]) OrphanWarning(T) string                  { return "" }
-func (kindDefaults[T]) Replacement(refs.Object) string          { return "" }
+func (kindDefaults[T]) Replacement(T) string                    { return "" }
 func (kindDefaults[T]) Inherit(_, _ T, _ bool)                  {}
+func (kindDefaults[T]) SuccessorNeedsRecord() bool              { return false }
 func (kindDefaults[T]) GracePeriod() time.Duration              { return 0 }
 func (kindDefaults[T]) HasChildren(T) bool                      { return false }
 func (kindDefaults[T]) OrphanChildren(context.Context, T) error { return nil }
+
+func (kindDefaults[T]) ChildrenWereKept(context.Context, T) (bool, error) { return false, nil }
 
 func (kindDefaults[T]) DeleteChildren(context.Context, converge.Scope, T, bool) error { return nil }

@@ -52,23 +52,14 @@ func (m managed[T]) Ensure(ctx context.Context, req *controller.Request[T]) (con
 
 // target gives the server and team that an authorised object acts on, or an error until both are ready for it.
 func (m managed[T]) target(obj refs.Object, to refs.Resolved) (converge.Target, error) {
-	isNew := obj.Remote() == nil && len(obj.Previous()) == 0
-	if isNew && to.Server.DeletionTimestamp != nil {
-		return converge.Target{}, converge.Errorf(v1alpha1.ReasonServerNotReady, "TerdutServer %q is being deleted, and takes nothing new", to.Server.Name)
-	}
 	target, err := m.pool.Target(to.Server, false)
 	target.ControllerName, target.Team = refs.ControllerName(to.Server), to.TeamIdentity()
-	switch {
-	case err != nil, to.Team == nil:
+	if err != nil || to.Team == nil || target.Team.ID != 0 {
 		return target, err
-	case target.Team.ID == 0:
-		waiting := converge.Errorf(v1alpha1.ReasonTeamNotReady, "%s has no id in Terdut yet; see its conditions", m.graph.Team(to.Team))
-		waiting.Routine = isNew // This is normal during `kubectl apply`. If it lasts, the team raises its own warning.
-		return target, waiting
-	case isNew && to.Team.DeletionTimestamp != nil:
-		return target, converge.Errorf(v1alpha1.ReasonTeamNotReady, "%s is being deleted, and takes nothing new", m.graph.Team(to.Team))
 	}
-	return target, nil
+	waiting := converge.Errorf(v1alpha1.ReasonTeamNotReady, "%s has no id in Terdut yet; see its conditions", m.graph.Team(to.Team))
+	waiting.Routine = len(obj.Places()) == 0 // A new object need not warn of this, since the team does if it lasts.
+	return target, waiting
 }
 
 func (m managed[T]) scope(req *controller.Request[T], target converge.Target) converge.Scope {

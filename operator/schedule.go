@@ -58,6 +58,9 @@ func (scheduleKind) ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.
 
 func (scheduleKind) ForgetTeam(obj *v1alpha1.TerdutSchedule) { obj.Status.LastApplied = nil }
 
+// SuccessorNeedsRecord is true, since days that differ from the successor's rotation would look like swaps.
+func (scheduleKind) SuccessorNeedsRecord() bool { return true }
+
 // Inherit passes on which days were filled, so that the successor can tell them from swaps.
 func (scheduleKind) Inherit(to, from *v1alpha1.TerdutSchedule, orphaned bool) {
 	to.Status.LastApplied = from.Status.LastApplied.DeepCopy()

@@ -2,9 +2,9 @@ package operator
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/operator/connection"
 	"github.com/terdut-operator/terdut-operator/operator/controller"
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -50,18 +50,16 @@ func (l serverLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1
 	return result, err
 }
 
-// Finalize keeps probing while the server is in use, since its objects need it for their own deletion.
+// Finalize waits for the objects that will need the server for their own deletion.
 func (l serverLifecycle) Finalize(ctx context.Context, req *controller.Request[*v1alpha1.TerdutServer]) error {
-	inUse := l.graph.InUse(req.Refs())
+	inUse := l.graph.InUse(req.Refs(), fmt.Sprintf("To keep the server, release this object with `kubectl patch terdutserver %s "+
+		`--type=merge -p '{"metadata":{"finalizers":null}}'`+"`, and apply it again", req.Object.Name))
 	if inUse == nil {
 		return nil
 	}
 	// If the API server cannot say whether the CRD is being deleted, the server is InUse all the same.
 	if collateral, _ := l.collateralCause(ctx, req.Refs()); collateral != "" {
 		return nil
-	}
-	if _, err := l.Ensure(ctx, req); err != nil {
-		l.graph.EnqueueAfter(refs.KindServer, req.Object.Name, connection.OutageInterval)
 	}
 	return inUse
 }

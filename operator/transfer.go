@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -23,8 +24,8 @@ func (m managed[T]) transfer(ctx context.Context, req *controller.Request[T], re
 	obj := req.Refs()
 	successor := m.graph.Successor(obj, record.Remote)
 	if successor == "" && obj.Deleting() && !orphan {
-		// A replacement makes a resource of its own, and deletes this one afterwards.
-		successor, record.DeleteAt, record.Inherited = m.kind.Replacement(obj), m.afterGrace(req), true
+		// A replacement makes a resource of its own, and decides when to delete this one once that works.
+		successor, record.DeleteAt, record.Inherited = m.kind.Replacement(req.Object), metav1.Time{}, true
 	}
 	if successor == "" && !m.graph.Shared(obj, record.Remote) {
 		return false, nil

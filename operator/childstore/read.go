@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/terdut-operator/terdut-operator/service/child"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
 // Get reads one object, child or not, from the API server. It gives nil if there is none.

@@ -8,12 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/terdut-operator/terdut-operator/operator/childstore"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/servicetest"
+	"github.com/terdut-operator/terdut-operator/operator/childstore"
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/terdut-operator/terdut-operator/service/child"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/terdut-operator/terdut-operator/service/child"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// OutageInterval is the pause between probes of a server that is down. Together with the timeout of one request, it stays
+// outageInterval is the pause between probes of a server that is down. Together with the timeout of one request, it stays
 // within the 15 s between probes that the docs promise.
-const OutageInterval = 4 * time.Second
+const outageInterval = 4 * time.Second
 
 // Probe checks that a server is up and accepts its key. Lists that were read since driftCheck count,
 // unless the server was down or a probe was requested. If changed is true, the server's objects
@@ -27,7 +27,7 @@ func (p *Pool) Probe(ctx context.Context, server *v1alpha1.TerdutServer, driftCh
 	}
 	if after.client, err = p.clientFor(server, before.client); err == nil {
 		if result, err = after.client.probe(ctx, driftCheck); err != nil {
-			result.RequeueAt = p.config.Now().Add(OutageInterval)
+			result.RequeueAt = p.config.Now().Add(outageInterval)
 		}
 		after.client.inventory.Sweep(p.config.Now().Add(-p.config.ListLifetime))
 	}

@@ -4,11 +4,10 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
-
-	"k8s.io/utils/clock"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/utils/clock"
 
 	"github.com/terdut-operator/terdut-operator/operator/refs"
 )
@@ -33,7 +33,9 @@ type Options struct {
 	ControllerName string
 	ResyncInterval time.Duration
 	// Workers is how many objects of one kind are reconciled at once for one server.
-	Workers  int
+	Workers int
+	// Patience replaces the constant of that name, if it is not zero.
+	Patience time.Duration
 	Log      *logrus.Logger
 	Graph    *refs.Graph
 	Recorder record.EventRecorder
@@ -58,6 +60,7 @@ type Manager struct {
 
 // NewManager makes a manager with no controllers.
 func NewManager(options Options) *Manager {
+	options.Patience = cmp.Or(options.Patience, Patience)
 	if options.Clock == nil {
 		options.Clock = clock.RealClock{}
 	}

@@ -29,6 +29,7 @@ type state[T any] struct {
 	refused bool // the CRD has been too old for the status
 	// finalized says that our finalizer is gone, which the cache may not show yet.
 	finalized bool
+	notReady  episode
 	service   converge.ObjectState
 }
 

@@ -52,42 +52,46 @@ func (r *Request[T]) summarize(ctx context.Context, result converge.Result, err 
 // report sets the conditions and stores the status. Problem is why the object is not ready, and retry is why the
 // reconcile has to be repeated.
 func (r *Request[T]) report(ctx context.Context, result converge.Result, err error) (problem *converge.Error, retry error) {
-	was, readyReason := r.controller.describe(r.stored), r.controller.kind.ReadyReason
-	if errors.Is(err, converge.ErrRetry) {
+	was, episode := r.controller.describe(r.stored), r.state.notReady
+	setProblem := func(result converge.Result, found *converge.Error) {
+		episode = r.state.notReady
+		problem = episode.observe(found, was.Ready(), r.Now, r.controller.manager.Patience)
+		setConditions(r.Refs(), r.controller.kind.ReadyReason, result, problem)
+	}
+	switch {
+	case errors.Is(err, converge.ErrRetry):
 		retry = err
-	} else {
-		if err != nil {
-			problem = converge.Classify(err)
-		}
-		setConditions(r.Refs(), readyReason, result, problem)
+	case err != nil:
+		setProblem(result, converge.Classify(err))
+	default:
+		setProblem(result, nil)
 	}
 	err = r.SaveStatus(ctx)
 	if refusal, refused := errors.AsType[*converge.Error](err); refused {
 		// Kubernetes has refused the status. Store the old one instead, with the new record and a condition that says so.
-		problem, retry = refusal, nil
 		remote := r.Refs().Remote()
 		r.Object = r.stored.DeepCopy()
 		if remote != nil && !remote.Unconfirmed { // An old CRD would store an intent as if it were confirmed.
 			r.Refs().Managed.Remote = remote
 		}
-		setConditions(r.Refs(), readyReason, converge.Result{}, problem)
-		err = r.saveStatus(ctx, metav1.FieldValidationIgnore)
+		setProblem(converge.Result{}, refusal)
+		retry, err = nil, r.saveStatus(ctx, metav1.FieldValidationIgnore)
 	}
 	if retry == nil {
+		r.state.notReady = episode
 		r.recordTransitions(was, problem)
 	}
 	return problem, cmp.Or(err, retry)
 }
 
-// recordTransitions warns when Ready gets a new reason for being false, and when Active turns false.
+// recordTransitions warns once of each reason for which the object is not ready, and when Active turns false.
 func (r *Request[T]) recordTransitions(was refs.Object, problem *converge.Error) {
 	is := r.Refs()
 	ready := is.Ready()
 	switch {
-	case was.Ready().Reason == ready.Reason, problem != nil && problem.Routine:
-	case ready.Status != metav1.ConditionTrue:
+	case problem != nil && r.state.notReady.shouldWarn(problem):
 		r.Events.Warning(ready.Reason, ready.Message)
-	case len(r.Events.Recorded) == 0:
+	case problem == nil && was.Ready().Reason != ready.Reason && len(r.Events.Recorded) == 0:
 		r.log().Info("Ready")
 	}
 	wasActive, active := was.Condition(v1alpha1.ConditionActive), is.Condition(v1alpha1.ConditionActive)

@@ -26,7 +26,7 @@ func TestEachClassOfErrorHasItsConditionsAndItsRequeueTime(t *testing.T) {
 		warnings   int
 	}{
 		"none":         {nil, "Ready=True/Applied", resyncInterval, 0},
-		"waiting":      {because(v1alpha1.ReasonNotBound), "Ready=False/NotBound Reconciling=True/NotBound", resyncInterval, 1},
+		"waiting":      {because(v1alpha1.ReasonNotBound), "Ready=False/NotBound Reconciling=True/NotBound", Patience, 0},
 		"failing":      {because(v1alpha1.ReasonUnreachable), "Ready=False/Unreachable Reconciling=True/Unreachable", firstBackOff, 1},
 		"stalled":      {because(v1alpha1.ReasonRejected), "Ready=False/Rejected Stalled=True/Rejected", resyncInterval, 1},
 		"unclassified": {errors.New("odd"), "Ready=False/ServerError Reconciling=True/ServerError", firstBackOff, 1},

@@ -7,10 +7,11 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/converge"
 )
 
-// InUse returns an error while other objects are applied through this one, or page this user.
-func (g *Graph) InUse(obj Object) error {
+// InUse returns an error while other objects would be harmed by this one's deletion. The advice ends its message, and
+// says how to call the deletion off.
+func (g *Graph) InUse(obj Object, advice string) error {
 	var names []string
-	pending := false
+	applying := false
 	for _, dependent := range g.dependents(obj) {
 		if dependent.Managed == nil || dependent.Deleting() && !dependent.HasFinalizer() {
 			continue
@@ -18,44 +19,43 @@ func (g *Graph) InUse(obj Object) error {
 		if len(dependent.Places()) > 0 {
 			names = append(names, dependent.String())
 		} else {
-			pending = pending || g.StatusNotCached(dependent)
+			applying = applying || g.StatusNotCached(dependent)
 		}
 	}
 	switch {
 	case len(names) > 0:
 		slices.Sort(names)
 		return converge.Errorf(v1alpha1.ReasonInUse,
-			"still used by %s; it goes once they are deleted, or no longer name it", converge.Enumerate(slices.Compact(names)))
-	case pending:
+			"still used by %s; it goes once they are deleted, or no longer name it. %s",
+			converge.Enumerate(slices.Compact(names)), advice)
+	case applying:
 		return converge.ErrRetry
 	}
 	return nil
 }
 
 func (g *Graph) dependents(obj Object) []Object {
-	switch obj.Kind {
-	case KindServer:
-		return append(g.allByIndex(byServer(obj.Server)), g.allByIndex(byRemoteServer(obj.Server))...)
-	case KindTeam:
+	switch {
+	case obj.Kind == KindServer: // An object that deletes nothing in Terdut can be deleted without its server.
+		dependents := slices.Concat(g.allByIndex(byServer(obj.Server)), g.allByIndex(byRemoteServer(obj.Server)))
+		return slices.DeleteFunc(dependents, Object.Orphans)
+	case obj.Orphans(), obj.Remote() == nil:
+		return nil
+	case obj.Kind == KindTeam:
 		return g.teamDependents(obj)
-	case KindUser:
+	case obj.Kind == KindUser:
 		return g.userDependents(obj)
+	case obj.MakesSecret != "":
+		return g.allByIndex(ByBorrowedSecret(obj.GetNamespace(), obj.MakesSecret))
 	default:
 		return nil
 	}
 }
 
-// teamDependents gives the objects that refer to a TerdutTeam. If the team is to be deleted in
-// Terdut, it adds those that were applied in it through another TerdutTeam.
+// teamDependents gives the objects that are in a team which is to be deleted in Terdut, through any TerdutTeam.
 func (g *Graph) teamDependents(team Object) []Object {
-	remote := team.Remote()
-	// A TerdutTeam whose teamID is no longer valid has to be replaced, so its objects must not block its deletion.
-	dangling := team.Grant.TeamID != 0 && team.OwnTeamID == 0
-	if remote == nil || dangling {
-		return nil
-	}
-	dependents := g.allByIndex(ByTeam(team.Key()))
-	if team.Orphans() || remote.ID == 0 {
+	remote, dependents := team.Remote(), g.allByIndex(ByTeam(team.Key()))
+	if remote.ID == 0 {
 		return dependents
 	}
 	inTeam := func(place v1alpha1.Remote) bool {
@@ -72,9 +72,6 @@ func (g *Graph) teamDependents(team Object) []Object {
 // userDependents gives the objects that page a user who is to be deleted in Terdut.
 func (g *Graph) userDependents(user Object) []Object {
 	remote := user.Remote()
-	if remote == nil || user.Orphans() {
-		return nil
-	}
 	return slices.DeleteFunc(g.allByIndex(ByUser(remote.Name)), func(other Object) bool {
 		return other.Remote() == nil || !g.SameServer(other.Remote().Server, remote.Server) || !slices.Contains(other.Users, remote.Name)
 	})
@@ -91,6 +88,9 @@ func (g *Graph) dependencies(obj Object) (used []Object) {
 	}
 	for _, place := range obj.Places() {
 		used = slices.Concat(used, g.ByIndex(KindServer, byServer(place.Server)), g.ByIndex(KindTeam, ByID(place.Team.ID)))
+	}
+	if obj.BorrowsSecret != "" {
+		used = append(used, g.ByIndex(obj.Kind, ByChild(obj.GetNamespace()+"/"+obj.BorrowsSecret))...)
 	}
 	for _, username := range obj.Users {
 		used = append(used, g.ByIndex(KindUser, ByUser(username))...)

@@ -2,28 +2,28 @@ package refs
 
 import (
 	"testing"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 func TestAServerIsInUseByWhatWasAppliedOnIt(t *testing.T) {
 	f := newFixture(t)
 	backup := f.backup("pay/a", holding(1, "backup"))
 	f.ada("never-applied")
-	f.expect(f.InUse(f.main), "InUse: still used by TerdutDeadmanSwitch pay/a, TerdutTeam pay/payments;")
+	f.expect(f.InUse(f.main, ""), "InUse: still used by TerdutDeadmanSwitch pay/a, TerdutTeam pay/payments;")
 	f.remove(f.payments)
-	f.expect(f.InUse(f.main), "InUse: still used by TerdutDeadmanSwitch pay/a;")
+	f.expect(f.InUse(f.main, ""), "InUse: still used by TerdutDeadmanSwitch pay/a;")
 	f.remove(backup)
-	f.expect(f.InUse(f.main), "") // The binding does not hold it.
+	f.expect(f.InUse(f.main, ""), "") // The binding does not hold it.
+}
+
+func TestAServerIsNotInUseByWhatDeletesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.update(f.payments, orphaning)
+	f.expect(f.InUse(f.main, ""), "")
 }
 
 func TestWhatKeepsATeamInUse(t *testing.T) {
 	const inUse = "InUse: still used by TerdutDeadmanSwitch pay/a;"
 	applied := holding(1, "backup")
-	dangling := func(o Object) {
-		team := o.Object.(*v1alpha1.TerdutTeam)
-		team.Spec.TeamID, team.Status.TeamID = paymentsID, 0
-	}
 	for name, c := range map[string]struct {
 		arrange func(*fixture)
 		want    string
@@ -37,15 +37,12 @@ func TestWhatKeepsATeamInUse(t *testing.T) {
 		"one applied through another TerdutTeam": {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias")) }, inUse},
 		"not if the team stays in Terdut":        {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias")); f.update(f.payments, orphaning) }, ""},
 		"not that team id on another server":     {func(f *fixture) { f.backup("pay/a", applied, inTeam("alias"), appliedOn("staging")) }, ""},
-		"nothing if its teamID leads nowhere": {func(f *fixture) {
-			f.backup("pay/a", applied)
-			f.update(f.payments, dangling)
-		}, ""},
+		"nothing if the team stays in Terdut":    {func(f *fixture) { f.backup("pay/a", applied); f.update(f.payments, orphaning) }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			c.arrange(f)
-			f.expect(f.InUse(describe(f.payments.Object)), c.want)
+			f.expect(f.InUse(describe(f.payments.Object), ""), c.want)
 		})
 	}
 }
@@ -67,7 +64,7 @@ func TestWhatKeepsAUserInUse(t *testing.T) {
 			ada := f.ada("ada", holding(1, "ada"), deleting)
 			f.ladder("pay/ladder", "ada", applied)
 			c.arrange(f, ada)
-			f.expect(f.InUse(describe(ada.Object)), c.want)
+			f.expect(f.InUse(describe(ada.Object), ""), c.want)
 		})
 	}
 }

@@ -43,6 +43,14 @@ func ByRemoteTeam(id int64) IndexKey { return IndexKey("remote-team/" + strconv.
 func byServer(name string) IndexKey       { return IndexKey("server/" + name) }
 func byRemoteServer(name string) IndexKey { return IndexKey("remote-server/" + name) }
 
+// ByBorrowedSecret finds the objects that read a webhook's URL from a Secret which they did not make.
+func ByBorrowedSecret(namespace, name string) IndexKey {
+	return IndexKey("borrowed/" + namespace + "/" + name)
+}
+
+// byUnapplied finds the objects of a Helm release that have no record yet.
+func byUnapplied(release string) IndexKey { return IndexKey("unapplied/" + release) }
+
 // byClaim finds the objects of one TerdutTeam that want a name. With no teamKey it finds those that refer to a server.
 // A default name is clusterName/namespace/name, and an index function cannot look up the clusterName. So the key has
 // only the last two segments of the name.
@@ -71,6 +79,12 @@ func (o Object) indexKeys() (keys []IndexKey) {
 	}
 	if o.Secret != "" {
 		add(BySecret(o.Secret))
+	}
+	if o.BorrowsSecret != "" {
+		add(ByBorrowedSecret(o.GetNamespace(), o.BorrowsSecret))
+	}
+	if release := o.helmRelease(); release != "" && o.Remote() == nil {
+		add(byUnapplied(release))
 	}
 	for _, username := range slices.Concat(o.Users, o.Mentions) {
 		add(ByUser(username))

@@ -40,11 +40,17 @@ type Object struct {
 
 	// Secret is the Secret in the operator's namespace that the object reads.
 	Secret string
+	// MakesSecret and BorrowsSecret name a Secret with a webhook's URL, in the object's own namespace. The object that
+	// makes such a Secret cannot be deleted while another borrows it.
+	MakesSecret, BorrowsSecret string
 	// Users are named by the spec or have been applied, and cannot be deleted while that lasts.
 	// A change to a user in Mentions also enqueues the object, but holds up no deletion.
 	Users, Mentions []string
 	// IndexKeys are further keys under which the object is indexed, and so enqueued.
 	IndexKeys []IndexKey
+
+	// NoSuccessor says that no other object can come to want the resource, so its deletion need not wait for one.
+	NoSuccessor bool
 
 	// HasActive gives the object an Active condition.
 	HasActive bool

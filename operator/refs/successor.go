@@ -51,3 +51,23 @@ func (g *Graph) awaitingTeam(kind string, c claim, team v1alpha1.Identity) (obje
 func (g *Graph) Shared(obj Object, record v1alpha1.Remote) bool {
 	return obj.Claim != nil && record.ID != 0 && g.OwnedByOther(obj, record.Server, record.Team.ID, record.Identity)
 }
+
+// MayGetSuccessor says whether it is worth waiting for another object to want a deleted object's resource.
+//
+// Helm applies a release's new objects before it deletes the old ones, so a successor is there already. Waiting would do
+// harm: Helm does not wait for a deletion, and a reinstall or a rollback would apply to the object that is about to go.
+// The one exception is a successor whose own team or binding has yet to reach the caches.
+func (g *Graph) MayGetSuccessor(obj Object) bool {
+	release := obj.helmRelease()
+	if release == "" {
+		return !obj.NoSuccessor
+	}
+	return slices.ContainsFunc(g.ByIndex(obj.Kind, byUnapplied(release)), func(other Object) bool {
+		_, unresolved := g.Authorize(other)
+		sameName := obj.Claim == nil || other.Claim != nil && other.Claim("") == obj.Claim("")
+		return unresolved != nil && sameName && !other.Deleting()
+	})
+}
+
+// helmRelease goes by Helm's annotation. Its label would not do, since charts that Argo CD applies have the label too.
+func (o Object) helmRelease() string { return o.GetAnnotations()["meta.helm.sh/release-name"] }

@@ -25,6 +25,9 @@ import (
 // only the Secrets that it generates.
 const secretPoll = 10 * time.Second
 
+var errOwnURL = errors.New("holds the URL that this source generated, and a source revokes its own key once it is " +
+	"given another; use the URL of an integration that was made in Terdut, or remove the field")
+
 // Service is the service of TerdutAlertSource.
 type Service struct {
 	secrets  *child.Kind[*corev1.Secret]
@@ -49,10 +52,16 @@ func (s *Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha
 
 	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		plan, inPlace, err := s.planWebhook(ctx, scope, reader, obj)
-		if !inPlace {
-			return plan, err
+		if inPlace {
+			plan, err = s.planChildren(ctx, scope, reader, obj, plan)
 		}
-		return s.planChildren(ctx, scope, reader, obj, plan)
+		if err == nil && len(plan.Steps) > 0 {
+			// Restoring the owner references would hide that the source was deleted with --cascade=orphan.
+			if orphaned, _ := s.ChildrenWereOrphaned(ctx, obj); orphaned { // The plan has reported any error.
+				err = s.checkNotDeleted(ctx, obj)
+			}
+		}
+		return plan, err
 	})
 	if obj.Spec.Heartbeat != nil {
 		deadmanSwitch, _ := s.switches.Find(ctx, Parent(obj), "", false) // Converge has reported any error.
@@ -77,6 +86,9 @@ func (s *Service) planWebhook(ctx context.Context, scope converge.Scope, reader 
 		}
 		if unfit := checkGivenURL(obj, given); unfit != nil {
 			return converge.Plan{Result: converge.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: unfit}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
+		}
+		if _, key := readSecret(secret.Current); key != "" && strings.Contains(string(given.Data[ref.Key]), key) {
+			return plan, false, converge.Invalid("spec.existingURLSecretRef", errOwnURL)
 		}
 	}
 	hook, err := readWebhook(ctx, scope, reader, obj, secret)
@@ -119,8 +131,11 @@ func (s *Service) planChildren(
 	if obj.Spec.Heartbeat == nil {
 		steps, plan.NotReady = c.pruneHeartbeat(setDeletePolicy)
 	} else {
-		if err := s.checkNotDeleted(ctx, obj, c.deadman.Current); err != nil {
-			return plan, err
+		// A foreground deletion takes the switch too, which would be kept for a replacement that never comes, and fire.
+		if c.deadman.Exists() && c.deadman.Current.DeletionTimestamp != nil {
+			if err := s.checkNotDeleted(ctx, obj); err != nil {
+				return plan, err
+			}
 		}
 		beat := heartbeatOf(obj, scope.ClusterName)
 		matcher, changesAt := beat.matcher(c.deadman.Current, scope.Now)
@@ -138,6 +153,11 @@ func (s *Service) planChildren(
 		plan.Steps = append(plan.Steps, step)
 	}
 
+	if len(plan.Steps) == 0 && plan.NotReady == nil { // The source works, so its predecessor's children may go.
+		if plan.Steps, _, err = s.pruneInherited(ctx, obj, reader.Fresh, setDeletePolicy); err != nil {
+			return plan, err
+		}
+	}
 	if len(plan.Steps) == 0 && plan.NotReady == nil && final {
 		applied.Generation = obj.Generation
 	}

@@ -101,13 +101,9 @@ func (c children) ensureHeartbeat(beat heartbeat, matcher string) (steps []conve
 	return steps, switchNotReady(c.deadman.Current)
 }
 
-// checkNotDeleted asks the API server whether the source is being deleted along with its switch. A foreground deletion
-// deletes both, but the cache may show only the switch's deletion so far. The source would then orphan the switch for a
-// replacement that never comes, and the switch would fire.
-func (s *Service) checkNotDeleted(ctx context.Context, obj *v1alpha1.TerdutAlertSource, sw *v1alpha1.TerdutDeadmanSwitch) error {
-	if sw == nil || sw.DeletionTimestamp == nil {
-		return nil
-	}
+// checkNotDeleted asks the API server whether the source is being deleted. The caches may show what its deletion does to
+// the children before they show the deletion, and the source must not undo that.
+func (s *Service) checkNotDeleted(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
 	live, err := s.sources.Get(ctx, Parent(obj), obj.Name)
 	if live != nil && live.DeletionTimestamp != nil {
 		return converge.ErrRetry

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -47,9 +48,10 @@ func (*Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.Te
 // is not enough, because the children of a source that was suspended have no owner reference. keyRevoked says that the
 // webhook's URL has stopped working.
 func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutAlertSource, keyRevoked bool) error {
+	hasOnlyGivenURL := obj.Spec.ExistingURLSecretRef != nil && obj.Status.IntegrationID == 0
 	editSwitch := func(sw *v1alpha1.TerdutDeadmanSwitch) {
 		setDeletePolicy(sw)
-		if keyRevoked && obj.Status.IntegrationID != 0 {
+		if keyRevoked && !hasOnlyGivenURL {
 			metav1.SetMetaDataAnnotation(&sw.ObjectMeta, deadman.AnnotationKeyRevoked, "true")
 		}
 	}
@@ -59,8 +61,20 @@ func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1
 			return converge.Plan{}, err
 		}
 		secret, err := s.secrets.Find(ctx, Parent(obj), "", true)
+		if err != nil {
+			return converge.Plan{}, err
+		}
 		steps, waiting := c.pruneHeartbeat(editSwitch)
-		return converge.Plan{Steps: slices.Concat(steps, c.route.Prune(), secret.Prune()), NotReady: waiting}, err
+		inherited, waitingForInherited, err := s.pruneInherited(ctx, obj, true, editSwitch)
+		// A given URL goes on working, so the switch waits minutes for the heartbeat to stop. It has its own finalizer for
+		// that, and the source must be gone in case it is applied again.
+		if hasOnlyGivenURL && !c.rule.Exists() && waitsToBeDeleted(c.deadman.Current) {
+			waiting = nil
+		}
+		return converge.Plan{
+			Steps:    slices.Concat(steps, c.route.Prune(), secret.Prune(), inherited),
+			NotReady: cmp.Or(waiting, waitingForInherited),
+		}, err
 	})
 	if errors.Is(err, child.ErrNoRight) {
 		return nil // The garbage collector deletes the children that the operator has no right to delete.
@@ -68,36 +82,10 @@ func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1
 	return err
 }
 
-// Orphan lets the generated objects outlive the source, so that alerts keep flowing. It may return child.ErrNoRight.
-func (s *Service) Orphan(ctx context.Context, obj *v1alpha1.TerdutAlertSource) error {
-	return s.disownChildren(ctx, obj, true, setOrphanPolicy)
-}
-
-// disownChildren takes the owner references off the children, and edits the switch in the same write.
-func (s *Service) disownChildren(ctx context.Context, obj *v1alpha1.TerdutAlertSource, live bool, editSwitch func(*v1alpha1.TerdutDeadmanSwitch)) error {
-	parent := Parent(obj)
-	return cmp.Or(
-		s.switches.Orphan(ctx, parent, live, editSwitch),
-		s.secrets.Orphan(ctx, parent, live),
-		s.routes.Orphan(ctx, parent, live),
-		s.rules.Orphan(ctx, parent, live),
-	)
-}
-
-// suspend suspends a source's switch, so that a suspended source causes no write to Terdut. A switch that is being
-// deleted is not suspended, because it would then stay in Terdut without its heartbeat, and fire.
-func suspend(sw *v1alpha1.TerdutDeadmanSwitch) {
-	if sw.DeletionTimestamp == nil {
-		sw.Spec.Suspend = true
+func waitsToBeDeleted(sw *v1alpha1.TerdutDeadmanSwitch) bool {
+	if sw == nil || sw.Status.ObservedGeneration != sw.Generation {
+		return false
 	}
-}
-
-// setOrphanPolicy leaves the switch in Terdut when its object goes.
-func setOrphanPolicy(sw *v1alpha1.TerdutDeadmanSwitch) {
-	sw.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
-}
-
-// setDeletePolicy makes sure that the switch is deleted from Terdut too. Left without its heartbeat, it would fire.
-func setDeletePolicy(sw *v1alpha1.TerdutDeadmanSwitch) {
-	sw.Spec.Suspend, sw.Spec.DeletionPolicy = false, v1alpha1.DeletionPolicyDelete
+	ready := meta.FindStatusCondition(sw.Status.Conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha1.ReasonDeleting
 }

@@ -179,3 +179,16 @@ func TestAnIntegrationThatIsNotListedIsMadeAgainOnceItsKeyIsRefused(t *testing.T
 	f.Terdut.Edit(func(s *faketerdut.State) { s.Team("payments").Integrations = nil })
 	f.Ensure(applied, probe, create)
 }
+
+func TestASourceIsNotGivenItsOwnURLAndThenRevokesIt(t *testing.T) {
+	f, cluster := newFixture(t)
+	f.Ensure(applied, create)
+	var url []byte
+	servicetest.Edit(cluster, theSecret, func(s *corev1.Secret) { url = s.Data[keyURL] })
+	servicetest.Edit(cluster, "Secret/copy", func(s *corev1.Secret) { s.Data = map[string][]byte{"url": url} })
+	f.Object.Spec.ExistingURLSecretRef = &v1alpha1.SecretKeyReference{Name: "copy", Key: "url"}
+	for range 2 {
+		f.Ensure(v1alpha1.ReasonInvalidSpec)
+		f.Wait(deadman.ReloadTime)
+	}
+}

@@ -1,7 +1,6 @@
 package child
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,8 @@ type Owned[T Object[T]] struct {
 }
 
 // Find looks for the parent's child. The name is the one that the child should have, or "" if there should be none. Set
-// live if the child may be written, so that a cache which lags behind our own writes cannot mislead us.
+// live if the child may be written, so that a cache which lags behind our own writes cannot mislead us. An inherited
+// child counts only if it has the wanted name.
 func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live bool) (Owned[T], error) {
 	owned := Owned[T]{kind: k, parent: parent, name: name}
 	candidates, err := k.Candidates(ctx, parent, name, live)
@@ -40,7 +40,9 @@ func (k *Kind[T]) Find(ctx context.Context, parent Parent, name string, live boo
 	case err != nil:
 		return owned, err
 	}
-	owned.Current, err = k.only(slices.DeleteFunc(slices.Clone(candidates), func(obj T) bool { return !parent.hasLabelled(obj) }))
+	owned.Current, err = k.only(slices.DeleteFunc(slices.Clone(candidates), func(obj T) bool {
+		return !parent.hasLabelled(obj) || isInherited(obj) && obj.GetName() != name
+	}))
 	i := slices.IndexFunc(candidates, func(obj T) bool { return obj.GetName() == name && !parent.hasLabelled(obj) })
 	switch {
 	case err != nil, i < 0:
@@ -193,19 +195,6 @@ func (o Owned[T]) edited(edits []func(T)) (unchanged T) {
 func (o Owned[T]) edit(ctx context.Context, edits []func(T)) (err error) {
 	if obj := o.edited(edits); !isNil(obj) {
 		_, err = o.kind.Save(ctx, o.parent, obj, nil)
-	}
-	return err
-}
-
-// Orphan lets the parent's children of this kind outlive it. They keep their labels, so that a
-// later parent of the same name takes them over.
-func (k *Kind[T]) Orphan(ctx context.Context, parent Parent, live bool, edits ...func(T)) error {
-	found, err := k.Candidates(ctx, parent, "", live)
-	edits = append(edits, func(obj T) { parent.disown(obj) })
-	for _, obj := range found {
-		if parent.hasLabelled(obj) {
-			err = cmp.Or(err, Owned[T]{Current: obj, kind: k, parent: parent}.edit(ctx, edits))
-		}
 	}
 	return err
 }

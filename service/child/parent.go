@@ -26,6 +26,11 @@ const (
 	annotationLabels = "terdut.ryuvia.com/child-labels"
 	// annotationParentUID shows that a child which has lost its labels is still ours.
 	annotationParentUID = "terdut.ryuvia.com/parent-uid"
+	// annotationUnowned marks a child that we left without an owner reference. If a child has neither, then Kubernetes
+	// took the reference off, as it does for `kubectl delete --cascade=orphan`.
+	annotationUnowned = "terdut.ryuvia.com/unowned"
+	// annotationInherited marks a child that a deleted parent made, and that stays until its new parent works.
+	annotationInherited = "terdut.ryuvia.com/inherited"
 )
 
 // Selector selects the children of all parents.
@@ -98,31 +103,44 @@ func (p Parent) mark(child metav1.Object, annotations map[string]string) {
 	for key := range strings.SplitSeq(child.GetAnnotations()[annotationLabels], ",") {
 		delete(set, key)
 	}
-	child.SetLabels(labels.Merge(labels.Merge(set, p.ExtraLabels), p.labels()))
+	child.SetLabels(labels.Merge(set, p.ExtraLabels))
 
 	notes := labels.Merge(child.GetAnnotations(), annotations)
-	notes[annotationParentUID] = string(p.GetUID())
+	delete(notes, annotationInherited)
 	delete(notes, annotationLabels)
 	if len(p.ExtraLabels) > 0 {
 		notes[annotationLabels] = strings.Join(slices.Sorted(maps.Keys(p.ExtraLabels)), ",")
 	}
 	child.SetAnnotations(notes)
+	p.own(child)
+}
 
+// own sets the labels, the annotation and the owner reference that lead from a child to this parent.
+func (p Parent) own(child metav1.Object) {
+	child.SetLabels(labels.Merge(child.GetLabels(), p.labels()))
+	annotate(child, annotationParentUID, string(p.GetUID()))
 	if p.Orphans {
 		p.disown(child)
-	} else if !metav1.IsControlledBy(child, p) {
+		return
+	}
+	if !metav1.IsControlledBy(child, p) {
 		p.disown(child) // A restored child still names the UID of the parent that was backed up.
 		child.SetOwnerReferences(append(child.GetOwnerReferences(), metav1.OwnerReference{
 			APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: p.Kind, Name: p.GetName(), UID: p.GetUID(), Controller: new(true),
 		}))
 	}
+	delete(child.GetAnnotations(), annotationUnowned)
+}
+
+func annotate(child metav1.Object, key, value string) {
+	child.SetAnnotations(labels.Merge(child.GetAnnotations(), labels.Set{key: value}))
 }
 
 func (p Parent) hasLabelled(obj metav1.Object) bool {
 	return labels.ValidatedSetSelector(p.labels()).Matches(labels.Set(obj.GetLabels()))
 }
 
-// made recognises a child whose labels somebody took, and one that was restored from another namespace.
+// made recognises a child whose labels have been removed, and one that was restored from another namespace.
 func (p Parent) made(obj metav1.Object) bool {
 	anywhere := p.labels()
 	delete(anywhere, labelParentNamespace)
@@ -131,6 +149,9 @@ func (p Parent) made(obj metav1.Object) bool {
 }
 
 func (p Parent) disown(child metav1.Object) {
+	if p.GetDeletionTimestamp() == nil { // Otherwise this could hide a --cascade=orphan from a later attempt.
+		annotate(child, annotationUnowned, "true")
+	}
 	child.SetOwnerReferences(slices.DeleteFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
 		return owner.Kind == p.Kind && owner.Name == p.GetName()
 	}))

@@ -49,8 +49,11 @@ func (e *Error) Error() string { return e.Message }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Class gives the class of the error's reason.
+// Class gives the class of the error's reason. A routine wait is Waiting, whatever its reason.
 func (e *Error) Class() Class {
+	if e.Routine {
+		return Waiting
+	}
 	switch e.Reason {
 	case v1alpha1.ReasonUnreachable, v1alpha1.ReasonUnauthorized, v1alpha1.ReasonServerError, v1alpha1.ReasonDeleteFailed:
 		return Failing

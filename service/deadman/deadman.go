@@ -15,7 +15,10 @@ import (
 )
 
 // Service is the service of TerdutDeadmanSwitch.
-type Service struct{}
+type Service struct {
+	// SourceIsLeaving, if set, says whether an alert source has moved out of a team, and its old URL still works.
+	SourceIsLeaving func(converge.Target) bool
+}
 
 // Name gives the switch's name in Terdut.
 func Name(obj *v1alpha1.TerdutDeadmanSwitch, clusterName string) string {
@@ -40,7 +43,7 @@ func (Service) Ensure(
 	return result, err
 }
 
-// planner plans one switch for one reconcile. Converge calls plan, takes the steps, and calls plan again until no step
+// planner plans one switch for one reconcile. Converge calls plan, executes the steps, and calls plan again until no step
 // is left.
 type planner struct {
 	scope    converge.Scope
@@ -146,7 +149,7 @@ func (p *planner) adoptByID(switches *inventory.Index[terdut.Switch]) {
 }
 
 // Delete removes the recorded switch.
-func (Service) Delete(
+func (s Service) Delete(
 	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, record v1alpha1.Record,
 ) error {
 	resource := resourceOf(scope, record.Name)
@@ -158,9 +161,8 @@ func (Service) Delete(
 		if err != nil {
 			return converge.Plan{}, err
 		}
-		observed, listed := switches.ByID(record.ID)
-		if listed && outlivesItsHeartbeat(obj) {
-			if err := awaitSilence(ctx, scope, observed, record.DeleteAt.Time); err != nil {
+		if observed, listed := switches.ByID(record.ID); listed {
+			if err := s.awaitSilence(ctx, scope, obj, observed, record.DeleteAt.Time); err != nil {
 				return converge.Plan{}, err
 			}
 		}

@@ -2,6 +2,7 @@ package deadman
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -11,14 +12,14 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/inventory"
 )
 
-// When an alert source is deleted, its heartbeat keeps arriving until Prometheus and Alertmanager have reloaded. A
-// heartbeat that no switch expects opens an incident. So the source's switch is deleted only after the heartbeat has
-// stopped.
+// A heartbeat that no switch expects opens an incident. When an alert source is deleted or moves to another team, its
+// heartbeats keep reaching the old team until Prometheus and Alertmanager have reloaded. So a switch whose heartbeat is
+// about to stop is deleted only after it has stopped, and before the switch fires.
 
 const (
 	// ReloadTime is the longest that Prometheus and Alertmanager are given to pick up a change.
 	ReloadTime = 10 * time.Minute
-	// silence is how long a heartbeat must be absent to count as stopped. A heartbeat is sent once a minute, but a
+	// silence is how long a generated heartbeat must be absent to count as stopped. A heartbeat is sent once a minute, but a
 	// reload of Alertmanager can stretch the gap to 110 s. The shortest timeout is 3m, so no switch fires this soon.
 	silence = 2 * time.Minute
 
@@ -27,25 +28,37 @@ const (
 	AnnotationKeyRevoked = "terdut.ryuvia.com/key-revoked"
 )
 
-func outlivesItsHeartbeat(obj *v1alpha1.TerdutDeadmanSwitch) bool {
-	return child.IsGenerated(obj) && obj.Annotations[AnnotationKeyRevoked] == ""
-}
+// awaitSilence returns a waiting error while the switch's heartbeat may still arrive, if that heartbeat is expected to
+// stop. due is when the deletion fell due.
+func (s Service) awaitSilence(
+	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutDeadmanSwitch, observed terdut.Switch, due time.Time,
+) error {
+	timeout := time.Duration(observed.TimeoutSeconds) * time.Second
+	// Nobody knows how often a hand-written heartbeat comes, so its switch stays for nearly all of its timeout.
+	stoppedAfter, blindWait, giveUp := timeout-timeout/10, timeout/2, due.Add(ReloadTime)
+	switch {
+	case obj.Annotations[AnnotationKeyRevoked] != "":
+		return nil
+	case child.IsGenerated(obj):
+		stoppedAfter, blindWait = silence, timeout-silence
+	case s.SourceIsLeaving != nil && s.SourceIsLeaving(scope.Target):
+		giveUp = scope.Now.Add(time.Minute) // Ask again then, since the old URL may work for longer than usual.
+	case obj.DeletionTimestamp != nil:
+		return nil // The switch is not moving, and nothing suggests that its heartbeat will stop.
+	}
 
-// awaitSilence returns a waiting error while the switch's heartbeat may still arrive. The wait ends before the switch
-// can fire. due is when the deletion fell due.
-func awaitSilence(ctx context.Context, scope converge.Scope, observed terdut.Switch, due time.Time) error {
 	latest, exact := lastHeartbeat(ctx, scope, observed)
-	longest := ReloadTime
+	ends := []time.Time{latest.Add(stoppedAfter), giveUp}
 	if !exact {
 		// The heartbeat may have stopped as soon as the deletion fell due, so the wait must end within the timeout.
-		longest = min(longest, time.Duration(observed.TimeoutSeconds)*time.Second-silence)
+		ends = append(ends, due.Add(blindWait))
 	}
-	until := due.Add(min(longest, latest.Add(silence).Sub(due)))
+	until := slices.MinFunc(ends, time.Time.Compare)
 	if !scope.Now.Before(until) {
 		return nil
 	}
-	return converge.Await(v1alpha1.ReasonDeleting, until,
-		"waiting for the heartbeat to stop, since it would open an incident without its switch")
+	return converge.Await(v1alpha1.ReasonDeleting, until, "waiting for the heartbeat to stop, since it would open an "+
+		"incident without its switch. To keep the switch in Terdut, set spec.deletionPolicy to Orphan")
 }
 
 // lastHeartbeat gives the latest time at which a heartbeat can have reached the switch, or zero if Terdut lists none.

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/internal/servicetest"
@@ -67,6 +69,40 @@ func TestAGeneratedSwitchGoesAfterItsLastHeartbeatAndBeforeItCanFire(t *testing.
 				deleteAfter(c.goes-s, v1alpha1.ReasonDeleting)
 			}
 			deleteAfter(c.goes, applied, remove+"1")
+			servicetest.Equal(t, "the incidents", f.Terdut.Snapshot().Incidents, nil)
+		})
+	}
+}
+
+func TestAPlainSwitchOutlivesOnlyAHeartbeatThatIsMoving(t *testing.T) {
+	for name, c := range map[string]struct {
+		deleted, sourceIsLeaving bool
+		// Both count from when the deletion falls due.
+		lastBeat, goes time.Duration
+	}{
+		"deleted":                             {deleted: true},
+		"deleted, and its source is leaving":  {deleted: true, sourceIsLeaving: true, goes: 18 * time.Minute},
+		"moved, and its heartbeat had ceased": {lastBeat: -15 * time.Minute, goes: 3 * time.Minute},
+		"moved without its source":            {goes: ReloadTime},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.Service = Service{SourceIsLeaving: func(converge.Target) bool { return c.sourceIsLeaving }}
+			f.Object.Spec.Timeout = "20m"
+			f.Ensure(applied, post)
+			if c.deleted {
+				f.Object.DeletionTimestamp = new(metav1.NewTime(f.Now))
+			}
+			record := converge.RecordOf(&f.Object.Status.ManagedStatus)
+			record.DeleteAt.Time = f.Now
+			f.lastBeat(f.Now.Add(c.lastBeat))
+			deletion := func(scope converge.Scope) error { return f.Service.Delete(t.Context(), scope, f.Object, record) }
+			if c.goes > 0 {
+				f.Wait(c.goes - time.Second)
+				f.Call(v1alpha1.ReasonDeleting, nil, deletion)
+				f.Wait(time.Second)
+			}
+			f.Call(applied, []string{remove + "1"}, deletion)
 			servicetest.Equal(t, "the incidents", f.Terdut.Snapshot().Incidents, nil)
 		})
 	}

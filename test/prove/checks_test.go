@@ -52,6 +52,15 @@ func (r *run) checkWrite(w write, reply []byte) {
 	default:
 		r.noteMounted()
 	}
+	if begun && r.staysRouted {
+		r.checkAlertsAreRouted()
+	}
+}
+
+func (r *run) checkAlertsAreRouted() {
+	if !slices.ContainsFunc(r.webhookKeys(), r.keyWorks) || len(r.list("AlertmanagerConfig")) == 0 || len(r.list("PrometheusRule")) == 0 {
+		r.problem("a Secret, a route or a rule was deleted before its replacement worked")
+	}
 }
 
 func (r *run) checkNothingIsLost() {
@@ -63,7 +72,7 @@ func (r *run) checkNothingIsLost() {
 	}
 	ends := r.factsOfAll(r.ends)
 	for t := range r.before {
-		if r.furnished[t] != "" {
+		if r.furnished[t] != "" || r.remakes {
 			continue
 		}
 		switch dropped := r.isDropped(t); {
@@ -91,7 +100,7 @@ func (r *run) isDropped(t thing) bool {
 
 // checkMountedKeysWork gives Alertmanager its ten minutes to pick up a new key, as long as a source is wanted.
 func (r *run) checkMountedKeysWork() {
-	if !slices.ContainsFunc(r.ends, func(m manifest) bool { return m.kind == kindSource }) {
+	if r.remakes || !slices.ContainsFunc(r.ends, func(m manifest) bool { return m.kind == kindSource }) {
 		return
 	}
 	r.noteMounted()
@@ -177,11 +186,11 @@ func (r *run) unsettled() (lines []string) {
 }
 
 // wrongEnd says how the end differs from the story's.
-func (r *run) wrongEnd(faulty bool) []string {
+func (r *run) wrongEnd() []string {
 	now, _ := r.facts()
 	lines := now.differences(r.factsOfAll(r.ends))
 	for _, other := range r.alsoRight {
-		if faulty && len(now.differences(r.factsOfAll(other))) == 0 {
+		if r.faulty && len(now.differences(r.factsOfAll(other))) == 0 {
 			lines = nil
 		}
 	}
@@ -190,5 +199,5 @@ func (r *run) wrongEnd(faulty bool) []string {
 			lines = append(lines, "a Secret holds a key that does not work")
 		}
 	}
-	return append(lines, r.unsettled()...)
+	return slices.Concat(lines, r.needlessIncidents(), r.unsettled())
 }

@@ -38,7 +38,7 @@ type manifest struct {
 	// called is the name in Terdut, or of a source's Secret. Team is the team's name there, and teamRef the TerdutTeam that leads there.
 	called, team, teamRef     string
 	orphans, suspends, pauses bool
-	revertsSwaps              bool
+	revertsSwaps, helm        bool
 }
 
 func newManifest(kind string) manifest {
@@ -59,6 +59,7 @@ func (m manifest) through(ref string) manifest    { m.teamRef = ref; return m }
 func (m manifest) orphaning() manifest            { m.orphans = true; return m }
 func (m manifest) suspended() manifest            { m.suspends = true; return m }
 func (m manifest) paused() manifest               { m.pauses = true; return m }
+func (m manifest) byHelm() manifest               { m.helm = true; return m }
 func (m manifest) overHandMade() manifest         { m.revertsSwaps = true; return m }
 
 // person and timeout are what differs from one version to another.
@@ -118,7 +119,11 @@ func (m manifest) object(p place) *memcluster.Object {
 	}
 	key := m.key(p)
 	obj := object(m.kind, key.Namespace, key.Name, spec)
-	obj.SetAnnotations(map[string]string{"manifest": fmt.Sprint(m)})
+	annotations := map[string]string{"manifest": fmt.Sprint(m)}
+	if m.helm {
+		annotations["meta.helm.sh/release-name"] = "on-call"
+	}
+	obj.SetAnnotations(annotations)
 	return obj
 }
 
@@ -177,6 +182,7 @@ func furnish(state *faketerdut.State, p place) {
 	for _, team := range []string{"ops", "dev", untouchedTeam} {
 		newManifest(kindTeam).calling(team).at(handMade).makeByHand(state, p)
 		newManifest(kindSwitch).of(team).calling("by hand").at(handMade).makeByHand(state, p)
+		state.Team(team).Switches[0].Matcher = "alertname=ByHand"
 		state.Team(team).Integrations = []faketerdut.Integration{{Name: "by hand"}}
 		state.Team(team).Schedule = []faketerdut.Shift{{Date: p.date(9), UserID: state.User("dee").ID}}
 	}

@@ -47,7 +47,7 @@ func tellForReal(t *testing.T, s story, c realCluster, name string, objects []st
 	r := newRun(t, s, c, name, name)
 	r.config.ResyncInterval, r.keyGrace = 2*time.Second, 0
 	r.config.SuccessorWait = time.Millisecond
-	if s.has(func(s step) bool { return s.hasty && s.prune != nil }) {
+	if s.has(func(s step) bool { return s.hasty && s.apply == nil }) {
 		r.config.SuccessorWait = 30 * time.Second // For a slow machine. A successor ends the wait at once.
 	}
 	await := func(amiss func() []string) {
@@ -75,7 +75,7 @@ func tellForReal(t *testing.T, s story, c realCluster, name string, objects []st
 		if left := r.objects(); !slices.Equal(left, objects) {
 			return []string{fmt.Sprintf("the cluster is left with %v, and the one in memory with %v", left, objects)}
 		}
-		return r.wrongEnd(false)
+		return r.wrongEnd()
 	})
 }
 

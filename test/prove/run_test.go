@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -37,6 +38,8 @@ type run struct {
 	cluster cluster
 	// keyGrace is how long a webhook's key must work after it has left its Secret.
 	keyGrace time.Duration
+	// faulty says that one of the writes will meet a fault.
+	faulty bool
 
 	// mu guards the rest against the operator's writes.
 	mu       sync.Mutex
@@ -115,6 +118,10 @@ func (o opening) tell(t *testing.T, at int, f fault) (writes []write, objects []
 		r.start(0)
 		time.Sleep(time.Minute)
 		r.begin()
+		r.faulty = f != ""
+		if o.hasWatchdog {
+			r.sendWatchdog()
+		}
 		r.turn.Lock()
 		r.faultAt = func(w write) fault {
 			writes = append(writes, w)
@@ -141,7 +148,7 @@ func (o opening) tell(t *testing.T, at int, f fault) (writes []write, objects []
 		if len(writes) > atRest {
 			r.problem("it does not come to rest, and still sends %s", writes[atRest])
 		}
-		r.report(r.wrongEnd(f != ""))
+		r.report(r.wrongEnd())
 		objects = r.objects()
 	})
 	return writes, objects
@@ -169,12 +176,14 @@ func (r *run) do(s step) {
 		if r.awaitGone(crdOf(m.kind)); r.cluster.Get(crdOf(m.kind)) == nil {
 			r.put(parse(fmt.Sprintf("{kind: %s, metadata: {name: %s}}", memcluster.CRD, crdOf(m.kind).Name)))
 		}
-		r.awaitGone(m.key(r.place))
+		if !s.heedless || r.faulty { // After a fault, a deletion may take longer than Helm would allow it.
+			r.awaitGone(m.key(r.place))
+		}
 		r.put(m.object(r.place))
 	}
 	for _, m := range s.prune {
 		r.note("PRUNE %s %s/%s", m.kind, m.namespace, m.name)
-		r.cluster.Delete(m.key(r.place), metav1.DeletePropagationForeground) // as Argo CD does
+		r.cluster.Delete(m.key(r.place), cmp.Or(s.cascade, metav1.DeletePropagationForeground))
 	}
 	if name := r.namespace(s.deleteNamespace); s.deleteNamespace != "" {
 		r.note("DELETE namespace %s", name)

@@ -3,6 +3,8 @@ package prove
 import (
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // story is a few things that people do, and what Terdut must hold in the end.
@@ -15,11 +17,21 @@ type story struct {
 	ends []manifest
 	// alsoRight has other ends that a fault may lead to, each under its reason.
 	alsoRight map[string][]manifest
+	// remakes says that the story asks for its resources to be deleted, and then made again.
+	remakes bool
+	// staysRouted says that at every moment there must be a route, a rule and a Secret whose key works.
+	staysRouted bool
+	// hasWatchdog has an Alertmanager, which is slow to reload, send a heartbeat. That must never open an incident.
+	hasWatchdog bool
 }
 
 // step is what someone does at one time. The operator comes to rest before the next, unless this one is hasty.
 type step struct {
 	apply, prune []manifest
+	// cascade is how the step prunes. By default that is in the foreground, as Argo CD does.
+	cascade metav1.DeletionPropagation
+	// heedless applies even to an object that is being deleted, as Helm does.
+	heedless bool
 	// deleteNamespace and deleteCRD take what they hold with them. A throwAway namespace has the annotation.
 	deleteNamespace, deleteCRD string
 	throwAway                  bool
@@ -36,6 +48,9 @@ func apply(manifests ...manifest) step     { return step{apply: manifests} }
 func prune(manifests ...manifest) step     { return step{prune: manifests} }
 func (s step) inHaste() step               { s.hasty = true; return s }
 func (s step) inOutage() step              { s.terdutDown = true; return s }
+
+func (s step) cascading(how metav1.DeletionPropagation) step { s.cascade = how; return s }
+func (s step) inBackground() step                            { return s.cascading(metav1.DeletePropagationBackground) }
 
 var ops, dev = teamObject("ops"), teamObject("dev")
 
@@ -60,7 +75,7 @@ func stories() (list []story) {
 			list = append(list, s)
 		}
 	}
-	return append(list, wholeTeams()...)
+	return slices.Concat(list, wholeTeams(), underHelm())
 }
 
 func everyKind(m manifest) []story {
@@ -145,7 +160,10 @@ func specialTo(m manifest) (list []story) {
 		list = append(list, story{name: "pause and resume", given: all(ops, m), steps: []step{apply(m.paused()), apply(m)}, ends: all(m)})
 	}
 	if m.kind == kindSource {
-		list = append(list, story{name: "lose the Secret", given: all(ops, m), steps: []step{{loseSecret: true}}, ends: all(m)})
+		list = append(list, ofSources(m)...)
+	}
+	if m.kind == kindSchedule {
+		list = append(list, ofSchedules(m)...)
 	}
 	if other := m.named("other").of("dev").at(second); slices.Contains([]string{kindSwitch, kindRule, kindSchedule}, m.kind) {
 		list = append(list, story{
@@ -153,6 +171,72 @@ func specialTo(m manifest) (list []story) {
 		})
 	}
 	return list
+}
+
+func ofSources(m manifest) []story {
+	renamed, watchdog := m.named("new"), newManifest(kindSwitch)
+	return []story{
+		{name: "lose the Secret", given: all(ops, m), steps: []step{{loseSecret: true}}, ends: all(m)},
+		{
+			name: "delete without its children", given: all(ops, m), ends: all(m), staysRouted: true,
+			steps: []step{prune(m).cascading(metav1.DeletePropagationOrphan)},
+		},
+		{
+			name: "rename while the successor cannot work", given: all(ops, m), ends: all(renamed), staysRouted: true,
+			steps: []step{apply(renamed).inOutage(), prune(m).inBackground().inOutage(), {}},
+		},
+		{
+			name: "rename twice in an outage", given: all(ops, m), ends: all(m.named("newer")), staysRouted: true,
+			steps: []step{
+				step{apply: all(renamed), prune: all(m)}.inBackground().inOutage(),
+				step{apply: all(m.named("newer")), prune: all(renamed)}.inBackground().inOutage(),
+				{},
+			},
+		},
+		{
+			name: "rename in an outage and delete", given: all(ops, m),
+			steps: []step{step{apply: all(renamed), prune: all(m)}.inBackground().inOutage(), prune(renamed).inOutage(), {}},
+		},
+		{
+			name: "move with a plain switch", given: all(ops, dev, m, watchdog), hasWatchdog: true,
+			steps: []step{apply(m.of("dev"), watchdog.of("dev"))}, ends: all(m.of("dev"), watchdog.of("dev")),
+		},
+	}
+}
+
+// ofSchedules has edits that come with a rename. The successor needs the old record, or it takes the days for swaps.
+func ofSchedules(m manifest) []story {
+	moved, renamed := m.in("b").at(second), m.named("new").at(second)
+	return []story{
+		{
+			name: "edit and rename the namespace", given: all(ops, m), ends: all(moved),
+			steps: []step{step{deleteNamespace: "a"}.inHaste(), apply(ops.in("b"), moved)},
+		},
+		{
+			name: "edit and rename under Orphan", given: all(ops, m.orphaning()), ends: all(renamed),
+			steps: []step{prune(m.orphaning()).inHaste(), apply(renamed)},
+		},
+	}
+}
+
+// underHelm has a release with a team's objects. Helm applies before it prunes, and does not wait for a deletion.
+func underHelm() []story {
+	var release, renamed []manifest
+	for _, kind := range []string{kindSwitch, kindRule, kindSchedule, kindSource} {
+		m := newManifest(kind).byHelm()
+		release, renamed = append(release, m), append(renamed, m.named("new"))
+	}
+	given := append(all(ops.byHelm()), release...)
+	return []story{
+		{
+			name: "AlertSource and others reinstalled by Helm", given: given, ends: release, remakes: true,
+			steps: []step{prune(given...).inBackground().inHaste(), {apply: given, heedless: true}},
+		},
+		{
+			name: "AlertSource and others renamed by Helm", given: given, ends: renamed, staysRouted: true,
+			steps: []step{step{apply: renamed, prune: release}.inBackground()},
+		},
+	}
 }
 
 // wholeTeams has a team that the operator made, with an object of each kind that a successor can take over.
@@ -163,7 +247,12 @@ func wholeTeams() []story {
 		before, renamed, moved = append(before, m), append(renamed, m.named("new").through("new")), append(moved, m.in("b"))
 	}
 	guest := newManifest(kindSwitch).of("it").through("a/it").in("b")
+	own := all(ops, newManifest(kindSchedule))
 	return []story{
+		{
+			name: "team in use removed and brought back", given: append(own, guest.of("ops").through("a/ops")), remakes: true,
+			steps: []step{prune(own...), apply(own...)}, ends: all(own[1], guest.of("ops")),
+		},
 		{name: "team renamed by prune and apply", given: before, steps: []step{prune(before...).inHaste(), apply(renamed...)}, ends: before},
 		{name: "team renamed by apply and prune", given: before, steps: []step{apply(renamed...), prune(before...)}, ends: before},
 		{name: "team moved by prune and apply", given: before, steps: []step{prune(before...).inHaste(), apply(moved...)}, ends: before},

@@ -130,8 +130,9 @@ func (c *Cluster) ensure(key Key) {
 	}
 }
 
-// Delete asks for an object's deletion, if it exists. What it owns is deleted at once in the foreground, and otherwise
-// when it has gone. A namespace or a CRD stays, terminating, until all that it holds has gone.
+// Delete asks for an object's deletion, if it exists. What it owns is deleted at once in the foreground, when it has
+// gone in the background, and never with Orphan.
+// A namespace or a CRD stays, terminating, until all that it holds has gone.
 func (c *Cluster) Delete(key Key, propagation metav1.DeletionPropagation) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

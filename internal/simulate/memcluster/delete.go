@@ -17,16 +17,30 @@ func (c *Cluster) delete(key Key, propagation metav1.DeletionPropagation) {
 	obj := old.DeepCopy()
 	obj.SetDeletionTimestamp(new(metav1.NewTime(c.Now())))
 	obj.SetGeneration(obj.GetGeneration() + 1)
+	if !c.mayGo(obj) {
+		c.store(obj)
+	}
+	if propagation == metav1.DeletePropagationOrphan && !key.isContainer() {
+		c.disownDependents(obj)
+	}
 	if c.mayGo(obj) {
 		c.remove(old)
 		return
 	}
-	c.store(obj)
 	if key.isContainer() || propagation == metav1.DeletePropagationForeground {
 		// A container waits for them. An owner would only for those with blockOwnerDeletion, which the operator never sets.
 		for _, dependent := range c.dependentsOf(obj) {
 			c.delete(dependent, propagation)
 		}
+	}
+}
+
+func (c *Cluster) disownDependents(owner *Object) {
+	for _, key := range c.dependentsOf(owner) {
+		obj := c.get(key).DeepCopy()
+		isOwner := func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() }
+		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), isOwner))
+		c.store(obj)
 	}
 }
 

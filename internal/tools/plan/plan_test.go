@@ -259,7 +259,7 @@ func TestOrdinaryPullRequests(t *testing.T) {
 		{name: "a team's object is renamed", new: base.edited(t, "Team\nmetadata: {name: payments", "Team\nmetadata: {name: pay", "spec: {members", "spec: {name: payments, members", "teamRef: {name: payments}", "teamRef: {name: pay}"), want: `Passed. No changes. 2 teams unchanged.`},
 		{name: "a user who is on call is deleted", old: base.edited(t, "of-noa", "of-noa, deletionPolicy: Delete"), new: base.without("name: noa}.spec"), want: `
 			Blocked. 0 to add, 0 to change, 0 to delete; 3 errors. 2 teams unchanged.
-			error: line 15: TerdutUser noa: still used by TerdutSchedule search/search, TerdutTeam search/search; it goes once they are deleted, or no longer name it [user/noa:InUse]
+			error: line 15: TerdutUser noa: still used by TerdutSchedule search/search, TerdutTeam search/search; it goes once they are deleted, or no longer name it. To keep this in Terdut, set spec.deletionPolicy to Orphan, and apply the object again once it has gone [user/noa:InUse]
 			error: line 26: TerdutTeam search/search: it still names "noa", whose TerdutUser this edit removes [search/team:NoUser-noa]
 			error: line 33: TerdutSchedule search/search: it still names "noa", whose TerdutUser this edit removes [search/schedule:NoUser-noa]`},
 		{name: "the only one paged loses their topic", new: base.edited(t, "secret-of-ada", `""`), want: `
