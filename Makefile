@@ -23,7 +23,7 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-all prove test-rules test-pod test-stack test-argocd soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test test-all prove test-rules test-pod test-stack test-argocd test-flux soak bench image release release-version sandbox
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -92,6 +92,9 @@ test-stack: sandbox ## Test the chain to a page with prometheus-operator, Promet
 test-argocd: sandbox bin/helm bin/monitoring-crds ## Sync the chart and the examples with Argo CD; needs micromamba and git.
 	$(RACE) go -C test test -race -vet=off -v -count=1 -timeout 30m -tags argocd ./argocd
 
+test-flux: sandbox bin/kustomize-controller bin/monitoring-crds ## Apply the examples and rename teams with Flux.
+	$(RACE) go -C test test -race -vet=off -v -count=1 -parallel 8 -timeout 30m -tags flux ./flux
+
 soak: sandbox ## Run the long chaos test.
 	$(RACE) go -C test test -c -race -o ../bin/chaos.test ./chaos
 	cd test/chaos && exec env $(RACE) ../../bin/chaos.test -test.v -test.timeout 0 -soak $(ARGS)
@@ -135,7 +138,7 @@ $(filter-out bin/helm,$(GENERATORS)) bin/golangci-lint bin/setup-envtest: hack/t
 	$(call tool,hack/tools)
 
 # These have modules of their own, so that each builds with the dependencies it was released with.
-bin/actionlint bin/alertmanager bin/helm: bin/%: hack/tools/%/go.mod
+bin/actionlint bin/alertmanager bin/helm bin/kustomize-controller: bin/%: hack/tools/%/go.mod
 	$(call tool,hack/tools/$*)
 
 bin/prometheus-operator: hack/tools/prometheus-operator/go.mod

@@ -1,4 +1,4 @@
-# Installs the chart with Argo CD. Put in your repository, image and server; see docs/install.md.
+# Installs the chart with Argo CD. Put in your repository, image and server; see docs/gitops.md.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -19,6 +19,8 @@ spec:
           apiKeySecretRef: {name: terdut}
         bindings:
           - namespace: monitoring
+        # The name of your kube-prometheus-stack release. Without it, Prometheus ignores the operator's metrics and rules.
+        monitoringLabels: {release: monitoring}
   destination:
     server: https://kubernetes.default.svc
     namespace: terdut-system

@@ -1,4 +1,4 @@
-# Installs the chart with Flux. Put in your repository, image and server; see docs/install.md.
+# Installs the chart with Flux. Put in your repository, image and server; see docs/gitops.md.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:

@@ -17,18 +17,19 @@ import (
 // patience only bounds a test that fails. On a busy machine, Argo CD needs over a minute to take in new CRDs.
 const patience = 5 * time.Minute
 
-// application is the Application of manifests/argocd, or one with the same policy for another directory.
+// application is one of the Applications in manifests/argocd.
 type application struct {
 	*site
 	name     string
 	revision string
 }
 
-// addApplication commits the repository, and has Argo CD sync it. The patch is merged into application.yaml's source.
-func (s *site) addApplication(name, sourcePatch string) *application {
+// addApplication commits the repository, and has Argo CD sync it with an Application from manifests/argocd. The patch is
+// merged into that Application's source.
+func (s *site) addApplication(file, name, sourcePatch string) *application {
 	a := &application{site: s, name: name}
 	a.commit()
-	manifest := s.kubectl("patch", "--local", "-f", "manifests/argocd/application.yaml", "-o", "yaml", "--type=merge", "-p",
+	manifest := s.kubectl("patch", "--local", "-f", "manifests/argocd/"+file, "-o", "yaml", "--type=merge", "-p",
 		fmt.Sprintf("metadata: {name: %q}\nspec: {source: {repoURL: %q, targetRevision: %q, %s}}", name, "file://"+s.repository, a.revision, sourcePatch))
 	const option = "ServerSideApply="
 	require.Contains(s.t, manifest, option+"true")

@@ -18,7 +18,8 @@ import (
 )
 
 func TestArgoCD(t *testing.T) {
-	install := exec.CommandContext(t.Context(), "../../hack/argocd-binaries.sh")
+	install := exec.CommandContext(t.Context(), "../../hack/conda-binaries.sh",
+		"argocd-3.4.3", "argocd-cli=3.4.3", "redis-server")
 	install.Stderr = os.Stderr
 	binaries, err := install.Output()
 	require.NoError(t, err)
@@ -30,21 +31,25 @@ func TestArgoCD(t *testing.T) {
 			s.syncTheChart()
 			s.syncTheExamples()
 			team := s.syncATeam()
-			team.rename()
+			team.rename("second", team.pushTeam)
 			team.move()
+			if serverSide { // Once is enough, and this is how the example Application applies.
+				team.renameOutOfWaves()
+				team.renameUnderPruneLast()
+			}
 			team.prune()
 		})
 	}
 }
 
-// syncTheChart follows docs/install.md.
+// syncTheChart follows docs/gitops.md.
 func (s *site) syncTheChart() {
 	s.kubectl("apply", "-f", "manifests/namespace.yaml")
 	s.kubectl("-n", sandbox.Namespace, "create", "secret", "generic", "terdut", "--from-literal=api-key="+playground.APIKey)
 	s.kubectl("create", "namespace", "observability")
 
 	// Two Applications cannot share an object, and the examples have the server default and bind the namespace monitoring.
-	chart := s.addApplication("terdut-operator",
+	chart := s.addApplication("application.yaml", "terdut-operator",
 		fmt.Sprintf(`helm: {valuesObject: {server: {name: chart, endpoint: %q}, bindings: [{namespace: observability}]}}`, s.endpoint))
 	chart.awaitSynced()
 	s.startOperator()
@@ -59,7 +64,7 @@ func (s *site) syncTheExamples() {
 	for _, file := range files {
 		s.copy(file, "examples/"+filepath.Base(file), playground.ExampleEndpoint, s.endpoint)
 	}
-	examples := s.addApplication("examples", `path: examples, helm: null`)
+	examples := s.addApplication("on-call.yaml", "examples", "path: examples")
 	examples.awaitHealthy()
 
 	// No example leaves out the name in this atomic value.

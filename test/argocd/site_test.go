@@ -137,7 +137,11 @@ func (s *site) git(args ...string) string {
 func (s *site) copy(from, to string, oldNew ...string) {
 	text, err := os.ReadFile(from)
 	require.NoError(s.t, err)
-	to = filepath.Join(s.repository, to)
+	s.write(to, strings.NewReplacer(oldNew...).Replace(string(text)))
+}
+
+func (s *site) write(file, text string) {
+	to := filepath.Join(s.repository, file)
 	require.NoError(s.t, os.MkdirAll(filepath.Dir(to), 0o700))
-	require.NoError(s.t, os.WriteFile(to, []byte(strings.NewReplacer(oldNew...).Replace(string(text))), 0o600))
+	require.NoError(s.t, os.WriteFile(to, []byte(text), 0o600))
 }

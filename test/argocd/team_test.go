@@ -3,62 +3,86 @@
 package argocd
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/test/gitops"
 )
 
-// teamApplication syncs testdata/team.yaml.
-type teamApplication struct{ *application }
+// teamApplication is the example Application for teams' manifests, with one team in a subfolder.
+type teamApplication struct {
+	*application
+	team *gitops.Team
+}
 
-const teamFile = "team/team.yaml"
+const teamFile = "on-call/teams/orders.yaml"
 
-// syncATeam also arms the team's switch.
 func (s *site) syncATeam() teamApplication {
 	for _, namespace := range []string{"orders", "warehouse"} {
-		s.copy("testdata/namespace.yaml", "team/"+namespace+".yaml", "$NAMESPACE", namespace)
+		s.write("on-call/"+namespace+".yaml", gitops.Namespace(namespace))
 	}
-	s.writeTeam("orders", "first")
-	a := teamApplication{s.addApplication("team", `path: team, helm: null`)}
+	team := &gitops.Team{InTerdut: "orders", Namespace: "orders", Name: "first"}
+	s.write(teamFile, team.Manifests())
+	a := teamApplication{s.addApplication("on-call.yaml", "on-call", ""), team}
 	a.awaitHealthy()
-	s.terdut.Edit(func(state *faketerdut.State) { state.Team("orders").Switch("watchdog").LastHeartbeat = time.Now() })
 	return a
 }
 
-func (s *site) writeTeam(namespace, name string) {
-	s.copy("testdata/team.yaml", teamFile, "$NAMESPACE", namespace, "$NAME", name)
-}
-
-func (a teamApplication) rename() {
-	mounted := a.team().Integrations
-	a.relocate("orders", "second")
-	assert.Subset(a.t, a.team().Integrations, mounted, "the URL that Alertmanager has mounted must still work")
-}
-
-func (a teamApplication) move() { a.relocate("warehouse", "second") }
-
-// relocate gives all the team's objects a new namespace or name in one commit, and expects Terdut to lose nothing.
-func (a teamApplication) relocate(namespace, name string) {
-	before := a.team()
-	a.terdut.ClearRequests()
-	a.writeTeam(namespace, name)
+// pushTeam commits the team as it now is, and waits for the sync.
+func (a teamApplication) pushTeam() {
+	a.write(teamFile, a.team.Manifests())
 	a.push()
 	a.awaitHealthy()
+}
 
-	after, step := a.team(), "as "+namespace+"/"+name
-	assert.Equal(a.t, before.Members, after.Members, step)
-	assert.Equal(a.t, before.Switches, after.Switches, step)
-	assert.Equal(a.t, before.Escalation, after.Escalation, step)
-	assert.Subset(a.t, after.Schedule, before.Schedule, step) // Midnight adds a day.
-	// A ladder that was emptied and filled again would look the same. Only a source is meant to be replaced.
-	losses := slices.DeleteFunc(a.losses(), func(r faketerdut.Request) bool { return strings.Contains(r.Route, "/integrations") })
-	assert.Empty(a.t, losses, step)
+// rename gives the team's objects another name. It leaves to sync how that reaches the cluster.
+func (a teamApplication) rename(name string, sync func()) {
+	mounted := a.held().Integrations
+	a.team.Name = name
+	a.team.AssertKept(a.t, a.terdut, sync)
+	assert.Subset(a.t, a.held().Integrations, mounted, "the URL that Alertmanager has mounted must still work")
+}
+
+func (a teamApplication) move() {
+	a.team.Namespace = "warehouse"
+	a.team.AssertKept(a.t, a.terdut, a.pushTeam)
+}
+
+// renameOutOfWaves follows docs/gitops.md: the waves go in one commit, and the rename comes in the next.
+func (a teamApplication) renameOutOfWaves() {
+	a.team.Annotations = `argocd.argoproj.io/sync-wave: "1"`
+	a.team.AssertKept(a.t, a.terdut, a.pushTeam)
+	a.team.Annotations = ""
+	a.team.AssertKept(a.t, a.terdut, a.pushTeam)
+	a.rename("third", a.pushTeam)
+}
+
+// renameUnderPruneLast follows docs/gitops.md: once the new objects are there, the old ones are deleted by hand.
+func (a teamApplication) renameUnderPruneLast() {
+	patch := func(operation string) {
+		a.kubectl("-n", "argocd", "patch", "application", a.name, "--type=json", "-p", "["+operation+"]")
+	}
+	patch(`{"op": "add", "path": "/spec/syncPolicy/syncOptions/0", "value": "PruneLast=true"}`)
+	old := a.team.Manifests()
+	a.rename("fourth", func() {
+		a.write(teamFile, a.team.Manifests())
+		a.push()
+		a.await("held up by a Conflict", func(c *assert.CollectT, status applicationStatus) {
+			assert.Equal(c, "Running", status.OperationState.Phase)
+			assert.Contains(c, fmt.Sprint(status.Resources), v1alpha1.ReasonConflict)
+		})
+		_, err := a.Kubectl(a.t.Context(), old, "delete", "--timeout", patience.String(), "-f", "-")
+		require.NoError(a.t, err)
+		a.awaitHealthy()
+	})
+	patch(`{"op": "remove", "path": "/spec/syncPolicy/syncOptions/0"}`)
 }
 
 func (a teamApplication) prune() {
@@ -68,7 +92,7 @@ func (a teamApplication) prune() {
 	a.push()
 	a.awaitHealthy()
 
-	left := a.team()
+	left := a.held()
 	assert.Empty(a.t, left.Switches)
 	assert.Empty(a.t, left.Escalation.Levels)
 	assert.Empty(a.t, left.Integrations)
@@ -80,11 +104,7 @@ func (a teamApplication) prune() {
 	assert.WithinRange(a.t, a.losses()[0].Time, endOfWait, time.Now(), "the deletion must wait for a successor")
 }
 
-func (a teamApplication) team() *faketerdut.Team {
-	team := a.terdut.Snapshot().Team("orders")
-	require.NotNil(a.t, team, "the team is gone from Terdut")
-	return team
-}
+func (a teamApplication) held() *faketerdut.Team { return a.team.In(a.t, a.terdut) }
 
 // losses are the requests that removed or replaced something in Terdut.
 func (a teamApplication) losses() []faketerdut.Request {

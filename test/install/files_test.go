@@ -109,8 +109,10 @@ func TestTheChartTakesTheValuesOfTheGitOpsExamples(t *testing.T) {
 	assert.Equal(t, "RetryOnFailure", release.Spec.Install.Strategy.Name)
 	assert.Equal(t, "RetryOnFailure", release.Spec.Upgrade.Strategy.Name)
 	for _, values := range []json.RawMessage{application.Spec.Source.Helm.ValuesObject, release.Spec.Values} {
-		output, err := helmOffline(t, string(values), "template")
+		output, err := helmOffline(t, string(values), "template", "--api-versions",
+			"monitoring.coreos.com/v1/ServiceMonitor,monitoring.coreos.com/v1/PrometheusRule")
 		require.NoError(t, err, output)
+		assert.Contains(t, output, "release: monitoring\n", "without this label, kube-prometheus-stack ignores the alerts")
 		assert.Contains(t, output, "kind: TerdutServer\n")
 	}
 }
