@@ -2,15 +2,14 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/load"
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 	"github.com/terdut-operator/terdut-operator/internal/tools/shifts"
 )
 
@@ -47,8 +46,10 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 	c.out.addFlag(cmd, "ics")
 	flags := cmd.Flags()
 	flags.StringVar(&c.team, "team", "", "the `name` in Terdut of the team to show")
-	flags.StringArrayVarP(&c.files, "filename", "f", nil, "a `file` or directory of manifests, or - for standard input; may be repeated")
-	flags.StringArrayVar(&c.against, "against", nil, "list only the days that change hands from this earlier `file` or directory; may be repeated")
+	flags.StringArrayVarP(&c.files, "filename", "f", nil,
+		"a `file` or directory of manifests, or - for standard input; may be repeated")
+	flags.StringArrayVar(&c.against, "against", nil,
+		"list only the days that change hands from this earlier `file` or directory; may be repeated")
 	flags.StringVar(&c.from, "from", "", "the first `date` (default: today in UTC)")
 	flags.IntVar(&c.options.Days, "days", 0, "the `number` of days (default: the schedule's horizon)")
 	flags.StringVar(&c.zone, "timezone", "", "show the hand-overs in this `zone`, such as Europe/Stockholm")
@@ -105,11 +106,8 @@ func (c *shiftsCommand) parseFlags(cmd *cobra.Command) (err error) {
 			return fmt.Errorf("--timezone: %w; give a name such as Europe/Stockholm", err)
 		}
 	}
-	switch {
-	case cmd.Flags().Changed("days") && (c.options.Days < 1 || c.options.Days > shifts.MaxDays):
+	if cmd.Flags().Changed("days") && (c.options.Days < 1 || c.options.Days > shifts.MaxDays) {
 		return fmt.Errorf("--days must be from 1 to %d, not %d", shifts.MaxDays, c.options.Days)
-	case slices.Contains(c.files, "-") && slices.Contains(c.against, "-"):
-		return errors.New("only one of -f and --against can read standard input")
 	}
 	return nil
 }
@@ -122,27 +120,15 @@ func (c *shiftsCommand) report(cmd *cobra.Command) (report shifts.Report, err er
 		}
 		return report, c.server.explain(err)
 	}
-	manifests, err := readSchedules(cmd, c.files)
-	var old shifts.Manifests
-	if err == nil && c.against != nil {
-		old, err = readSchedules(cmd, c.against)
-	}
+	versions, err := loadVersions(cmd, load.Options{Files: c.files, Against: c.against})
 	if err != nil {
 		return report, err
 	}
-	return shifts.FromManifests(manifests, old, c.options)
-}
-
-func readSchedules(cmd *cobra.Command, paths []string) (shifts.Manifests, error) {
-	files, err := manifest.Read(paths, cmd.InOrStdin(), "")
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range files.Skipped {
+	for _, note := range versions.New.Skipped {
 		cmd.PrintErrln("Skipped", note)
 	}
-	for _, note := range files.Unrendered {
-		cmd.PrintErrln("These may not be the days that are applied:", note)
+	for _, unknown := range versions.Unknowns {
+		cmd.PrintErrln("These may not be all the changes:", printable.Line(unknown.Message))
 	}
-	return shifts.Schedules(files)
+	return shifts.FromFiles(versions, c.options)
 }

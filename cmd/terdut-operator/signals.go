@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/terdut-operator/terdut-operator/internal/tools/load"
 )
 
 // stopsInOrder makes Ctrl-C, SIGTERM and the closing of the terminal end a command's context instead of the process.
@@ -29,6 +33,35 @@ func stopsInOrder(cmd *cobra.Command) *cobra.Command {
 		return run(cmd, args)
 	}
 	return cmd
+}
+
+// loadVersions holds back a signal that would end the process until the loader has removed its temporary files.
+func loadVersions(cmd *cobra.Command, options load.Options) (*load.Versions, error) {
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	received := make(chan os.Signal)
+	go func() {
+		s := <-signals
+		cancel()
+		received <- s
+	}()
+
+	options.Stdin = cmd.InOrStdin()
+	versions, err := load.Load(ctx, options)
+	signal.Stop(signals)
+	close(signals)
+	if s, signalled := (<-received).(syscall.Signal); signalled {
+		_ = syscall.Kill(os.Getpid(), s)
+		time.Sleep(time.Second) // Another thread may be the one that takes the signal.
+		return nil, errors.New("interrupted")
+	}
+	return versions, err
 }
 
 // finishCleanup prints the notice when the command is stopped, and lets it clean up. Defer the returned function.

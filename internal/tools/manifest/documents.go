@@ -2,23 +2,12 @@ package manifest
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-	strictjson "sigs.k8s.io/json"
-
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/client/k8s/clientset/versioned/scheme"
 )
 
 // The kinds of Kubernetes's own that are read.
@@ -29,56 +18,97 @@ const (
 
 var clusterScoped = []string{KindNamespace, "TerdutServer", "TerdutUser"}
 
-func (r *reader) stream(file string, from io.Reader) error {
-	content, err := readText(file, from)
+// File is what one file, or one command's output, holds for the operator.
+type File struct {
+	// Objects has the operator's kinds and the Namespaces.
+	Objects []*Object
+	// Secrets has the names of the keys of each Secret.
+	Secrets map[Key][]string
+	// Indirect has the other documents that may decide which of the operator's objects are applied.
+	Indirect []*Indirect
+}
+
+// parser fills a File.
+type parser struct {
+	File
+	name, namespace string
+	// section is the one that is being read.
+	section section
+	// expanded is the size of the documents so far, with their aliases replaced.
+	expanded int
+}
+
+var otherKindOfInterest = regexp.MustCompile(
+	`kind["']?\s*:\s*["']?(Namespace|Secret|Kustomization|HelmRelease|Application|ApplicationSet)\b`)
+
+// maxForeign is the size of the largest document that is parsed although it does not mention the operator.
+const maxForeign = 1 << 20
+
+// Parse reads a text that ReadText gave. An object without a namespace gets the one given. An error means that kubectl
+// could not read the text either, or that a limit is passed. A text that does not mention the operator gives no error.
+func Parse(name, text, namespace string) (*File, error) {
+	p := &parser{File: File{Secrets: map[Key][]string{}}, name: name, namespace: namespace}
+	isOurs := Mentions(text)
+	for _, p.section = range sections(text) {
+		if len(p.section.text) > maxForeign && !Mentions(p.section.text) {
+			continue
+		}
+		if !isOurs && !otherKindOfInterest.MatchString(p.section.text) {
+			continue
+		}
+		if err := p.readSection(); err != nil && isOurs {
+			return nil, fmt.Errorf("%s:%w", name, err)
+		}
+	}
+	return &p.File, nil
+}
+
+func (p *parser) readSection() error {
+	nodes, err := p.section.nodes()
 	if err != nil {
 		return err
 	}
-	if isJSON(content) {
-		return r.documents(file, jsonDocuments(content))
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(content))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return syntaxError(file, err)
-		}
-		if err := r.documents(file, document.Content); err != nil {
-			return err
-		}
-	}
-}
-
-var lineOfError = regexp.MustCompile(`line (\d+): (.*)`)
-
-func syntaxError(file string, err error) error {
-	if parts := lineOfError.FindStringSubmatch(err.Error()); parts != nil {
-		return fmt.Errorf("%s:%s: %s", file, parts[1], parts[2])
-	}
-	return fmt.Errorf("%s: %w", file, err)
-}
-
-func (r *reader) documents(file string, nodes []*yaml.Node) (err error) {
+	limit := min(p.expanded+maxGrowth*len(p.section.text), maxExpanded)
 	for _, node := range nodes {
-		_, items := child(node, "items")
-		_, spec := child(node, "spec")
-		switch {
-		case items != nil && items.Kind == yaml.SequenceNode && spec == nil:
-			err = r.documents(file, items.Content)
-		case isOurs(node), kindOf(node) == KindNamespace:
-			err = r.object(file, node)
-		case kindOf(node) == KindSecret:
-			r.secret(node)
-		default:
-			r.noteNested(file, node)
-		}
-		if err != nil {
+		if err := checkAliases(node, map[*yaml.Node]bool{}); err != nil {
 			return err
 		}
+		p.expanded += expandedSize(node, limit-p.expanded)
+		if p.expanded > limit {
+			const message = "its aliases make the document over %d times as large, or the file larger than %d MiB"
+			return &lineError{node.Line, fmt.Sprintf(message, maxGrowth, maxExpanded>>20)}
+		}
+		if err := p.document(node, len(nodes) == 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// document reads a document, or an item of a list. It is alone if its section has nothing else.
+func (p *parser) document(node *yaml.Node, alone bool) error {
+	node = resolved(node)
+	_, items := child(node, "items")
+	_, spec := child(node, "spec")
+	_, sops := child(node, "sops")
+	switch {
+	case node.Kind != yaml.MappingNode:
+		p.noteIfNested(node)
+	case items != nil && items.Kind == yaml.SequenceNode && spec == nil:
+		for _, item := range items.Content {
+			if err := p.document(item, false); err != nil {
+				return err
+			}
+		}
+	case isOurs(node) && sops != nil:
+		p.indirect(node, "an object that SOPS has encrypted")
+	case isOurs(node), kindOf(node) == KindNamespace:
+		return p.object(node, alone)
+	case kindOf(node) == KindSecret:
+		p.secret(node)
+	default:
+		p.noteIfNested(node)
+		p.noteIfDeployer(node)
 	}
 	return nil
 }
@@ -90,105 +120,55 @@ func isOurs(node *yaml.Node) bool {
 	})
 }
 
-func kindOf(node *yaml.Node) string { return cmp.Or(texts(node, "kind")...) }
+func kindOf(node *yaml.Node) string { return text(node, "kind") }
 
-// noteNested notes our objects inside another document, such as a chart's values.
-func (r *reader) noteNested(file string, node *yaml.Node) {
-	if _, metadata := child(node, "metadata"); metadata != nil && isOurs(node) {
-		r.skip(Position{file, node.Line}.String(), "an object inside another document")
-		return
+func (p *parser) object(node *yaml.Node, alone bool) error {
+	if err := checkKeys(node); err != nil {
+		return err
 	}
-	for _, inner := range node.Content {
-		r.noteNested(file, inner)
+	obj := &Object{Key: Key{Kind: kindOf(node)}, origin: p.originOf(node), file: p.name, section: p.section}
+	if !alone {
+		obj.item = node
 	}
-}
-
-func (r *reader) object(file string, node *yaml.Node) error {
-	retag(node)
-	var fields map[string]any
-	if err := node.Decode(&fields); err != nil { // It refuses a key that is given twice.
-		return syntaxError(file, err)
+	fields, err := fieldsOf(node)
+	if err != nil {
+		return err
 	}
 	metadata, _ := fields["metadata"].(map[string]any)
-	name, _ := metadata["name"].(string)
-	obj := &Object{Key: Key{Kind: kindOf(node), Name: name}, file: file, node: node}
+	obj.Name, _ = metadata["name"].(string)
 	if !slices.Contains(clusterScoped, obj.Kind) {
 		namespace, _ := metadata["namespace"].(string)
-		obj.Namespace = cmp.Or(namespace, r.namespace)
+		obj.Namespace = cmp.Or(namespace, p.namespace)
 		obj.NamespaceAssumed = namespace == ""
 	}
-
-	switch other := r.byKey[obj.Key]; {
-	case other == nil:
-		obj.Typed, obj.Fault = decode(obj.Key, fields)
-		r.byKey[obj.Key] = obj
-	case obj.Kind == KindNamespace:
-		return nil // Each of the directories that share a namespace may declare it.
-	default:
-		obj.Fault = &FieldError{Message: "it is also in " + other.At("").String()}
-	}
-	r.Objects = append(r.Objects, obj)
+	obj.Typed, obj.Fault = decode(obj.Key, fields)
+	p.Objects = append(p.Objects, obj)
 	return nil
 }
 
+func fieldsOf(node *yaml.Node) (map[string]any, error) {
+	retag(node)
+	dropOrigin(node)
+	var fields map[string]any
+	if node.Decode(&fields) != nil { // The decoder's own message would show the value.
+		const message = "this object has a value that does not fit its !!tag, a wrong << merge, or too many aliases"
+		return nil, &lineError{node.Line, message}
+	}
+	return fields, nil
+}
+
 // secret keeps the names of a Secret's keys, which SOPS leaves readable too.
-func (r *reader) secret(node *yaml.Node) {
-	var secret struct {
-		Metadata   struct{ Name, Namespace string }
-		Data       map[string]yaml.Node
-		StringData map[string]yaml.Node `yaml:"stringData"`
-	}
-	if node.Decode(&secret) != nil {
-		return // Its keys are unknown, like those of a Secret that is not in the files.
-	}
-	key := Key{KindSecret, cmp.Or(secret.Metadata.Namespace, r.namespace), secret.Metadata.Name}
-	names := sets.New(r.SecretKeys[key]...).Union(sets.KeySet(secret.Data)).Union(sets.KeySet(secret.StringData))
-	r.SecretKeys[key] = sets.List(names)
-}
-
-var oldBoolean = regexp.MustCompile(`^(?:([yY]|[yY]es|YES|[oO]n|ON)|[nN]|[nN]o|NO|[oO]ff|OFF)$`)
-
-// retag reads scalars as kubectl does: a key and a date are text, and a bare yes or no is a boolean.
-func retag(node *yaml.Node) {
-	for i, inner := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		switch {
-		case inner.Kind != yaml.ScalarNode:
-			retag(inner)
-		case inner.Tag == "!!merge", inner.Style != 0:
-		case isKey, inner.Tag == "!!timestamp":
-			inner.Tag = "!!str"
-		default:
-			if parts := oldBoolean.FindStringSubmatch(inner.Value); parts != nil {
-				inner.Tag, inner.Value = "!!bool", fmt.Sprint(parts[1] != "")
-			}
+func (p *parser) secret(node *yaml.Node) {
+	key := Key{KindSecret, cmp.Or(text(node, "metadata", "namespace"), p.namespace), text(node, "metadata", "name")}
+	names := p.Secrets[key]
+	for _, data := range slices.Concat(find(node, "data"), find(node, "stringData")) {
+		_, merge := child(data, "<<")
+		if merge != nil || data.Kind != yaml.MappingNode && data.ShortTag() != "!!null" {
+			return // Its keys are unknown, like those of a Secret that is not in the files.
+		}
+		for pair := range slices.Chunk(data.Content, 2) {
+			names = append(names, pair[0].Value)
 		}
 	}
-}
-
-func decode(key Key, fields map[string]any) (Typed, *FieldError) {
-	var typed Typed = &corev1.Namespace{}
-	if key.Kind != KindNamespace {
-		empty, err := scheme.Scheme.New(v1alpha1.SchemeGroupVersion.WithKind(key.Kind))
-		if err != nil || schemas()[key.Kind] == nil {
-			return nil, &FieldError{"kind", fmt.Sprintf("%q is none of the operator's kinds", key.Kind)}
-		}
-		if fault := schemas()[key.Kind].apply(fields, nil); fault != nil {
-			return nil, fault
-		}
-		typed = empty.(Typed)
-	}
-
-	encoded, err := json.Marshal(fields)
-	unknown, decodeErr := strictjson.UnmarshalStrict(encoded, typed)
-	// A status may come from a later release.
-	unknown = slices.DeleteFunc(unknown, func(err error) bool { return strings.Contains(err.Error(), `"status.`) })
-	if err := cmp.Or(err, decodeErr, cmp.Or(unknown...)); err != nil {
-		return nil, &FieldError{"metadata", err.Error()} // The schema has checked the rest.
-	}
-	typed.SetNamespace(key.Namespace)
-	if faults := validation.ValidateObjectMetaAccessor(typed, key.Namespace != "", validation.NameIsDNSSubdomain, field.NewPath("metadata")); len(faults) > 0 {
-		return nil, &FieldError{faults[0].Field, faults[0].ErrorBody()}
-	}
-	return typed, nil
+	p.Secrets[key] = names
 }

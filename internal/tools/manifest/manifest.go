@@ -1,18 +1,21 @@
-// Package manifest reads the operator's objects from files, as kubectl and the API server would, and remembers where
+// Package manifest reads the operator's objects from text, as kubectl and the API server would, and remembers where
 // each came from. It applies the schemas' defaults and limits, but not their CEL rules.
 package manifest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 )
 
 // Set is what some files hold.
@@ -23,10 +26,34 @@ type Set struct {
 	SecretKeys map[Key][]string
 	// Skipped says what was left unread, and may have been meant for the operator.
 	Skipped []string
-	// Unrendered names each kustomization that changes what its files say, and the command that renders it.
-	Unrendered []string
 
 	byKey map[Key]*Object
+}
+
+// NewSet joins some files. An object that an earlier one has too gets a Fault.
+func NewSet(files ...*File) *Set {
+	s := &Set{SecretKeys: map[Key][]string{}, byKey: map[Key]*Object{}}
+	for _, file := range files {
+		for _, obj := range file.Objects {
+			s.add(obj)
+		}
+		for key, names := range file.Secrets {
+			s.SecretKeys[key] = sets.List(sets.New(s.SecretKeys[key]...).Insert(names...))
+		}
+	}
+	return s
+}
+
+func (s *Set) add(obj *Object) {
+	switch other := s.byKey[obj.Key]; {
+	case other == nil:
+		s.byKey[obj.Key] = obj
+	case obj.Kind == KindNamespace:
+		return // Each of the directories that share a namespace may declare it.
+	default:
+		obj.Typed, obj.Fault = nil, &FieldError{Message: "it is also in " + other.At("").String()}
+	}
+	s.Objects = append(s.Objects, obj)
 }
 
 // Get gives an object, or nil.
@@ -54,13 +81,27 @@ type Object struct {
 	NamespaceAssumed bool
 
 	file string
-	node *yaml.Node
+	// section has the object's text. It is parsed again when it is needed, since nodes take 30 times the memory.
+	section section
+	// item is the object's node, if the section has other objects too.
+	item *yaml.Node
+	// origin is the file that the renderer named, if any. Trace sets source to the object as that file has it, or to an
+	// empty one.
+	origin string
+	source *Object
+}
+
+func (o *Object) node() *yaml.Node {
+	if o.item != nil {
+		return o.item
+	}
+	nodes, _ := o.section.nodes() // The section was parsed once when it was read.
+	return cmp.Or(append(nodes, &yaml.Node{})...)
 }
 
 // Fields gives the object as its file has it, without defaults, even if it has a Fault. Each call decodes it anew.
 func (o *Object) Fields() map[string]any {
-	var fields map[string]any
-	_ = o.node.Decode(&fields) // The node was decoded once when it was read.
+	fields, _ := fieldsOf(o.node()) // The node was decoded once when it was read.
 	return fields
 }
 
@@ -73,13 +114,18 @@ type FieldError struct {
 
 func (f *FieldError) Error() string { return strings.TrimPrefix(f.Field+": "+f.Message, ": ") }
 
-// Position is a line of a file.
+// Position is a line of a file. The line is 0 if only the file is known.
 type Position struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
 }
 
-func (p Position) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
 
 // Compare orders positions by file, and then by line.
 func (p Position) Compare(other Position) int {
@@ -90,7 +136,8 @@ func (p Position) Compare(other Position) int {
 // a message.
 func (o *Object) At(field string) Position {
 	field, _, _ = strings.Cut(field, ":")
-	node, line := o.node, o.node.Line
+	node := cmp.Or(o.source, o).node()
+	line := node.Line
 	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		if key, value := child(node, step); value != nil {
 			node, line = value, key.Line
@@ -101,39 +148,7 @@ func (o *Object) At(field string) Position {
 	return Position{o.file, line}
 }
 
-// Explain puts the file, the line and the object before an error that starts with a field.
+// Explain puts the file, the line and the object before an error that starts with a field, and escapes it all.
 func (o *Object) Explain(err error) error {
-	return fmt.Errorf("%s: %s: %w", o.At(err.Error()), o.Key, err)
-}
-
-// child finds a key of a mapping, or an index of a sequence.
-func child(node *yaml.Node, step string) (key, value *yaml.Node) {
-	if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(node.Content) {
-		return node.Content[i], node.Content[i]
-	}
-	if node.Kind == yaml.MappingNode {
-		for pair := range slices.Chunk(node.Content, 2) {
-			if pair[0].Value == step {
-				return pair[0], pair[1]
-			}
-		}
-	}
-	return nil, nil
-}
-
-// texts gives every value that a mapping has under a key, and last the one that it gets from a merge.
-func texts(node *yaml.Node, key string) (values []string) {
-	if node.Kind != yaml.MappingNode {
-		return nil
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		if pair[0].Value == key {
-			values = append(values, cmp.Or(pair[1].Alias, pair[1]).Value)
-		}
-	}
-	var merged map[string]yaml.Node
-	if _, merge := child(node, "<<"); merge != nil && node.Decode(&merged) == nil {
-		values = append(values, merged[key].Value)
-	}
-	return values
+	return errors.New(printable.Line(fmt.Sprintf("%s: %s: %v", o.At(err.Error()), o.Key, err)))
 }

@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/manifests"
@@ -35,22 +32,20 @@ const rotaJSON = `{"apiVersion": "terdut.ryuvia.com\/v1alpha1", "kind": "TerdutS
 
 func named(name string) string { return strings.Replace(rota, "rota", name, 1) }
 
-// readTree reads a directory of these files, by their names.
-func readTree(t *testing.T, files map[string]string) (*Set, error) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	tree := fstest.MapFS{}
-	for name, content := range files {
-		tree[name] = &fstest.MapFile{Data: []byte(content)}
+func read(name, content string) (*Set, error) {
+	text, err := ReadText(name, strings.NewReader(content))
+	if err != nil {
+		return nil, err
 	}
-	if err := os.CopyFS(".", tree); err != nil {
-		t.Fatal(err)
+	file, err := Parse(name, text, "on-call")
+	if err != nil {
+		return nil, err
 	}
-	return Read([]string{"."}, nil, "on-call")
+	return NewSet(file), nil
 }
 
 func TestAnObjectHasItsDefaultsAndItsLines(t *testing.T) {
-	set, err := readTree(t, map[string]string{"a.yaml": "kind: Secret\n---\n" + rota + "  shiftDays:\n  away: [&one {username: ada, from: 2027-02-01, to: 2027-02-01}, {<<: *one, username: 'no'}]\n"})
+	set, err := read("a.yaml", "kind: Secret\n---\n"+rota+"  shiftDays:\n  away: [&one {username: ada, from: 2027-02-01, to: 2027-02-01}, {<<: *one, username: 'no'}]\n")
 	if err != nil || set.Objects[0].Fault != nil {
 		t.Fatal(err, set)
 	}
@@ -63,10 +58,10 @@ func TestAnObjectHasItsDefaultsAndItsLines(t *testing.T) {
 }
 
 func TestOnlyTheNamesOfASecretsKeysAreKept(t *testing.T) {
-	set, err := readTree(t, map[string]string{"a.yaml": `
+	set, err := read("a.yaml", `
 {kind: Secret, metadata: {name: topics}, data: {ada: "ENC[AES256_GCM,data:x]"}, stringData: {bo: x}, sops: {}}
 ---
-{kind: Secret, metadata: {name: odd}, data: text}`})
+{kind: Secret, metadata: {name: odd}, data: text}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +71,7 @@ func TestOnlyTheNamesOfASecretsKeysAreKept(t *testing.T) {
 }
 
 func TestAnObjectWithAFaultStillHasItsFields(t *testing.T) {
-	set, err := readTree(t, map[string]string{"a.yaml": rota + "  shiftDays: many"})
+	set, err := read("a.yaml", rota+"  shiftDays: many")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +82,7 @@ func TestAnObjectWithAFaultStillHasItsFields(t *testing.T) {
 }
 
 func TestJSONMayHaveSeveralObjectsAndItsOwnEscapes(t *testing.T) {
-	set, err := readTree(t, map[string]string{"a.json": "\t{}" + strings.Replace(rotaJSON, "rota", "first", 1) + rotaJSON})
+	set, err := read("a.json", "\t{}"+strings.Replace(rotaJSON, "rota", "first", 1)+rotaJSON)
 	if err != nil || len(set.Objects) != 2 || set.Objects[1].Fault != nil {
 		t.Fatal(err, set)
 	}
@@ -104,7 +99,7 @@ func TestAKeyThatIsGivenTwiceIsRefused(t *testing.T) {
 		rota + "apiVersion: v1\nkind: Secret\n":                         `a.yaml:10: mapping key "apiVersion" already defined`,
 		strings.Replace(rotaJSON, `"suspend": false`, `"users": []`, 1): `a.yaml:3: mapping key "users" already defined`,
 	} {
-		if _, err := readTree(t, map[string]string{"a.yaml": text}); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := read("a.yaml", text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -125,53 +120,12 @@ func TestWhatTheAPIServerWouldRefuseIsAFault(t *testing.T) {
 		strings.Replace(rota, "kind", "Kind", 1):            "none of the operator's kinds",
 		strings.Replace(rota, "ryuvia.com", "ryuvia.io", 1): "apiVersion: must be terdut.ryuvia.com/v1alpha1",
 	} {
-		set, err := readTree(t, map[string]string{"a.yaml": text})
+		set, err := read("a.yaml", text)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if last := set.Objects[len(set.Objects)-1]; last.Fault == nil || !strings.Contains(last.Explain(last.Fault).Error(), want) {
 			t.Errorf("got %v, want %s", last.Fault, want)
-		}
-	}
-}
-
-func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
-	for name, c := range map[string]struct {
-		files      map[string]string
-		read, note string
-	}{
-		"a chart": {map[string]string{"a.yaml": rota, "c/Chart.yaml": "name: c", "c/templates/b.yaml": "{{ if .x }}"}, "rota", "c/templates, the templates of a Helm chart"},
-		"a kustomization that lists resources": {
-			map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": rota}, "rota", "",
-		},
-		"a file that it does not list": {
-			map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": rota, "b.yaml": named("b")}, "rota", "b.yaml, which no kustomization lists",
-		},
-		"an overlay": {map[string]string{
-			"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": rota,
-			"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]", "prod/patch.yaml": rota,
-		}, "rota", "prod/kustomization.yaml has patches, which only kustomize can apply; pipe `kubectl kustomize prod`"},
-		"another ending":          {map[string]string{"a.yaml.txt": rota}, "", "a.yaml.txt, whose name does not end in"},
-		"no ending":               {map[string]string{"a": rota}, "", "a, whose name does not end in"},
-		"files that are not ours": {map[string]string{"README.md": rota, "package.json.bak": "{}"}, "", ""},
-		"a list whose items share their kind": {
-			map[string]string{"a.yaml": "kind: TerdutScheduleList\nitems:\n- &a\n  " + strings.ReplaceAll(rota, "\n", "\n  ") + "\n- {<<: *a, metadata: {name: b}}"}, "rota b", "",
-		},
-		"a chart's values":       {map[string]string{"v.yaml": "extra:\n- " + strings.ReplaceAll(rota, "\n", "\n  ")}, "", "v.yaml:2, an object inside another document"},
-		"what editors leave":     {map[string]string{"a.yaml": rota, "._a.yaml": "\x00", ".git/b.yaml": "{"}, "rota", ""},
-		"old Macintosh newlines": {map[string]string{"a.yaml": strings.ReplaceAll(rota+"---\n"+named("b"), "\n", "\r")}, "rota b", ""},
-	} {
-		set, err := readTree(t, c.files)
-		if err != nil {
-			t.Fatal(name, err)
-		}
-		var names []string
-		for _, obj := range set.Objects {
-			names = append(names, obj.Name)
-		}
-		notes := strings.Join(slices.Concat(set.Skipped, set.Unrendered), "\n")
-		if strings.Join(names, " ") != c.read || !strings.HasPrefix(notes, c.note) || c.note == "" && notes != "" {
-			t.Errorf("%s: read %v, and noted %q", name, names, notes)
 		}
 	}
 }

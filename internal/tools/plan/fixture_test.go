@@ -56,9 +56,9 @@ func (r repository) read(t *testing.T) *manifest.Set {
 	if r == "" {
 		return nil
 	}
-	set, err := manifest.Read([]string{"-"}, strings.NewReader(string(r)), "default")
+	file, err := manifest.Parse("standard input", string(r), "default")
 	must(t, err)
-	return set
+	return manifest.NewSet(file)
 }
 
 func planOf(t *testing.T, files, old repository) *Report {

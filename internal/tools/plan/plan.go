@@ -114,9 +114,6 @@ func Make(ctx context.Context, in Input) (*Report, error) {
 
 func newPlanner(in Input) (*planner, error) {
 	old := cmp.Or(in.Old, &manifest.Set{})
-	if unrendered := slices.Concat(in.New.Unrendered, old.Unrendered); len(unrendered) > 0 {
-		return nil, errors.New(strings.Join(unrendered, "\n"))
-	}
 	p := &planner{
 		Input: in, report: newReport(), was: versionOf(old, version{}), assumed: map[manifest.Key]string{},
 		removedNamespaces: removedNamespaces(old, in.New), emptiedBeyondHorizon: map[Place]string{},

@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/load"
 )
 
 func TestOrdinaryPullRequests(t *testing.T) {
@@ -326,9 +326,9 @@ func TestWithoutOldFilesItSaysWhomEachTeamWouldPage(t *testing.T) {
 }
 
 func TestEveryExampleWouldBecomeReady(t *testing.T) {
-	files, err := manifest.Read([]string{"../../../manifests/examples"}, nil, "default")
+	files, err := load.Load(t.Context(), load.Options{Files: []string{"../../../manifests/examples"}, Namespace: "default"})
 	must(t, err)
-	report, err := Make(t.Context(), Input{New: files, Now: monday})
+	report, err := Make(t.Context(), Input{New: files.New, Now: monday})
 	must(t, err)
 	if report.Blocked() || len(report.Changes) == 0 {
 		t.Error(report.Text())
@@ -390,10 +390,6 @@ func TestWhatIsNotReadIsNeverUnchanged(t *testing.T) {
 	must(t, err)
 	says(t, report, `Passed. Nothing changes in what could be checked.`)
 
-	in.Old.Unrendered = []string{"an overlay"}
-	if _, err := Make(t.Context(), in); err == nil || err.Error() != "an overlay" {
-		t.Errorf("with an overlay: %v", err)
-	}
 	if _, err := Make(t.Context(), Input{New: repository("kind: Secret").read(t)}); err == nil {
 		t.Error("files without objects give a plan")
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
+	"github.com/terdut-operator/terdut-operator/internal/tools/load"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 	"github.com/terdut-operator/terdut-operator/service/schedule"
 	"github.com/terdut-operator/terdut-operator/service/team"
@@ -20,6 +21,25 @@ type found struct {
 	spec v1alpha1.TerdutScheduleSpec
 	// team is the name of its team in Terdut, as far as the files tell, or "" for the server-wide schedule.
 	team string
+}
+
+// FromFiles reports on the schedules of the new version, and on what has changed if there is an old one.
+func FromFiles(versions *load.Versions, options Options) (Report, error) {
+	edited, err := Schedules(versions.New)
+	var old Manifests
+	switch {
+	case err != nil:
+	case errors.Is(versions.OldErr, load.ErrEmpty): // `git show` prints nothing for a file that is new.
+		old = Manifests{}
+	case versions.OldErr != nil:
+		err = versions.OldErr
+	case versions.Old != nil:
+		old, err = Schedules(versions.Old)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return FromManifests(edited, old, options)
 }
 
 // Schedules picks the schedules out of some files, and refuses one that the API server or the operator would.

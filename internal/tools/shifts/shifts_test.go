@@ -19,7 +19,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
-	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/load"
 )
 
 const payments = `apiVersion: terdut.ryuvia.com/v1alpha1
@@ -39,17 +39,17 @@ func fortnight() Options {
 
 func read(t *testing.T, text string) Manifests {
 	t.Helper()
-	manifests, err := load("-", text)
+	manifests, err := loadFrom(t, "-", text)
 	equal(t, "the error", err, nil)
 	return manifests
 }
 
-func load(path, stdin string) (Manifests, error) {
-	files, err := manifest.Read([]string{path}, strings.NewReader(stdin), "")
+func loadFrom(t *testing.T, path, stdin string) (Manifests, error) {
+	files, err := load.Load(t.Context(), load.Options{Files: []string{path}, Stdin: strings.NewReader(stdin)})
 	if err != nil {
 		return nil, err
 	}
-	return Schedules(files)
+	return Schedules(files.New)
 }
 
 func report(t *testing.T, manifests, old Manifests, options Options) Report {
@@ -141,7 +141,7 @@ func TestBadInputNamesTheFileAndTheField(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		equal(t, "the error", os.WriteFile(filepath.Join(dir, "bad.yml"), []byte(text), 0o600), nil)
-		if _, err := load(dir, ""); err == nil || !strings.Contains(err.Error(), "bad.yml:") || !strings.Contains(err.Error(), want) {
+		if _, err := loadFrom(t, dir, ""); err == nil || !strings.Contains(err.Error(), "bad.yml:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with the file and %q", err, want)
 		}
 	}
