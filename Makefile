@@ -113,7 +113,7 @@ release: release-version $(BINARIES) image bin/helm ## Write a release to dist/;
 # Checked before minutes of compiling. The version must suit both a chart and an image's tag.
 release-version:
 	@echo '$(VERSION)' | grep -Eqx 'v(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}(-[0-9A-Za-z.-]+)?' || \
-		{ echo 'VERSION is "$(VERSION)"; a release needs one such as v0.2.0 or v0.2.0-rc.1' >&2; exit 1; }
+		{ echo 'VERSION is "$(VERSION)"; a release needs one such as v0.4.0 or v0.4.0-rc.1' >&2; exit 1; }
 
 sandbox: ## Find or install kube-apiserver, etcd and kubectl, and print where they are.
 	@hack/sandbox-binaries.sh

@@ -237,7 +237,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: operator
-          image: "terdut-operator:dev"
+          image: "terdut-operator:v0.4.0"
           imagePullPolicy: IfNotPresent
           args:
             - run

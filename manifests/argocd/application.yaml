@@ -9,11 +9,11 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/terdut-operator.git
-    targetRevision: v0.1.0
+    targetRevision: v0.4.0
     path: manifests/chart
     helm:
       valuesObject:
-        image: {repository: registry.example.com/terdut-operator, tag: v0.1.0}
+        image: {repository: registry.example.com/terdut-operator, tag: v0.4.0}
         server:
           endpoint: https://terdut.example.com
           apiKeySecretRef: {name: terdut}

@@ -1,22 +1,22 @@
-# docs/configuration.md describes these. `make generate` renders the defaults into manifests/install.yaml.
+# docs/configuration.md describes every value. `make generate` renders these defaults into manifests/install.yaml.
 
 # No image is published: build one with `make image` and push it to a registry of yours.
 image:
   repository: terdut-operator
-  tag: "" # the chart's appVersion
+  tag: "" # defaults to the chart's appVersion
   digest: "" # sha256:..., which wins over the tag
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Objects are named RELEASE-terdut-operator, or RELEASE if that holds the chart's name.
-nameOverride: "" # replaces the chart's name in that
-fullnameOverride: "" # replaces all of it
-commonLabels: {} # on every object but the CRDs, and on the pods
+# Objects are named RELEASE-terdut-operator, or just RELEASE if the release's name contains terdut-operator.
+nameOverride: "" # replaces terdut-operator in the objects' names
+fullnameOverride: "" # replaces the whole name
+commonLabels: {} # for the pods, and for every object except the CRDs
 
-# One leads and the others stand by. More replicas add no capacity.
+# One replica leads and the others stand by, so more replicas add no capacity.
 replicas: 2
 
-# Enough for 1,000 switches; see docs/performance.md. A memory limit also becomes GOMEMLIMIT.
+# Enough for 1,000 switches; see docs/performance.md. A memory limit also sets GOMEMLIMIT.
 resources:
   requests:
     cpu: 20m
@@ -40,7 +40,8 @@ affinity: {}
 extraVolumes: []
 extraVolumeMounts: []
 
-# Yours are merged into these. The image names the user, so that platforms which assign their own can do so.
+# Your fields are merged into these defaults. runAsUser is left out, so that a platform such as OpenShift can assign
+# a user. Elsewhere the image's own user applies.
 podSecurityContext:
   runAsNonRoot: true
   seccompProfile:
@@ -53,27 +54,27 @@ securityContext:
 
 serviceAccount:
   create: true
-  name: "" # the Deployment's name
+  name: "" # defaults to the Deployment's name
   annotations: {}
 
 rbac:
   create: true
-  # With true, the operator may read and write every Secret in the cluster. Otherwise alert sources work only in the
-  # namespaces of `bindings` and those that you grant; see docs/tenancy.md.
+  # With true, the operator may read and write every Secret in the cluster. With false, alert sources work only in the
+  # namespaces of `bindings`, and in those where you make a RoleBinding; see docs/tenancy.md.
   clusterWideSecrets: false
 
 networkPolicy:
   enabled: false
-  # The peers that may scrape the metrics. With none, nobody may.
+  # The peers that may scrape the metrics. If the list is empty, nobody may.
   metricsFrom: []
-  # The egress rules, which must allow DNS, the API server and Terdut. With none, egress is not limited.
+  # The egress rules, which must allow DNS, the API server and Terdut. If the list is empty, egress is not limited.
   egress: []
 
-# Lets only those with the verb `bind` on a TerdutServer create or change a binding to it.
+# To create or change a TerdutServerBinding, a user then needs the verb `bind` on its TerdutServer.
 bindPolicy:
   enabled: true
 
-# Lets only those who may create PrometheusRules in a namespace set an alert source's heartbeat.expr there.
+# To set an alert source's heartbeat.expr, a user then needs the right to create PrometheusRules in its namespace.
 exprPolicy:
   enabled: true
 
@@ -81,11 +82,12 @@ exprPolicy:
 aggregateRoles:
   enabled: true
 
-# With an endpoint, the chart makes a TerdutServer.
+# If endpoint is set, the chart makes a TerdutServer; docs/kinds/terdutserver.md describes its fields.
 server:
   name: default
   endpoint: ""
-  # Give one of these two: the key, for the chart to put in a Secret, or a Secret in the release's namespace.
+  # Set either apiKey or apiKeySecretRef. The chart puts apiKey into a Secret. apiKeySecretRef names a Secret of your own,
+  # in the release's namespace.
   apiKey: ""
   apiKeySecretRef: {} # {name: terdut, key: api-key}
   webhookEndpoint: ""
@@ -94,25 +96,28 @@ server:
   headersSecretRef: {} # {name: terdut-headers}
   clusterName: ""
 
-# A TerdutServerBinding to server.name for each entry. The namespaces must exist. The operator may read and write
-# the Secrets in each, for its alert sources.
+# The namespaces that may use the server. Each must exist, and gets a TerdutServerBinding. Each also gets a RoleBinding
+# that lets the operator read and write its Secrets, which alert sources need. An entry with neither teamNames nor
+# teamIDs grants every team.
 bindings: []
 # - namespace: monitoring
 # - namespace: payments
 #   teamNames: [payments, pay-*]
 #   teamIDs: [7]
 
-# Each is true, false or auto. With auto, both are installed if the cluster has both kinds and neither is false.
+# The operator's own metrics and alerts. `enabled` is true, false or auto. auto installs the object if the cluster has
+# both kinds, unless the other `enabled` is false.
 serviceMonitor:
   enabled: auto
   labels: {}
 prometheusRule:
   enabled: auto
   labels: {}
-# The labels by which Prometheus selects those two. kube-prometheus-stack wants {release: ITS-RELEASE}.
+# The labels by which your Prometheus selects the ServiceMonitor and the PrometheusRule. For a kube-prometheus-stack
+# release named monitoring, that is {release: monitoring}.
 monitoringLabels: {}
 
-# The labels are those by which Grafana selects it.
+# A Grafana dashboard in a ConfigMap. Grafana's sidecar selects the ConfigMap by these labels.
 dashboard:
   enabled: false
   labels:

@@ -7,7 +7,7 @@ metadata:
 spec:
   interval: 1h
   url: https://git.example.com/terdut-operator.git
-  ref: {tag: v0.1.0}
+  ref: {tag: v0.4.0}
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -35,7 +35,7 @@ spec:
     crds: CreateReplace
     strategy: {name: RetryOnFailure}
   values:
-    image: {repository: registry.example.com/terdut-operator, tag: v0.1.0}
+    image: {repository: registry.example.com/terdut-operator, tag: v0.4.0}
     server:
       endpoint: https://terdut.example.com
       apiKeySecretRef: {name: terdut}

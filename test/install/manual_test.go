@@ -58,10 +58,10 @@ func newReader(t *testing.T) *reader {
 	return r
 }
 
-// fillIn puts the reader's server and key in place of the manual's.
+// fillIn puts the reader's server in place of the manual's.
 func (r *reader) fillIn(text string) string {
-	return strings.NewReplacer("https://terdut.example.com", r.endpoint, "https://terdut.eu.example.com", r.endpoint,
-		"http://terdut.terdut.svc", r.endpoint, "example-key", apiKey).Replace(text)
+	return strings.NewReplacer("https://terdut.example.com", r.endpoint, "https://terdut.eu.example.com", r.endpoint).
+		Replace(text)
 }
 
 func (r *reader) write(file, text string) {
@@ -123,9 +123,7 @@ func (r *reader) awaitReady() {
 
 func (r *reader) installWithHelm() {
 	r.run(r.section(installPage, "Store the key").blocks("sh")[0])
-	steps := r.section(installPage, "With Helm")
-	r.run(steps.blocks("sh")[0])
-	r.apply(r.t, "monitoring", steps.blocks("yaml")[0])
+	r.run(r.section(installPage, "With Helm").blocks("sh")[0])
 }
 
 func (r *reader) installWithKustomize() {
@@ -137,7 +135,17 @@ func (r *reader) installWithKustomize() {
 	r.run(steps.blocks("sh")[0])
 }
 
-func (r *reader) firstExample() string { return r.fillIn(readAll(r.t, "examples/01-*")[0]) }
+// serverAndBinding is the manifest that completes the kustomize install.
+func (r *reader) serverAndBinding() string {
+	return r.fillIn(r.section(installPage, "With kustomize").blocks("yaml")[1])
+}
+
+const alertSource = `
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutAlertSource
+metadata: {name: alertmanager}
+spec: {teamRef: {name: payments}}
+`
 
 // wayToInstall ends with a server and a switch. useNewKey is the row of "Rotate the API key" that fits it.
 type wayToInstall struct {
@@ -154,7 +162,7 @@ var waysToInstall = map[string]wayToInstall{
 	"Helm": {
 		install: func(r *reader) {
 			r.installWithHelm()
-			r.apply(r.t, "", r.firstExample())
+			r.apply(r.t, "monitoring", teamAndSwitch+"---"+alertSource)
 		},
 		useNewKey: useNewKeyWithHelm,
 		uninstall: "Helm",
@@ -172,10 +180,12 @@ var waysToInstall = map[string]wayToInstall{
 	"kustomize": {
 		install: func(r *reader) {
 			r.installWithKustomize()
-			r.apply(r.t, "", r.firstExample())
+			r.apply(r.t, "", r.serverAndBinding())
+			r.run(strings.Replace(r.section("docs/tenancy.md", "Narrow rights").blocks("sh")[0], "payments", "monitoring", 1))
+			r.apply(r.t, "monitoring", teamAndSwitch+"---"+alertSource)
 		},
 		useNewKey: func(r *reader) {
-			r.apply(r.t, "", strings.Replace(r.firstExample(), "apiKeySecretRef: {name: terdut}", "apiKeySecretRef: {name: terdut-2}", 1))
+			r.apply(r.t, "", strings.Replace(r.serverAndBinding(), "{name: terdut}", "{name: terdut-2}", 1))
 		},
 		uninstall: "kustomize",
 	},
@@ -183,7 +193,8 @@ var waysToInstall = map[string]wayToInstall{
 		install: func(r *reader) {
 			r.installWithKustomize()
 			r.write("server/kustomization.yaml", r.section(installPage, "Generated and prefixed names").blocks("yaml")[0])
-			r.write("server/server.yaml", r.section("docs/kinds/terdutserver.md", "TerdutServer").blocks("yaml")[0])
+			server, _, _ := strings.Cut(r.serverAndBinding(), "---")
+			r.write("server/server.yaml", server)
 			r.run("cp key.txt server; kubectl apply -k server")
 			r.apply(r.t, "monitoring", binding+"---"+teamAndSwitch)
 		},
