@@ -1,23 +1,11 @@
-# The least that pages a person when a heartbeat stops. The other examples build on this file and the next.
+# The least that pages a person when a heartbeat stops. The later examples build on this file and the next.
 #
-# All of them apply as they are under `make dev`, where this key and endpoint lead to the fake Terdut.
-# For your own server, change those two values, and the user.
+# It needs a TerdutServer called `default`. The Helm install and `make dev` both make one, and
+# 00-server.yaml is for the kustomize install. In your own cluster, put yourself in the place of ada.
+#
+# To add a second team, copy 04-onboard-a-team.yaml and not this file.
 
-# The API key lives in the operator's namespace. Keep a real one out of Git.
-apiVersion: v1
-kind: Secret
-metadata: {name: terdut, namespace: terdut-system}
-stringData: {api-key: example-key}
----
-# How to reach Terdut. Other objects use the server named `default` unless they name another.
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutServer
-metadata: {name: default}
-spec:
-  endpoint: http://terdut.terdut.svc
-  apiKeySecretRef: {name: terdut}
----
-# Lets this namespace use that server.
+# Lets this namespace use the server.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutServerBinding
 metadata: {name: default, namespace: default}
@@ -29,15 +17,15 @@ metadata: {name: terdut-operator-alert-sources, namespace: default}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
 subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
 ---
-# Creates the team, or adopts the one of this name.
+# Creates the team in Terdut. If Terdut already has a team of this name, the operator adopts it.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: platform, namespace: default}
 spec:
-  # Only for 16-the-operators-own-alerts.yaml.
+  # Lets the operator's namespace use this team. Only 16-the-operators-own-alerts.yaml needs that.
   allowedNamespaces: [terdut-system]
 ---
-# Someone to page. Subscribe to the topic in the ntfy app; whoever knows it can read the pages.
+# Someone to page. She subscribes to the topic in the ntfy app. Whoever knows a topic can read its pages.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutUser
 metadata: {name: ada}
@@ -45,8 +33,8 @@ spec:
   email: ada@example.com
   ntfyTopic: ada-pages
 ---
-# Puts her on call. More users would take weekly turns, counted from the start date. That date never
-# needs updating.
+# Puts ada on call. Several users would take turns of a week each, counted from the start date.
+# The start date never needs updating.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule
 metadata: {name: platform, namespace: default}
@@ -55,8 +43,9 @@ spec:
   users: [ada]
   startDate: "2025-01-06"
 ---
-# Gives the team a webhook, which makes it Active. The URL lands in the Secret `alertmanager-webhook`,
-# under the key `url`.
+# Gives the team a webhook, to which Alertmanager sends alerts. The operator writes its URL to the
+# Secret `alertmanager-webhook`, under the key `url`. The team is now Active: an alert can arrive,
+# and it would page someone.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: alertmanager, namespace: default}
@@ -72,12 +61,12 @@ spec:
   matcher: alertname=Watchdog
   timeout: 15m
 
-# Last, route Watchdog to the webhook, as docs/alertmanager.md shows. Then see the switch turn
-# Active, and page ada:
+# Last, route Watchdog to the webhook, as "A plain Alertmanager" in docs/alertmanager.md shows. Then
+# see the switch turn Active, and page ada:
 #
 #   kubectl wait --for=condition=Active tddms/prometheus --timeout=5m
-#   export TERDUT_API_KEY=example-key
+#   export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=$(cat key.txt)
 #   export TERDUT_WEBHOOK_URL=$(kubectl get secret alertmanager-webhook -o go-template='{{.data.url | base64decode}}')
-#   terdut-operator test-page --endpoint http://terdut.terdut.svc
+#   terdut-operator test-page
 #
-# `make dev` prints the commands that do this there.
+# `make dev` prints its own version of these commands.

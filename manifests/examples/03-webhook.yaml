@@ -1,8 +1,9 @@
-# Gives the team a second webhook, so that another Alertmanager has a key of its own, which can be
-# replaced or revoked alone. The URL lands in the Secret `staging-webhook`, under the key `url`.
+# Gives the first example's team a second webhook, for a second Alertmanager. Each webhook has its own
+# key, which you can replace or revoke alone. The operator writes the URL to the Secret
+# `staging-webhook`, under the key `url`.
 #
-# Do not send it a second Watchdog with the first example's matcher: either would feed the switch,
-# and hide the other's death. Give each a label, such as `cluster`, and a switch of its own.
+# Do not let both Alertmanagers send a Watchdog that matches the same switch. One that lives would
+# hide one that has died. Give each Watchdog a label, such as `cluster`, and a switch of its own.
 
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource

@@ -1,5 +1,11 @@
-# A team in a namespace of its own. An administrator applies the first five objects.
-# The team is Active once it has an alert source, such as the next example's.
+# A team in a namespace of its own. To add a team, copy this file and replace every `payments`:
+#
+#   sed s/payments/checkout/g 04-onboard-a-team.yaml > checkout.yaml
+#
+# The people are in the first two examples, so that several teams can name the same person.
+# The team turns Active once it has an alert source, such as the one in the next example.
+#
+# An administrator applies the first three objects.
 
 apiVersion: v1
 kind: Namespace
@@ -19,20 +25,7 @@ metadata: {name: terdut-operator-alert-sources, namespace: payments}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
 subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
 ---
-# Whoever knows a topic can read its pages, so this one is kept in a Secret.
-apiVersion: v1
-kind: Secret
-metadata: {name: ntfy-topics, namespace: terdut-system}
-stringData: {linus: example-topic}
----
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutUser
-metadata: {name: linus}
-spec:
-  email: linus@example.com
-  ntfyTopicSecretRef: {name: ntfy-topics, key: linus}
----
-# The team applies the rest, for which the role `edit` in its namespace is enough.
+# The team can apply the rest itself, with the role `edit` in its namespace.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: payments, namespace: payments}
@@ -42,6 +35,7 @@ spec:
     - {username: grace}
     - {username: linus}
 ---
+# Turns of a week each. The start date is a Monday, so every hand-over is on a Monday.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule
 metadata: {name: payments, namespace: payments}
@@ -50,6 +44,7 @@ spec:
   users: [ada, grace, linus]
   startDate: "2025-01-06"
 ---
+# Pages whoever is on call, and after five minutes without an answer, ada.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutEscalationRule
 metadata: {name: payments, namespace: payments}

@@ -1,7 +1,9 @@
-# Deleting a namespace leaves Terdut alone: the switch of `shop-checkout` stays, and fires when its heartbeat stops.
-# `shop-preview` is meant to be thrown away, and takes its switch with it. Needs prometheus-operator.
+# What happens to a switch when its namespace is deleted. Needs prometheus-operator.
+#
+# By default, Terdut is left alone. If `shop-checkout` is deleted, its switch stays in Terdut, and fires
+# because the heartbeat stops. `shop-preview` is meant to be thrown away, so its switch is deleted with it.
 
-# The team stands in another namespace, so that its schedule goes on being filled.
+# The team is in a third namespace, so the operator keeps filling its schedule when the other two are gone.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: shop, namespace: default}
@@ -39,6 +41,7 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: shop-preview
+  # Deleting this namespace also deletes, in Terdut, what its objects made.
   annotations: {terdut.ryuvia.com/deletion-policy: Delete}
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1

@@ -1,30 +1,24 @@
-# What each cluster applies when several share one server; only clusterName differs between them.
-# The users, members, schedule and rule stand in one home cluster. Needs prometheus-operator.
+# What each cluster applies when several clusters share one Terdut server. Needs prometheus-operator.
+#
+# First give each cluster a name of its own, such as prod-eu. With Helm, set the value
+# `server.clusterName`. Otherwise set `spec.clusterName` in your TerdutServer. Without that name,
+# the clusters share one switch, and a cluster that lives hides one that has died.
+#
+# The team's members, users, schedule and escalation rule go in one cluster only, its home cluster.
 
-# Named `shared` only to stand beside the first example's server. As `default`, it needs no serverRef.
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutServer
-metadata: {name: shared}
-spec:
-  endpoint: http://terdut.terdut.svc
-  apiKeySecretRef: {name: terdut}
-  clusterName: prod-eu
----
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutServerBinding
-metadata: {name: shared, namespace: default}
+metadata: {name: fleet, namespace: default}
 spec:
-  serverRef: {name: shared}
   teamNames: [fleet]
 ---
-# Every cluster adopts the same team by its name. It is Active once the home cluster gives it a schedule.
+# Every cluster adopts the same team by its name. The team is Active once the home cluster gives it a schedule.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: fleet, namespace: default}
-spec:
-  serverRef: {name: shared}
 ---
-# Its switch is `prod-eu/default/fleet-heartbeat`, and no other cluster's heartbeat feeds it.
+# In the cluster prod-eu, its switch is called `prod-eu/default/fleet-heartbeat`. Only the heartbeat
+# of prod-eu feeds that switch.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: fleet, namespace: default}

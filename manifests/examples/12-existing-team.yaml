@@ -1,7 +1,9 @@
-# A team and a webhook that were made in Terdut by hand. This needs only the switch routes, so use it
-# where `terdut-operator check` finds no routes for teams or integrations. Needs prometheus-operator.
+# Uses a team and a webhook that were made in Terdut by hand. Needs prometheus-operator.
+#
+# The operator then calls only Terdut's routes for switches. So this also works on a server where
+# `terdut-operator check` finds no routes for teams or integrations.
 
-# Only refers to the team, and never changes or deletes it. Put in your team's id.
+# With a teamID, the operator never changes or deletes the team. Put in your team's id.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: existing, namespace: default}

@@ -1,4 +1,5 @@
-# The one schedule of a server from before teams. The namespace needs a binding without team lists.
+# For an older Terdut server, which has no teams and one schedule for everybody. The schedule names a
+# server instead of a team. Its namespace needs a binding with neither teamNames nor teamIDs.
 
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule

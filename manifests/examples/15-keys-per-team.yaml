@@ -1,22 +1,11 @@
-# Where each team has an API key of its own, give each key a TerdutServer, all with one endpoint.
-# An administrator applies the first five objects.
+# A team that has an API key of its own. Each such key needs its own TerdutServer, and this team's is
+# in 00-team-server.yaml. For another team, copy both files and replace every `billing`.
+#
+# An administrator applies the first three objects.
 
 apiVersion: v1
 kind: Namespace
 metadata: {name: billing}
----
-# Put in the team's key, and keep it out of Git.
-apiVersion: v1
-kind: Secret
-metadata: {name: terdut-billing, namespace: terdut-system}
-stringData: {api-key: example-key}
----
-apiVersion: terdut.ryuvia.com/v1alpha1
-kind: TerdutServer
-metadata: {name: billing}
-spec:
-  endpoint: http://terdut.terdut.svc
-  apiKeySecretRef: {name: terdut-billing}
 ---
 # No other namespace is bound to this server, so no other can use the key.
 apiVersion: terdut.ryuvia.com/v1alpha1
@@ -40,7 +29,7 @@ metadata: {name: billing, namespace: billing}
 spec:
   serverRef: {name: billing}
 ---
-# What refers to the team uses the team's key, and names no server.
+# An object that refers to the team uses the team's server and key, and needs no serverRef.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutSchedule
 metadata: {name: billing, namespace: billing}

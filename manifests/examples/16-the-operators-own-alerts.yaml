@@ -1,6 +1,7 @@
-# Pages the first example's team when another team would page nobody, or anything else is amiss with
-# the operator's objects. Needs prometheus-operator. The route of 06-cluster-wide-alerts.yaml takes
-# these alerts too, so one of the two is enough.
+# Sends the operator's own alerts to the first example's team. They fire when a team would page nobody,
+# or when something else is wrong with one of the operator's objects. Needs prometheus-operator.
+#
+# The route in 06-cluster-wide-alerts.yaml takes these alerts too, so you need only one of the two files.
 
 # Lets alert sources keep their Secrets here.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -9,7 +10,7 @@ metadata: {name: terdut-operator-alert-sources, namespace: terdut-system}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: terdut-operator-alert-sources}
 subjects: [{kind: ServiceAccount, name: terdut-operator, namespace: terdut-system}]
 ---
-# The operator's alerts have its own namespace, so the source stands there.
+# A route sees only the alerts of its own namespace, and the operator's alerts belong to terdut-system.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutAlertSource
 metadata: {name: operator, namespace: terdut-system}
@@ -18,5 +19,5 @@ spec:
   childLabels: {release: monitoring}
   route:
     matchers: [{name: severity, value: critical|warning, matchType: "=~"}]
-    # An alert that joins an open incident pages nobody, so each namespace gets its own.
+    # An alert that joins an open incident pages nobody. So each affected namespace gets its own incident.
     groupBy: [alertname, exported_namespace]

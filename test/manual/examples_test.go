@@ -18,7 +18,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/test/playground"
 )
 
-const examples = "manifests/examples"
+const (
+	examples     = "manifests/examples"
+	firstExample = examples + "/01-first-switch.yaml"
+)
 
 func TestEveryExampleBecomesReady(t *testing.T) {
 	t.Parallel()
@@ -27,12 +30,11 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
 
-	files := glob(t, examples+"/*.yaml")
-	require.NoError(t, p.Apply(ctx, files[0]))
+	require.NoError(t, p.Apply(ctx, firstExample))
 	require.NotNil(t, p.Terdut.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
 	_, err = p.Kubectl(ctx, "", "wait", "--for=condition=Active", "--timeout", playground.Patience.String(), "terdutteam/platform")
 	require.NoError(t, err, "and someone to page")
-	for _, file := range files[1:] {
+	for _, file := range glob(t, examples+"/*.yaml") {
 		require.NoError(t, p.Apply(ctx, file), file)
 	}
 
@@ -60,6 +62,19 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 		}))
 	})
 
+	t.Run("a copy for another team becomes Ready", func(t *testing.T) {
+		for team, numbers := range teamExamples {
+			_, err := p.Kubectl(ctx, copyFor(t, team, numbers), "apply", "--validate=strict", "-f", "-")
+			require.NoError(t, err, team)
+		}
+		require.NoError(t, p.AwaitReady(ctx))
+		for team := range teamExamples {
+			if team != "existing" { // That example makes no team.
+				assert.NotNil(t, p.Terdut.Snapshot().Team("other-"+team), team)
+			}
+		}
+	})
+
 	t.Run("no file undoes another", func(t *testing.T) {
 		difference, err := p.Kubectl(ctx, "", "diff", "-f", examples)
 		assert.NoError(t, err, difference)
@@ -68,6 +83,10 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 	t.Run("deleting them all at once finishes", func(t *testing.T) {
 		_, err := p.Kubectl(ctx, "", "delete", "--wait=false", "-f", examples)
 		require.NoError(t, err)
+		for team, numbers := range teamExamples {
+			_, err := p.Kubectl(ctx, copyFor(t, team, numbers), "delete", "--wait=false", "--ignore-not-found", "-f", "-")
+			require.NoError(t, err, team)
+		}
 		assert.NoError(t, p.Await(ctx, func() error {
 			left, err := p.Objects(ctx)
 			for _, obj := range left {

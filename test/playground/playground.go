@@ -33,8 +33,9 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Playground is a cluster with a running operator and no objects, and an empty fake Terdut. The operator has the default
-// rights, so a namespace with alert sources needs a RoleBinding, as in the examples.
+// Playground is an empty fake Terdut, and a cluster as it is after an install: the operator runs, and the TerdutServer
+// `default` is Ready. The operator has the default rights, so a namespace with alert sources needs a RoleBinding, as in
+// the examples.
 type Playground struct {
 	*sandbox.Cluster
 	Operator *sandbox.Operator
@@ -65,6 +66,9 @@ func Start(ctx context.Context, options Options) (*Playground, error) {
 		Args: []string{"--resync-interval", options.ResyncInterval.String()},
 		Env:  []string{"HTTP_PROXY=" + p.Endpoint(), "NO_PROXY=", "no_proxy="},
 	})
+	if err == nil {
+		err = p.Apply(ctx, "manifests/examples/00-api-keys.yaml", "manifests/examples/00-server.yaml")
+	}
 	if err != nil {
 		return nil, errors.Join(err, p.Stop())
 	}

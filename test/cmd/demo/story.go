@@ -177,7 +177,9 @@ func (s story) deleteAll(ctx context.Context) error {
 	err := s.Await(ctx, func() error {
 		left, err := s.Objects(ctx)
 		for _, obj := range left {
-			err = errors.Join(err, fmt.Errorf("%s %s is still there", obj.Kind, obj.Name))
+			if obj.Kind != "TerdutServer" {
+				err = errors.Join(err, fmt.Errorf("%s %s is still there", obj.Kind, obj.Name))
+			}
 		}
 		return err
 	})
