@@ -42,6 +42,7 @@ func (m managed[T]) followTeam(req *controller.Request[T], target converge.Targe
 	// old team, then the old team is gone with all that it held. That happens after a database reset.
 	teamGone := remote.Team.Name != "" && remote.Team.Name == target.Team.Name && !m.graph.HasTeam(remote.Team)
 	if record := recordsOf(m.kind, obj)[0]; !teamGone && !converge.MadeNothing(record) && m.graph.Server(remote.Server) != nil {
+		record.Unconfirmed = record.Unconfirmed || record.Found // What was only found there is not deleted.
 		status.Previous = append(status.Previous, record)
 		if obj.Orphans() {
 			m.warnOfOrphan(req)

@@ -38,12 +38,23 @@ func (s Scope) Recorded() v1alpha1.Identity {
 
 // Intend records that the object means to manage this resource in the target's team.
 func (s Scope) Intend(identity v1alpha1.Identity) {
-	s.Status.Remote = &v1alpha1.Remote{Server: s.Server, ControllerName: s.ControllerName, Team: s.Team, Identity: identity, Unconfirmed: true}
+	s.Status.Remote = &v1alpha1.Remote{
+		Server: s.Server, ControllerName: s.ControllerName, Team: s.Team, Identity: identity,
+		Unconfirmed: true, Found: s.comesFromAnotherTeam(),
+	}
+}
+
+// comesFromAnotherTeam says whether an edit of teamRef has just led the object to a team where it has made nothing.
+func (s Scope) comesFromAnotherTeam() bool {
+	isElsewhere := func(record v1alpha1.Record) bool { return record.Team.ID != s.Team.ID }
+	madeHere := func(record v1alpha1.Record) bool { return !isElsewhere(record) && !MadeNothing(record) }
+	return slices.ContainsFunc(s.Status.Previous, isElsewhere) && !slices.ContainsFunc(s.Status.Previous, madeHere)
 }
 
 // Own records a resource that is known to be the object's own.
 func (s Scope) Own(identity v1alpha1.Identity) {
 	s.Intend(identity)
+	s.Status.Remote.Found = false
 	markConfirmed(s.Status.Remote)
 }
 

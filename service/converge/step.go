@@ -95,6 +95,9 @@ func (s Scope) record(step Step) (undo func()) {
 	if step.Record != nil {
 		step.Record()
 	}
+	if s.Status.Remote != nil && !step.inKubernetes() {
+		s.Status.Remote.Found = false
+	}
 	if intent := s.Status.Remote; intent != nil && intent.Unconfirmed && step.Fingerprint != "" {
 		intent.Pending = Digest(step.Fingerprint)
 	}

@@ -39,6 +39,7 @@ type manifest struct {
 	called, team, teamRef     string
 	orphans, suspends, pauses bool
 	revertsSwaps, helm        bool
+	handCopy                  bool
 }
 
 func newManifest(kind string) manifest {
@@ -61,6 +62,9 @@ func (m manifest) suspended() manifest            { m.suspends = true; return m 
 func (m manifest) paused() manifest               { m.pauses = true; return m }
 func (m manifest) byHelm() manifest               { m.helm = true; return m }
 func (m manifest) overHandMade() manifest         { m.revertsSwaps = true; return m }
+
+// copiedByHand is what a person made in Terdut, and happens to agree with the manifest. Of a schedule, it is one day.
+func (m manifest) copiedByHand() manifest { m.handCopy = true; return m }
 
 // person and timeout are what differs from one version to another.
 func (m manifest) person() string  { return []string{"bob", "cy", "dee"}[m.version] }
@@ -147,7 +151,7 @@ func (m manifest) facts(p place) facts {
 	case kindRule:
 		return facts{{m.team, "ladder", ""}: m.person()}
 	case kindSchedule:
-		if m.version == handMade {
+		if m.version == handMade || m.handCopy {
 			return facts{day(m.team, 1): m.person()}
 		}
 		return facts{day(m.team, 0): "ada", day(m.team, 1): m.person(), day(m.team, 2): "ada"}
@@ -166,7 +170,9 @@ func (m manifest) makeByHand(state *faketerdut.State, p place) {
 	case kindTeam:
 		state.Teams = append(state.Teams, faketerdut.Team{Name: m.called, Members: []faketerdut.Member{{UserID: person.ID, Role: "member"}}})
 	case kindSwitch:
-		team.Switches = append(team.Switches, faketerdut.Switch{Name: m.called, Matcher: "alertname=Watchdog", TimeoutSeconds: 900, Severity: "critical"})
+		seconds := int64(must(time.ParseDuration(m.timeout())).Seconds())
+		team.Switches = append(team.Switches,
+			faketerdut.Switch{Name: m.called, Matcher: "alertname=Watchdog", TimeoutSeconds: seconds, Severity: "critical"})
 	case kindRule:
 		team.Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: person.ID}}}}
 	case kindSchedule:

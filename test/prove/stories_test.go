@@ -167,6 +167,9 @@ func specialTo(m manifest) (list []story) {
 	}
 	if other := m.named("other").of("dev").at(second); slices.Contains([]string{kindSwitch, kindRule, kindSchedule}, m.kind) {
 		list = append(list, story{
+			name: "point at the wrong team and back", byHand: all(m.of("dev").copiedByHand()), given: all(ops, dev, m),
+			steps: []step{apply(m.of("dev")), apply(m)}, ends: all(m, m.of("dev").copiedByHand()),
+		}, story{
 			name: "trade teams", given: all(ops, dev, m, other), steps: []step{apply(m.of("dev"), other.of("ops"))}, ends: all(m.of("dev"), other.of("ops")),
 		})
 	}

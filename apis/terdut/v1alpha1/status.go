@@ -74,6 +74,11 @@ type Remote struct {
 	// +optional
 	MadeAt string `json:"madeAt,omitempty"`
 
+	// True if an edit of teamRef led the object to a resource that it has not had to change. The edit
+	// may have been a mistake, so another edit of teamRef leaves that resource as it is.
+	// +optional
+	Found bool `json:"found,omitempty"`
+
 	// True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
 	// only an intent, and deleting the object leaves what was there before.
 	// +optional

@@ -363,6 +363,11 @@ spec:
                         decided.
                       format: date-time
                       type: string
+                    found:
+                      description: |-
+                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
+                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
                         and while a create is unconfirmed.
@@ -457,6 +462,11 @@ spec:
                     description: Terdut's creation time, where the server gives one.
                     maxLength: 64
                     type: string
+                  found:
+                    description: |-
+                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
+                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                    type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
                       and while a create is unconfirmed.

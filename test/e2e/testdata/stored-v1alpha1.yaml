@@ -304,3 +304,38 @@ status:
     days: [{username: ada, from: "2027-01-04", to: "2027-01-06"}]
     inherited: true
     deleteAt: "2027-01-04T09:10:00Z"
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutSchedule
+metadata: {name: stored-in-the-wrong-team}
+spec:
+  teamRef: {name: stored}
+  users: [ada]
+  startDate: "2027-01-04"
+  shiftDays: 7
+  horizonDays: 1
+  layers: []
+  away: []
+  overrides: []
+  swapPolicy: Keep
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody, found: true}
+  previous: [{server: stored, controllerName: example.com/nobody, found: true, unconfirmed: true}]
+  lastApplied:
+    shifts: [{username: ada, from: "2027-01-04", to: "2027-01-04"}]
+    unwritten: [{username: ada, from: "2027-01-04", to: "2027-01-04"}]
+---
+apiVersion: terdut.ryuvia.com/v1alpha1
+kind: TerdutEscalationRule
+metadata: {name: stored-during-a-holiday}
+spec:
+  teamRef: {name: stored}
+  levels: [{timeout: 5m, targets: [{type: User, username: ada}]}]
+  repeatCount: 1
+  deletionPolicy: Delete
+status:
+  observedGeneration: 1
+  remote: {server: stored, controllerName: example.com/nobody}
+  lastApplied: {digest: 5d41402abc4b2a76, usernames: [ada], shortened: [{index: 0, targets: [3]}]}
