@@ -37,9 +37,9 @@ spec:
         severity: warning
     - alert: TerdutTeamNotActive
       annotations:
-        description: No alert can arrive, or someone cannot be paged. For the cause,
-          run kubectl describe TerdutTeam {{ $labels.name }} -n {{ $labels.namespace
-          }}
+        description: No alert can arrive, or an incident would reach nobody who can
+          answer. For the cause, run kubectl describe TerdutTeam {{ $labels.name }}
+          -n {{ $labels.namespace }}
         summary: TerdutTeam {{ $labels.name }} may page nobody
       expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator",
         kind="TerdutTeam"}) > 0
@@ -55,7 +55,8 @@ spec:
           }}
         summary: '{{ $labels.kind }} {{ $labels.name }} is not Active'
       expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator",
-        kind!="TerdutTeam"}) > 0
+        kind!="TerdutTeam"}) > 0 unless on (kind, namespace, name) terdut_operator_not_ready{job="terdut-operator",
+        reason="MissingUsers"}
       for: 30m
       labels:
         exported_namespace: '{{ $labels.namespace }}'

@@ -43,11 +43,14 @@ groups:
         annotations:
           summary: "TerdutTeam {{ $labels.name }} may page nobody"
           description: >-
-            No alert can arrive, or someone cannot be paged. For the cause, run
+            No alert can arrive, or an incident would reach nobody who can answer. For the cause, run
             kubectl describe TerdutTeam {{ $labels.name }} -n {{ $labels.namespace }}
 
+      # An object that names a missing user is not Ready either, and one alert for it is enough.
       - alert: TerdutResourceNotActive
-        expr: max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator", kind!="TerdutTeam"}) > 0
+        expr: >-
+          max by (kind, namespace, name) (terdut_operator_not_active{job="terdut-operator", kind!="TerdutTeam"}) > 0
+          unless on (kind, namespace, name) terdut_operator_not_ready{job="terdut-operator", reason="MissingUsers"}
         for: 30m
         labels:
           severity: warning

@@ -106,8 +106,36 @@ tests:
             exp_annotations:
               summary: TerdutTeam payments may page nobody
               description: >-
-                No alert can arrive, or someone cannot be paged. For the cause, run
+                No alert can arrive, or an incident would reach nobody who can answer. For the cause, run
                 kubectl describe TerdutTeam payments -n pay
+
+  - name: a joiner whom Terdut lacks gives an object one warning, which a missing topic then replaces
+    interval: 1m
+    input_series:
+      - series: terdut_operator_not_ready{job="terdut-operator", kind="TerdutSchedule", namespace="pay", name="rota", reason="MissingUsers"}
+        values: 1x40 stale
+      - series: terdut_operator_not_active{job="terdut-operator", kind="TerdutSchedule", namespace="pay", name="rota"}
+        values: 1x80
+    alert_rule_test:
+      - {eval_time: 35m, alertname: TerdutResourceNotActive}
+      - eval_time: 35m
+        alertname: TerdutResourceNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutSchedule, exported_namespace: pay, name: rota}
+            exp_annotations:
+              summary: TerdutSchedule rota is not Ready
+              description: >-
+                Terdut may not hold what the manifest asks for. For the cause, run
+                kubectl describe TerdutSchedule rota -n pay
+      - eval_time: 75m
+        alertname: TerdutResourceNotActive
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: terdut-system, kind: TerdutSchedule, exported_namespace: pay, name: rota}
+            exp_annotations:
+              summary: TerdutSchedule rota is not Active
+              description: >-
+                Someone cannot be paged, or a heartbeat does not arrive. For the cause, run
+                kubectl describe TerdutSchedule rota -n pay
 
   - name: seven days are enough and six are not
     interval: 1m
