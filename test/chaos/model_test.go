@@ -27,13 +27,15 @@ type model struct {
 	days map[string][]string
 	// schedules are the specs behind those days.
 	schedules map[string]v1alpha1.TerdutScheduleSpec
-	// hasTopic is by username, and ladderReaches by team.
-	hasTopic, ladderReaches map[string]bool
+	// ladders has whom each team's ladder pages.
+	ladders map[string][]string
+	// hasTopic is by username, and hasFallback by team.
+	hasTopic, hasFallback map[string]bool
 }
 
 func (w *world) model(state faketerdut.State) facts {
-	m := &model{world: w, state: state, days: map[string][]string{}, hasTopic: map[string]bool{veteran: true}, ladderReaches: map[string]bool{}}
-	m.schedules = map[string]v1alpha1.TerdutScheduleSpec{}
+	m := &model{world: w, state: state, days: map[string][]string{}, hasTopic: map[string]bool{veteran: true}, hasFallback: map[string]bool{}}
+	m.schedules, m.ladders = map[string]v1alpha1.TerdutScheduleSpec{}, map[string][]string{}
 	// A ladder depends on the users and the schedule, and a team's Active on all three.
 	rank := map[string]int{"TerdutEscalationRule": 1, "TerdutTeam": 2}
 	manifests := manifestsOf[client.Object](w)
@@ -126,18 +128,33 @@ func (m *model) expectTeam(obj *v1alpha1.TerdutTeam) {
 		m.team(team)
 		m.expectShifts(team)
 	}
-	holder := m.rota(team)[0]
-	sound := len(m.teamInTerdut(team).Integrations) > 0 && m.answersToday(team, holder)
 	for _, member := range obj.Spec.Members {
 		m.member(team, string(member.Username), strings.ToLower(cmp.Or(string(member.Role), "member")))
-		sound = sound && m.hasTopic[string(member.Username)]
 	}
-	pages := m.hasTopic[holder] || m.ladderReaches[team]
-	if sound && !pages && holder == "" && m.hasTopic[m.rota(serverWide)[0]] {
+
+	paged, hasLadder := m.ladders[team]
+	if !hasLadder {
+		paged = []string{onCall}
+	}
+	var reaches, hasTopic bool
+	for _, user := range paged {
+		reaches, hasTopic = reaches || m.reachable(team, user), hasTopic || m.hasTopic[cmp.Or(user, m.rota(team)[0])]
+	}
+	reaches = reaches || !hasTopic && m.hasFallback[team]
+	onlyServerWide := slices.Contains(paged, onCall) && m.rota(team)[0] == "" && m.hasTopic[m.rota(serverWide)[0]]
+	if alertsArrive := len(m.teamInTerdut(team).Integrations) > 0; alertsArrive && !reaches && onlyServerWide {
 		m.active(obj, metav1.ConditionUnknown)
 	} else {
-		m.active(obj, verdict[sound && pages])
+		m.active(obj, verdict[alertsArrive && reaches])
 	}
+}
+
+// onCall stands for whoever is on call, among usernames.
+const onCall = ""
+
+func (m *model) reachable(team, user string) bool {
+	user = cmp.Or(user, m.rota(team)[0])
+	return m.hasTopic[user] && m.answersToday(team, user)
 }
 
 var verdict = map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}
@@ -150,26 +167,43 @@ func (m *model) expectSwitch(team string, obj *v1alpha1.TerdutDeadmanSwitch) {
 
 func (m *model) expectRule(team string, obj *v1alpha1.TerdutEscalationRule) {
 	m.ladder(team, obj.Spec.RepeatCount, obj.Spec.FallbackTopic)
-	m.ladderReaches[team] = obj.Spec.FallbackTopic != ""
+	m.hasFallback[team] = obj.Spec.FallbackTopic != ""
 	for i, level := range obj.Spec.Levels {
-		// Two targets may come to the same, and nobody is paged twice. "" is whoever is on call.
-		paged := map[string]bool{}
-		for _, target := range level.Targets {
-			if target.Type == v1alpha1.TargetNextOnCall {
-				paged[m.nextOnCall(team)] = true
-			} else {
-				paged[string(target.Username)] = true
-			}
-		}
-		for user := range paged {
+		paged := m.pagedBy(team, level)
+		slices.Sort(paged)
+		for _, user := range slices.Compact(paged) { // Two targets may come to the same, and nobody is paged twice.
 			kind := "user"
-			if user == "" {
+			if user == onCall {
 				kind = "oncall"
 			}
 			m.target(team, i, seconds[level.Timeout], kind, user)
-			m.ladderReaches[team] = m.ladderReaches[team] || m.hasTopic[user] && m.answersToday(team, user)
+			m.ladders[team] = append(m.ladders[team], user)
 		}
 	}
+}
+
+// pagedBy follows docs/kinds/terdutescalationrule.md.
+func (m *model) pagedBy(team string, level v1alpha1.Level) (present []string) {
+	var away []string
+	for _, target := range level.Targets {
+		switch {
+		case target.Type == v1alpha1.TargetNextOnCall:
+			present = append(present, m.nextOnCall(team))
+		case isAway(m.schedules[team], target.Username, inDays(0)) && !m.hasLeft(m.schedules[team], target.Username, inDays(0)):
+			away = append(away, string(target.Username))
+		default:
+			present = append(present, string(target.Username))
+		}
+	}
+	switch next := m.nextOnCall(team); {
+	case len(present) > 0:
+		return present
+	case m.reachable(team, next):
+		return []string{next}
+	case m.reachable(team, onCall):
+		return []string{onCall}
+	}
+	return away
 }
 
 func (m *model) expectSource(team string, obj *v1alpha1.TerdutAlertSource) {

@@ -19,3 +19,18 @@ func TestAnAbsenceThatMovesNoDayStillReachesTheLadder(t *testing.T) {
 	})
 	awaitEqual(t, "the ladder", w.terdut.ladder, []string{"[ada linus] 300s"})
 }
+
+func TestALeadWhoIsAwayLeavesTheLadderAndComesBack(t *testing.T) {
+	w := newWorld(t, withoutDriftChecks, withUsers("ada", "grace", "linus"))
+	w.judgeByPeopleAlone()
+	team, schedule, rule := w.team("payments"), w.shortRotation("ada", "grace"), w.escalationRule("payments", "ladder", "linus")
+	w.apply(team, schedule, rule)
+
+	w.edit(schedule, func() { schedule.Spec.Away = []v1alpha1.Absence{v1alpha1.Absence(override("linus", 0, 13))} })
+	awaitEqual(t, "the ladder", w.terdut.ladder, []string{"[grace] 300s"})
+	w.awaitCondition(rule, v1alpha1.ConditionActive, v1alpha1.ReasonActive, "linus is away, so levels[0] pages NextOnCall")
+	w.awaitCondition(team, v1alpha1.ConditionActive, v1alpha1.ReasonActive, "would reach grace")
+
+	w.edit(schedule, func() { schedule.Spec.Away = nil })
+	awaitEqual(t, "the ladder", w.terdut.ladder, []string{"[linus] 300s"})
+}

@@ -72,7 +72,8 @@ func TestNeitherTeamNorLadderIsActiveWhileTheHolderIsAway(t *testing.T) {
 
 	today := v1alpha1.Date(day(0))
 	w.edit(schedule, func() { schedule.Spec.Away = []v1alpha1.Absence{{Username: "ada", From: today, To: today}} })
-	w.awaitInactive("ada is on call but is away", team, alias, rule)
+	w.awaitInactive("An incident would page nobody who can answer: ada is away", team, alias)
+	w.awaitInactive("ada is on call but is away", rule)
 
 	w.edit(schedule, func() { schedule.Spec.Away = nil })
 	w.awaitActive(team, alias, rule)

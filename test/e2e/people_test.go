@@ -77,8 +77,15 @@ func TestActiveSaysWhoCannotBePagedAndUsersWakeWhatNamesThem(t *testing.T) {
 	w.apply(eve)
 	payments := w.crew("payments", "ada", "eve", "dan", "bob")
 
+	awaitMembers := func(unreachable string) {
+		t.Helper()
+		w.awaitCondition(payments.team, v1alpha1.ConditionActive, v1alpha1.ReasonActive,
+			"would page ada, who is on call. Members who cannot be paged: "+unreachable)
+	}
+
 	w.create(payments.objects()...)
-	w.awaitInactive("Missing users: [bob, dan], Inactive users: [eve]", payments.objects()...)
+	w.awaitInactive("Missing users: [bob, dan], Inactive users: [eve]", payments.rule, payments.schedule)
+	awaitMembers("[bob, dan, eve]")
 	for _, object := range payments.objects() {
 		w.awaitReason(object, v1alpha1.ReasonMissingUsers, "[bob, dan]")
 	}
@@ -86,34 +93,55 @@ func TestActiveSaysWhoCannotBePagedAndUsersWakeWhatNamesThem(t *testing.T) {
 
 	// Someone without a topic is no reason not to be Ready.
 	w.create(dan, bob)
-	w.awaitInactive("Inactive users: [bob, eve]", payments.objects()...)
+	w.awaitInactive("Inactive users: [bob, eve]", payments.rule, payments.schedule)
 	w.awaitReady(payments.objects()...)
 
 	w.edit(bob, func() { bob.Spec.NtfyTopic = new("bob-pages") })
-	w.awaitInactive("Inactive users: [eve]", payments.objects()...)
+	w.awaitInactive("Inactive users: [eve]", payments.rule, payments.schedule)
 	w.edit(eve, func() { eve.Spec.NtfyTopic = new("eve-pages") })
 	w.awaitActive(payments.objects()...)
 
 	w.edit(dan, func() { dan.Spec.NtfyTopic = new("") })
-	w.awaitInactive("Inactive users: [dan]", payments.objects()...)
+	w.awaitInactive("Inactive users: [dan]", payments.rule, payments.schedule)
+	awaitMembers("[dan]")
+
+	// Only now would an incident reach nobody.
+	w.terdut.Edit(func(s *faketerdut.State) { s.User("ada").NtfyTopic = "" })
+	w.edit(bob, func() { bob.Spec.NtfyTopic = new("") })
+	w.edit(eve, func() { eve.Spec.NtfyTopic = new("") })
+	w.awaitCondition(payments.team, v1alpha1.ConditionActive, v1alpha1.ReasonInactive, "would page nobody")
+}
+
+func TestAJoinersMissingSecretKeyLeavesTheTeamActive(t *testing.T) {
+	w := newWorld(t, withoutDriftChecks, withUsers("ada"))
+	w.judgeByPeopleAlone()
+	joiner, payments := w.user("noa"), w.crew("payments", "ada", "noa")
+	joiner.Spec.NtfyTopic, joiner.Spec.NtfyTopicSecretRef = nil, &v1alpha1.SecretKeyReference{Name: "absent", Key: "noa"}
+
+	w.create(append(payments.objects(), joiner)...)
+	w.awaitReason(joiner, v1alpha1.ReasonSecretNotFound)
+	w.awaitInactive("Missing users: [noa]", payments.schedule, payments.rule)
+	w.awaitCondition(payments.team, v1alpha1.ConditionActive, v1alpha1.ReasonActive, "would page ada", "[noa]")
+	w.terdut.expectRota("ada ada ada ada ada ada ada")
 }
 
 func TestOneUserListServesAServerAndShowsUsersMadeByHand(t *testing.T) {
 	w := newWorld(t, withUsers("ada"))
 	w.judgeByPeopleAlone()
-	var objects []client.Object
+	var objects, needBob []client.Object
 	for _, team := range []string{"payments", "search", "storage"} {
-		objects = append(objects, w.crew(team, "ada", "bob").objects()...)
+		c := w.crew(team, "ada", "bob")
+		objects, needBob = append(objects, c.objects()...), append(needBob, c.rule, c.schedule)
 	}
 	w.create(objects...)
-	w.awaitInactive("Missing users: [bob]", objects...)
+	w.awaitInactive("Missing users: [bob]", needBob...)
 
 	w.terdut.addUsers("bob")
 	w.awaitReady(objects...)
 	w.awaitActive(objects...)
 
 	w.terdut.Edit(func(s *faketerdut.State) { s.User("bob").NtfyTopic = "" })
-	w.awaitInactive("Inactive users: [bob]", objects...)
+	w.awaitInactive("Inactive users: [bob]", needBob...)
 
 	// The bound is in intervals and not in probes, since a busy machine may skip a probe.
 	w.terdut.ClearRequests()
