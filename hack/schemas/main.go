@@ -4,6 +4,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -11,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -64,39 +64,37 @@ func convert(file, directory string) error {
 			"kind":       schema{"enum": []string{crd.Spec.Names.Kind}},
 			"status":     schema{"type": "object", "description": "Written by the operator."},
 		})
-		text, err := json.MarshalIndent(root, "", "  ")
-		if err != nil {
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(root); err != nil {
 			return err
 		}
 		name := fmt.Sprintf("%s_%s.json", crd.Spec.Names.Singular, version.Name)
-		if err := os.WriteFile(filepath.Join(directory, name), append(text, '\n'), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(directory, name), text.Bytes(), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// plainRules has the CEL rules that a JSON schema can state too.
-var plainRules = map[string]schema{
-	"size(self) > 0":                                  {"minItems": 1},
-	"self.matches('[^[:space:]]')":                    {"pattern": `\S`},
-	"self == '' || self.matches('[^[:space:]]')":      {"pattern": `^$|\S`},
-	"size(self) == 0 || self.matches('[^[:space:]]')": {"pattern": `^$|\S`},
-}
-
 // tighten states what the API server implies: an unknown field is an error, and a field with a default may be left out.
-// It drops the keywords that only Kubernetes knows.
+// Of the keywords that only Kubernetes knows, it keeps those that can refuse a value. `plan` reads them, and editors
+// ignore them.
 func tighten(node schema) {
 	if node == nil {
 		return
 	}
-	rules, _ := node["x-kubernetes-validations"].([]any)
-	for _, rule := range rules {
-		maps.Copy(node, plainRules[fmt.Sprint(rule.(schema)["rule"])])
+	translateRules(node)
+	if node["x-kubernetes-list-type"] == "set" {
+		node["uniqueItems"] = true
 	}
-	maps.DeleteFunc(node, func(keyword string, _ any) bool {
-		return strings.HasPrefix(keyword, "x-kubernetes-") || keyword == "format" && node["type"] == "integer"
-	})
+	delete(node, "x-kubernetes-list-type")
+	delete(node, "x-kubernetes-map-type")
+	if node["type"] == "integer" {
+		delete(node, "format")
+	}
 	tighten(child(node, "items"))
 	tighten(child(node, "additionalProperties"))
 	properties := child(node, "properties")

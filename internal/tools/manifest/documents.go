@@ -141,6 +141,7 @@ func (p *parser) object(node *yaml.Node, alone bool) error {
 		obj.Namespace = cmp.Or(namespace, p.namespace)
 		obj.NamespaceAssumed = namespace == ""
 	}
+	obj.EmptyKeys = emptyKeysOfSpec(fields)
 	obj.Typed, obj.Fault = decode(obj.Key, fields)
 	p.Objects = append(p.Objects, obj)
 	return nil

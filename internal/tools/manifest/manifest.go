@@ -1,5 +1,5 @@
 // Package manifest reads the operator's objects from text, as kubectl and the API server would, and remembers where
-// each came from. It applies the schemas' defaults and limits, but not their CEL rules.
+// each came from. It applies the defaults, the limits and the rules of the CRDs.
 package manifest
 
 import (
@@ -77,6 +77,8 @@ type Object struct {
 	Typed Typed
 	// Fault is why the API server would refuse the object, or nil.
 	Fault *FieldError
+	// EmptyKeys has the path of each key in the spec that has nothing after it. Typed has those keys as left out.
+	EmptyKeys []string
 	// NamespaceAssumed says that the file gives the object no namespace, so that it got the default one.
 	NamespaceAssumed bool
 

@@ -1,16 +1,11 @@
 package manifest
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"io/fs"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
-	"github.com/terdut-operator/terdut-operator/manifests"
 )
 
 const rota = `apiVersion: terdut.ryuvia.com/v1alpha1
@@ -127,38 +122,5 @@ func TestWhatTheAPIServerWouldRefuseIsAFault(t *testing.T) {
 		if last := set.Objects[len(set.Objects)-1]; last.Fault == nil || !strings.Contains(last.Explain(last.Fault).Error(), want) {
 			t.Errorf("got %v, want %s", last.Fault, want)
 		}
-	}
-}
-
-func TestEveryKeywordOfTheSchemasIsApplied(t *testing.T) {
-	var check func(node map[string]any)
-	check = func(node map[string]any) {
-		for keyword, value := range node {
-			_, known := reflect.TypeFor[schema]().FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, keyword) })
-			if !known && keyword != "description" && keyword != "$schema" || keyword == "pattern" && !strings.HasSuffix(value.(string), `\S`) {
-				t.Errorf("%s: %v is not understood", keyword, value)
-			}
-			inner, _ := value.(map[string]any)
-			switch keyword {
-			case "items", "additionalProperties":
-				check(inner)
-			case "properties":
-				for _, property := range inner {
-					check(property.(map[string]any))
-				}
-			}
-		}
-	}
-	files, _ := fs.Glob(manifests.Schemas, "schemas/*")
-	for _, file := range files {
-		var root map[string]any
-		content, _ := manifests.Schemas.ReadFile(file)
-		if err := cmp.Or(json.Unmarshal(content, &root), json.Unmarshal(content, &schema{})); err != nil {
-			t.Fatal(err)
-		}
-		check(root)
-	}
-	if len(files) == 0 || len(schemas()) != len(files) {
-		t.Errorf("%d files gave %d schemas", len(files), len(schemas()))
 	}
 }

@@ -126,7 +126,7 @@ func newPlanner(in Input) (*planner, error) {
 		return nil, errors.New(strings.Join(lines, "\nSkipped "))
 	}
 	p.report.unread(skipped...)
-	p.report.NotChecked = append(p.report.NotChecked, "Secrets", "Prometheus's selectors", "the operator's rights", "CEL rules that only the API server applies")
+	p.report.NotChecked = append(p.report.NotChecked, "Secrets", "Prometheus's selectors", "the operator's rights")
 
 	// The clock must not pass midnight, or every rotation would gain a day.
 	p.Now = p.Now.UTC()

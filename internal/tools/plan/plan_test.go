@@ -271,15 +271,21 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			error: line 52: TerdutTeam payments/payments: team payments could be paged, and pages nobody from 2027-02-01: nobody with a topic is on call or in its ladder [payments/team:PagesNobody]`},
 		{name: "a username is edited", new: base.edited(t, "of-oz", "of-oz, username: ozzy"), want: `
 			Blocked. 0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.
-			error: line 23: TerdutUser oz: spec.username: is immutable; create a new object instead [user/oz:Immutable]`},
+			error: line 23: TerdutUser oz: spec.username: username is immutable, and can be neither added nor removed; create a new object instead [user/oz:Immutable]`},
 		{name: "a value that the schema refuses", new: base.edited(t, "15m", "15"), want: `
 			Blocked. 0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.
 			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: must be text; a number, yes or no needs quotes, and a duration its unit [search/switch/watchdog:Refused]`},
-		{name: "a value that the operator refuses", new: base.edited(t, "15m", "15 minutes"), want: `
+		{name: "a value that a rule of the schema refuses", new: base.edited(t, "15m", "1y"), want: `
+			Blocked. 0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: must be a duration with a unit, in whole seconds and above zero, such as 90s, 15m, 1h30m, 1.5h, 1d or 1w [search/switch/watchdog:Refused]`},
+		{name: "a key with nothing after it", new: base.edited(t, watchdog, "timeout: 15m, name: }"), want: `
+			Passed. No changes; 1 warning. 2 teams unchanged.
+			warning: line 50: TerdutDeadmanSwitch search/watchdog: spec.name has nothing after it, which counts as left out, and which server-side apply may refuse; remove the key, or give it a value, such as [] for an empty list`},
+		{name: "a value that the operator refuses", new: base.edited(t, "15m", "999w"), want: `
 			Blocked. 0 to add, 0 to change, 0 to delete, 1 field edited; 1 error. 1 team unchanged.
 			team search
-			  ~   TerdutDeadmanSwitch search/watchdog   timeout: 15m -> "15 minutes"
-			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: "15 minutes" is not a duration such as 90s, 15m, 1h30m, 1.5h, 1d or 1w [search/switch/watchdog:InvalidSpec]`},
+			  ~   TerdutDeadmanSwitch search/watchdog   timeout: 15m -> 999w
+			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.timeout: "999w" is not between 1s and 3650d [search/switch/watchdog:InvalidSpec]`},
 		{name: "two objects for one ladder", new: base.with("TerdutEscalationRule", "metadata: {name: a-copy, namespace: payments}\nspec: {teamRef: {name: payments}, levels: [{timeout: 5m, targets: [{type: OnCall}]}]}"), want: `
 			Blocked. 0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.
 			error: line 69: TerdutEscalationRule payments/a-copy: TerdutEscalationRule payments/payments already manages this in Terdut; delete one of the two [payments/ladder/a-copy:Conflict]`},
@@ -416,7 +422,7 @@ func TestEveryImmutableFieldOfTheCRDsIsRefused(t *testing.T) {
 		t.Fatalf("the CRDs have the immutable fields %v", sets.List(fields))
 	}
 	for field, edit := range edits {
-		if text := planOf(t, old.edited(t, edit...), old).Text(); !strings.Contains(text, "spec."+field+": is immutable") {
+		if text := planOf(t, old.edited(t, edit...), old).Text(); !strings.Contains(text, "spec."+field+": "+field+" is immutable") {
 			t.Error(field, text)
 		}
 	}

@@ -67,7 +67,7 @@ func (p *planner) problems(v version, s snapshot) []problem {
 	for _, missing := range missingUsers {
 		explained.Insert(missing.key)
 	}
-	problems := slices.Concat(missingUsers, refusals(v), p.missingSecretKeys(v))
+	problems := slices.Concat(missingUsers, refusals(v), emptyKeys(v), p.missingSecretKeys(v))
 
 	// Servers and teams come first. Once one of them has an error, the objects that wait for it need none of their own.
 	hasCause := false
@@ -107,6 +107,18 @@ func refusals(v version) (problems []problem) {
 			found.reason, found.isRefusal = "Refused", true
 		}
 		problems = append(problems, found)
+	}
+	return problems
+}
+
+// emptyKeys has a warning for each key that has nothing after it, as `members:` has once its last item is gone.
+func emptyKeys(v version) (problems []problem) {
+	const message = "%s: %s has nothing after it, which counts as left out, and which server-side apply may refuse; " +
+		"remove the key, or give it a value, such as [] for an empty list"
+	for obj := range ours(v.files) {
+		for _, field := range obj.EmptyKeys {
+			problems = append(problems, problem{key: obj.Key, at: obj.At(field), message: fmt.Sprintf(message, obj.Key, field)})
+		}
 	}
 	return problems
 }

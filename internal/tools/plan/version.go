@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 	"github.com/terdut-operator/terdut-operator/service/child"
 )
@@ -41,7 +40,7 @@ func versionOf(files *manifest.Set, earlier version) version {
 			fault = nil
 		}
 		if fault == nil {
-			fault = immutable(stored, written)
+			fault = manifest.RefusedEdit(stored, written)
 		}
 		if fault == nil {
 			v.objects[obj.Key] = written
@@ -66,34 +65,6 @@ func ours(files *manifest.Set) iter.Seq[*manifest.Object] {
 			}
 		}
 	}
-}
-
-// immutable stands in for the CEL rules that compare an edit with the stored object, since no service repeats them.
-func immutable(stored, edited manifest.Typed) *manifest.FieldError {
-	if stored == nil || edited == nil {
-		return nil
-	}
-	field := ""
-	refuseIf := func(changed bool, name string) {
-		if changed {
-			field = name
-		}
-	}
-	refuseIf(serverOf(stored) != serverOf(edited), "serverRef")
-	switch is := edited.(type) {
-	case *v1alpha1.TerdutUser:
-		refuseIf(is.Spec.Username != stored.(*v1alpha1.TerdutUser).Spec.Username, "username")
-	case *v1alpha1.TerdutTeam:
-		refuseIf(is.Spec.TeamID != stored.(*v1alpha1.TerdutTeam).Spec.TeamID, "teamID")
-	case *v1alpha1.TerdutServer:
-		was := stored.(*v1alpha1.TerdutServer).Spec
-		refuseIf(was.ClusterName != "" && is.Spec.ClusterName != was.ClusterName, "clusterName")
-		refuseIf(is.Spec.ControllerName != was.ControllerName, "controllerName")
-	}
-	if field == "" {
-		return nil
-	}
-	return &manifest.FieldError{Field: "spec." + field, Message: "is immutable; create a new object instead"}
 }
 
 func compareKeys(a, b manifest.Key) int {
