@@ -117,6 +117,11 @@ func (a realAlertmanager) alertsOf(receiver string) []string {
 
 func (w *world) startAlertmanager(configs ...*monitoringv1alpha1.AlertmanagerConfig) realAlertmanager {
 	w.t.Helper()
+	return w.startReplica([]string{"--cluster.listen-address="}, configs...)
+}
+
+func (w *world) startReplica(clusterFlags []string, configs ...*monitoringv1alpha1.AlertmanagerConfig) realAlertmanager {
+	w.t.Helper()
 	ctx, dir := w.t.Context(), w.t.TempDir()
 	text, err := yaml.Marshal(w.translate(configs))
 	must(w.t, err)
@@ -127,9 +132,9 @@ func (w *world) startAlertmanager(configs ...*monitoringv1alpha1.AlertmanagerCon
 	must(w.t, err)
 	address, err := sandbox.FreeAddress(ctx)
 	must(w.t, err)
-	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: []string{
-		"--config.file=" + file, "--storage.path=" + dir, "--web.listen-address=" + address, "--cluster.listen-address=",
-	}})
+	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: append([]string{
+		"--config.file=" + file, "--storage.path=" + dir, "--web.listen-address=" + address,
+	}, clusterFlags...)})
 	must(w.t, err)
 	w.t.Cleanup(func() {
 		process.Kill()

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	monitoringv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
+
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
@@ -15,6 +17,7 @@ import (
 type routedWorld struct {
 	*world
 	alertmanager realAlertmanager
+	route        *monitoringv1alpha1.AlertmanagerConfig
 }
 
 func newRoutedWorld(t *testing.T, severity string, groupBy ...string) routedWorld {
@@ -30,7 +33,7 @@ func newRoutedWorld(t *testing.T, severity string, groupBy ...string) routedWorl
 		s.Users = []faketerdut.User{{ID: 1, Username: "ada", NtfyTopic: "ada-pages"}}
 		s.Team("payments").Escalation.Levels = []faketerdut.Level{{TimeoutSeconds: 300, Targets: []faketerdut.Target{{Kind: "user", UserID: 1}}}}
 	})
-	return routedWorld{w, w.startAlertmanager(pay.route)}
+	return routedWorld{w, w.startAlertmanager(pay.route), pay.route}
 }
 
 func (w routedWorld) testPage(flags ...string) *sandbox.Process {
@@ -70,6 +73,21 @@ type amMatcher struct {
 	Name    string `json:"name"`
 	Value   string `json:"value"`
 	IsRegex bool   `json:"isRegex"`
+}
+
+// A replica waits 15 seconds for each replica that started before it, which is longer than this --timeout.
+func TestATestPageAllowsForAlertmanagersPeers(t *testing.T) {
+	w := newRoutedWorld(t, "critical")
+	var peers []string
+	for range 2 {
+		address, err := sandbox.FreeAddress(t.Context())
+		must(t, err)
+		flags := append([]string{"--cluster.listen-address=" + address, "--cluster.settle-timeout=0s"}, peers...)
+		w.alertmanager = w.startReplica(flags, w.route)
+		peers = append(peers, "--cluster.peer="+address)
+	}
+	w.awaitExit(w.testPage("--timeout", "10s"), 0, "allowing 15s more", "The alert reached team payments. Terdut paged ada.")
+	equal(t, "the open incidents", w.terdut.openIncidents(), nil)
 }
 
 func TestATestPageFindsATypoInARoute(t *testing.T) {

@@ -15,17 +15,22 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// Alertmanager is the one route of Alertmanager's API that takes and lists alerts. It is sent none of Terdut's
-// credentials.
-type Alertmanager struct{ alerts *url.URL }
+const (
+	routeAlerts = "/api/v2/alerts"
+	routeStatus = "/api/v2/status"
+)
+
+// Alertmanager is a client for the alerts and the status of an Alertmanager. It sends none of Terdut's credentials.
+type Alertmanager struct{ base *url.URL }
 
 // NewAlertmanager takes the base URL, which may have a path prefix, and a user and a password for basic authentication.
 func NewAlertmanager(baseURL string) (*Alertmanager, error) {
 	u, err := url.Parse(strings.TrimSpace(baseURL))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return nil, errors.New("must be an http or https URL, such as http://localhost:9093") // url's own error would repeat a password.
+		// The error of url.Parse is left out, since it would repeat a password.
+		return nil, errors.New("must be an http or https URL, such as http://localhost:9093")
 	}
-	return &Alertmanager{u.JoinPath("api/v2/alerts")}, nil
+	return &Alertmanager{u}, nil
 }
 
 // routing is what Alertmanager does with an alert.
@@ -39,15 +44,27 @@ type routing struct {
 	} `json:"status"`
 }
 
+func (r routing) receivers() (names []string) {
+	for _, receiver := range r.Receivers {
+		names = append(names, receiver.Name)
+	}
+	return names
+}
+
+// isMuted says whether a silence or another alert keeps Alertmanager from sending the alert.
+func (r routing) isMuted() bool { return len(r.Status.SilencedBy)+len(r.Status.InhibitedBy) > 0 }
+
 // routingOf gives the zero routing for an alert that Alertmanager does not hold.
 func (a *Alertmanager) routingOf(ctx context.Context, alertname string) (routing, error) {
-	body, err := a.send(ctx, http.MethodGet, url.Values{"filter": {fmt.Sprintf("alertname=%q", alertname)}}, nil)
+	query := url.Values{"filter": {fmt.Sprintf("alertname=%q", alertname)}}
+	body, err := a.send(ctx, http.MethodGet, routeAlerts, query, nil)
 	if err != nil {
 		return routing{}, err
 	}
 	var alerts []routing
 	if json.Unmarshal(body, &alerts) != nil {
-		return routing{}, &alertmanagerError{cause: "its reply is no list of alerts; give its base URL, past any login page"}
+		const cause = "its reply is not a list of alerts; give its base URL, and make sure that no login page answers"
+		return routing{}, &alertmanagerError{cause: cause}
 	}
 	if len(alerts) == 0 {
 		return routing{}, nil
@@ -55,7 +72,7 @@ func (a *Alertmanager) routingOf(ctx context.Context, alertname string) (routing
 	return alerts[0], nil
 }
 
-// post has the alert fire until endsAt, and replaces an earlier post of it.
+// post makes the alert fire until endsAt. Posting the same alert again replaces its end.
 func (a *Alertmanager) post(ctx context.Context, alert terdut.WebhookAlert, endsAt time.Time) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -69,14 +86,14 @@ func (a *Alertmanager) post(ctx context.Context, alert terdut.WebhookAlert, ends
 	if err != nil {
 		return err
 	}
-	// A post that is cut short could still land after the cleanup.
-	_, err = a.send(context.WithoutCancel(ctx), http.MethodPost, nil, body)
+	// Ctrl-C does not cancel the post, since a cancelled post could still arrive after the cleanup.
+	_, err = a.send(context.WithoutCancel(ctx), http.MethodPost, routeAlerts, nil, body)
 	return err
 }
 
-func (a *Alertmanager) send(ctx context.Context, method string, query url.Values, body []byte) ([]byte, error) {
-	const maxReply = 1 << 20
-	target := *a.alerts
+func (a *Alertmanager) send(ctx context.Context, method, route string, query url.Values, body []byte) ([]byte, error) {
+	const maxReply = 32 << 20 // The status holds the whole configuration.
+	target := a.base.JoinPath(route)
 	target.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
 	if err != nil {
@@ -90,7 +107,8 @@ func (a *Alertmanager) send(ctx context.Context, method string, query url.Values
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, &alertmanagerError{cause: errors.Unwrap(err).Error(), mayPass: true} // The wrapper has the URL.
+		// The error is unwrapped, since its outer part repeats the URL.
+		return nil, &alertmanagerError{cause: errors.Unwrap(err).Error(), mayPass: true}
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
@@ -98,7 +116,7 @@ func (a *Alertmanager) send(ctx context.Context, method string, query url.Values
 		return nil, &alertmanagerError{cause: err.Error(), mayPass: true}
 	}
 	if response.StatusCode != http.StatusOK {
-		cause := fmt.Sprintf("%s /api/v2/alerts answered %d %s", method, response.StatusCode, http.StatusText(response.StatusCode))
+		cause := fmt.Sprintf("%s %s answered %d %s", method, route, response.StatusCode, http.StatusText(response.StatusCode))
 		if response.StatusCode == http.StatusBadRequest {
 			cause += fmt.Sprintf(": %.300q", bytes.TrimSpace(reply)) // It names the label that was refused.
 		}
@@ -109,7 +127,7 @@ func (a *Alertmanager) send(ctx context.Context, method string, query url.Values
 
 type alertmanagerError struct {
 	cause string
-	// mayPass is set unless the request was refused. Such a post may also have arrived.
+	// mayPass says that a retry may succeed, as after a timeout or a 503. A post that failed in this way may have arrived.
 	mayPass bool
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// cleanUp looks for the switch's incident twice: deleting the switch may close it, and until then it may still open.
+// cleanUp deletes the switch, and resolves the alert and its incidents. It looks for the switch's incident before the
+// deletion, which may close the incident, and again after it, since the switch can fire until it is gone.
 func (t *test) cleanUp(ctx context.Context) {
 	if t.scratch.posted {
 		if t.sent && t.report.IncidentID == 0 {
@@ -24,7 +25,7 @@ func (t *test) cleanUp(ctx context.Context) {
 	}
 	if t.report.IncidentID == 0 {
 		_, err := t.findIncident(ctx)
-		// A resolved alert closes its own incident wherever that is, but not a switch's.
+		// Resolving the alert closes the alert's incident, even an unseen one. It does not close a switch's incident.
 		if t.TeamID != 0 && t.report.IncidentID == 0 && t.elapsed() >= t.scratch.timeout {
 			t.leave(err, "the incident of the switch %s, if one opened unseen", t.name)
 		}
@@ -39,6 +40,9 @@ func (t *test) cleanUp(ctx context.Context) {
 		}
 	} else {
 		t.step("cleanup", "", "resolved the alert")
+		if t.unanswered && t.seen.alert.ID == 0 && len(t.seen.incidents) == 0 {
+			t.leave(nil, "any incident that the alert %s opens; the webhook did not answer, so it may still arrive", t.name)
+		}
 	}
 	for _, id := range t.seen.incidents {
 		if err := t.retry(ctx, func(ctx context.Context) error { return t.resolve(ctx, id) }); err != nil {
@@ -49,7 +53,7 @@ func (t *test) cleanUp(ctx context.Context) {
 	}
 }
 
-// retry gives a step of the cleanup, each of which can safely be repeated, a few more tries.
+// retry tries a step of the cleanup a few times. Every such step can safely be repeated.
 func (t *test) retry(ctx context.Context, do func(context.Context) error) error {
 	deadline := t.Clock.Now().Add(3 * pollInterval)
 	_, err := t.poll(ctx, &deadline, func(ctx context.Context) (bool, error) {
@@ -83,7 +87,7 @@ func (t *test) resolve(ctx context.Context, id int64) error {
 	if err == nil || terdut.KindOf(err) == terdut.Taken {
 		return nil
 	}
-	// A key that may not resolve incidents is no obstacle if the resolved alert has done it.
+	// The API key may lack the right to resolve incidents. That is fine if resolving the alert has closed the incident.
 	if incident, _ := t.client.Incident(ctx, id); incident.Status == terdut.EventResolved {
 		return nil
 	}

@@ -11,17 +11,17 @@ import (
 
 // sightings is what the server has shown of the test so far.
 type sightings struct {
-	// incidents are all that bear the test's name.
+	// incidents are the ids of the incidents that have the test's name.
 	incidents []int64
-	// heartbeatIncident is the one of them that the heartbeat itself opened, which proves nothing of the switch.
+	// heartbeatIncident is the incident that the heartbeat itself opened, if any. It does not show that the switch works.
 	heartbeatIncident int64
-	// alert is the test's, with an ID of 0 until it is listed.
+	// alert is the test alert as Terdut lists it. Its ID is 0 until then.
 	alert terdut.Alert
-	// allAlerts is whether the latest list of alerts was read, and ended before the limit.
+	// allAlerts says that the latest list of alerts could be read, and was shorter than mostRows.
 	allAlerts bool
 }
 
-// findIncident looks once for the incident that is to page.
+// findIncident looks once for the incident whose page the test is about.
 func (t *test) findIncident(ctx context.Context) (bool, error) {
 	open, err := t.client.OpenIncidents(ctx, mostRows)
 	if err != nil {
@@ -34,7 +34,8 @@ func (t *test) findIncident(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 
-	// The alert leads to an incident that a cut list lacks. A server that lists no alerts is no obstacle.
+	// The list of incidents may have been cut short, so the alert's incident_id is tried too. The test can do without
+	// the list of alerts, so an error is ignored.
 	alerts, err := t.client.Alerts(ctx, mostRows)
 	t.seen.allAlerts = err == nil && len(alerts) < mostRows
 	if i := slices.IndexFunc(alerts, t.isOurs); i >= 0 {
@@ -77,12 +78,14 @@ func (t *test) whyNoIncident() string {
 	case t.seen.heartbeatIncident != 0:
 		return "The switch did not take the heartbeat: its matcher needs another syntax, or the webhook is another team's."
 	case t.seen.alert.IncidentID != 0:
-		return fmt.Sprintf("The alert is in incident %d, which cannot be read or is not marked as the test's.", t.seen.alert.IncidentID)
+		return fmt.Sprintf("The alert is in incident %d, which cannot be read or is not marked as the test's.",
+			t.seen.alert.IncidentID)
 	case t.seen.alert.ID != 0 && t.TeamID != 0:
 		return "The heartbeat arrived. The server may check its switches less often; try a longer --timeout."
 	case t.seen.alert.ID != 0:
 		return "The alert arrived. A switch with a broad matcher may have taken it for a heartbeat."
 	default:
-		return "Nor was its alert: the webhook may belong to another server, or to a team that the API key cannot see. Someone may have been paged there."
+		return "The alert was not seen either. The webhook may belong to another server, or to a team that the API key " +
+			"cannot see. Someone may have been paged there."
 	}
 }

@@ -17,7 +17,7 @@ type timeline struct {
 	deadline time.Time
 	shown    map[int64]bool
 	resolved bool
-	// paged is everyone who got a page, and failure the first reason why someone did not.
+	// paged is everyone who got a page. failure is the reason for the first page that could not be sent.
 	paged                   []string
 	failure, acknowledgedBy string
 }
@@ -81,7 +81,7 @@ func (l *timeline) show(event terdut.Event) {
 	switch kind {
 	case terdut.EventNotified:
 		text = "paged " + target
-		// That an incident is over is also sent, but is no page.
+		// Terdut also notifies people when an incident is resolved. That does not count as a page.
 		if !strings.HasPrefix(detail, terdut.EventResolved) && !slices.Contains(l.paged, target) {
 			l.paged = append(l.paged, target)
 			if len(l.paged) == 1 {

@@ -21,7 +21,7 @@ type Report struct {
 	Left []string `json:"left"`
 }
 
-// Team is one in Terdut. It has no name if the API key cannot list it.
+// Team is a team in Terdut. It has no name if the API key cannot list it.
 type Team struct {
 	ID   int64  `json:"id"`
 	Name string `json:"name,omitempty"`
@@ -72,7 +72,8 @@ func (r *Report) Passed() bool {
 	return (r.Outcome == Paged || r.Outcome == Acknowledged) && len(r.Left) == 0
 }
 
-// Text is the end of the report, for a person who has seen the steps and will see any error.
+// Text is the end of the report, for a person. It leaves out the steps, which were printed as they happened, and any
+// error, which the command prints.
 func (r *Report) Text() string {
 	var text strings.Builder
 	if len(r.Assumptions) > 0 {

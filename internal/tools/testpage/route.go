@@ -3,7 +3,6 @@ package testpage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +19,12 @@ type routeTest struct {
 	// openBefore are the incidents that were open before the alert was sent.
 	openBefore []terdut.Incident
 	arrivals   []arrival
+	// cleaned is how many of the arrivals the cleanup has dealt with.
+	cleaned int
+	route   routing
+	// The status is empty if there is a statusErr, as behind a proxy that lets only alerts through.
+	status    status
+	statusErr error
 }
 
 // arrival is an incident that holds the alert.
@@ -33,6 +38,7 @@ func (t *routeTest) prepare(ctx context.Context) (err error) {
 	if _, err := t.Alertmanager.routingOf(ctx, t.name); err != nil {
 		return err
 	}
+	t.status, t.statusErr = t.Alertmanager.status(ctx)
 	if _, err := t.client.Alerts(ctx, 1); err != nil {
 		return err
 	}
@@ -40,10 +46,13 @@ func (t *routeTest) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// endsAt is when the alert ends by itself, should the test be killed. Until then it must outlast the wait for its
-// arrival, for the page and for the acknowledgement, on a clock that may differ from this one.
+// longestArrival is how long the alert may take to reach Terdut.
+func (t *routeTest) longestArrival() time.Duration { return t.Timeout + t.status.peerWait }
+
+// endsAt is when the alert ends by itself if the test is killed. The alert must outlast the waits for its arrival, for
+// the page and for the acknowledgement. The extra minutes allow for Alertmanager's clock.
 func (t *routeTest) endsAt() time.Time {
-	return t.alert.StartsAt.Add(2*t.Timeout + t.WaitAck + 5*time.Minute)
+	return t.alert.StartsAt.Add(t.longestArrival() + t.Timeout + t.WaitAck + 5*time.Minute)
 }
 
 func (t *routeTest) page(ctx context.Context) error {
@@ -54,24 +63,26 @@ func (t *routeTest) page(ctx context.Context) error {
 	}
 	t.step("sent", "", "sent Alertmanager the test alert, %s", t.labelText())
 
-	route, err := t.Alertmanager.routingOf(ctx, t.name)
-	if err != nil {
+	if t.route, err = t.Alertmanager.routingOf(ctx, t.name); err != nil {
 		return err
 	}
-	for _, receiver := range route.Receivers {
-		t.report.Receivers = append(t.report.Receivers, t.printable(receiver.Name))
-		t.step("routed", "", "routed to the receiver %q", t.printable(receiver.Name))
+	for _, receiver := range t.route.receivers() {
+		t.report.Receivers = append(t.report.Receivers, t.printable(receiver))
+		t.step("routed", "", "routed to the receiver %q", t.printable(receiver))
 	}
-	switch {
-	case len(route.Status.SilencedBy) > 0:
-		t.conclude(NobodyPaged, "The alert reached no team: Alertmanager's silence %s covers it.", t.printable(route.Status.SilencedBy[0]))
+	switch silences := t.route.Status.SilencedBy; {
+	case len(silences) > 0:
+		t.conclude(NobodyPaged, "The alert reached no team: Alertmanager's silence %s covers it.", t.printable(silences[0]))
 		return nil
-	case len(route.Status.InhibitedBy) > 0:
+	case t.route.isMuted():
 		t.conclude(NobodyPaged, "The alert reached no team: another alert inhibits it in Alertmanager.")
 		return nil
 	}
 
-	deadline := t.Clock.Now().Add(t.Timeout)
+	if wait := t.status.peerWait; wait > 0 {
+		t.step("routed", "", "allowing %s more, since a replica of Alertmanager waits for its peers", wait)
+	}
+	deadline := t.Clock.Now().Add(t.longestArrival())
 	found, err := t.poll(ctx, &deadline, t.findArrivals)
 	if err != nil {
 		return err
@@ -91,7 +102,7 @@ func (t *routeTest) labelText() string {
 	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-// followArrivals says what happened in each team. The first that failed gives the outcome.
+// followArrivals says what happened in each team. The outcome is that of the first team in which the page failed.
 func (t *routeTest) followArrivals(ctx context.Context) error {
 	var messages []string
 	var failure Outcome
@@ -99,7 +110,8 @@ func (t *routeTest) followArrivals(ctx context.Context) error {
 		arrived := t.arrivals[len(messages)]
 		t.report.IncidentID = arrived.incident
 		if arrived.grouped {
-			t.conclude(Grouped, "The route put it in incident %d with other alerts. Terdut pages only when an incident opens, so this shows the route, but no page.", arrived.incident)
+			t.conclude(Grouped, "The route put it in incident %d with other alerts. Terdut pages only when an "+
+				"incident opens, so the route works, but no page could be tested.", arrived.incident)
 		} else if err := t.follow(ctx, t.Clock.Now().Add(t.Timeout)); err != nil {
 			return err
 		}
@@ -107,13 +119,15 @@ func (t *routeTest) followArrivals(ctx context.Context) error {
 		if !t.report.Passed() {
 			failure = cmp.Or(failure, t.report.Outcome)
 		}
-		_, _ = t.findArrivals(ctx) // Another route may have sent it since. The cleanup looks again, and reports a fault.
+		// Another route may have sent the alert meanwhile. If this look fails, the cleanup looks again and reports that.
+		_, _ = t.findArrivals(ctx)
 	}
 	t.conclude(cmp.Or(failure, t.report.Outcome), "%s", strings.Join(messages, "\n"))
 	return nil
 }
 
-// findArrivals looks once for incidents that hold the alert: in both lists, since either may be cut.
+// findArrivals looks once for incidents that hold the alert. It reads both the list of alerts and the list of
+// incidents, since the server may cut either one short.
 func (t *routeTest) findArrivals(ctx context.Context) (bool, error) {
 	alerts, err := t.client.Alerts(ctx, mostRows)
 	if err != nil {
@@ -167,7 +181,7 @@ func (t *routeTest) isShared(incident terdut.Incident) bool {
 		slices.ContainsFunc(t.openBefore, func(i terdut.Incident) bool { return i.ID == incident.ID })
 }
 
-// describeTeam makes do with the id where teams cannot be listed, and adds the team to the report.
+// describeTeam adds a team to the report, and gives words for it: its name, or its id if teams cannot be listed.
 func (t *routeTest) describeTeam(ctx context.Context, id int64) string {
 	if id == 0 {
 		return "Terdut, which does not say for which team"
@@ -185,66 +199,16 @@ func (t *routeTest) describeTeam(ctx context.Context, id int64) string {
 
 func (t *routeTest) whyNoArrival(ctx context.Context) string {
 	if t.seen.alert.ID != 0 {
-		return fmt.Sprintf("The alert reached %s, but opened no incident. A switch with a broad matcher may have taken it for a heartbeat.",
-			t.describeTeam(ctx, t.seen.alert.TeamID))
+		return fmt.Sprintf("The alert reached %s, but opened no incident. "+
+			"A switch with a broad matcher may have taken it for a heartbeat.", t.describeTeam(ctx, t.seen.alert.TeamID))
 	}
-	why := fmt.Sprintf("The alert reached no team within %s. Alertmanager routes it to %q.\n", t.Timeout, t.report.Receivers) +
+	why := fmt.Sprintf("The alert reached no team within %s. Alertmanager routes it to %q.\n",
+		t.longestArrival(), t.report.Receivers) +
 		"If the team's receiver is not among those, compare its route's matchers with the alert's labels.\n" +
-		"If it is, see Alertmanager's log, or raise --timeout: an alert that joins a group waits for its group_interval, often 5m."
+		"If it is, see Alertmanager's log, or raise --timeout: " +
+		"an alert that joins a group waits for its group_interval, often 5m."
 	if !t.seen.allAlerts {
 		why += "\nTerdut's list of alerts was cut, so the alert may also have joined an incident unseen."
 	}
 	return why
-}
-
-// cleanUp ends the alert in Alertmanager, which tells Terdut only at the group's next interval. The ladder would be
-// climbed until then, so it also resolves each incident that holds nothing else.
-func (t *routeTest) cleanUp(ctx context.Context) {
-	if !t.sent {
-		return
-	}
-	// An end at its very start is in the past even if this clock is ahead of Alertmanager's.
-	err := t.retry(ctx, func(ctx context.Context) error { return t.Alertmanager.post(ctx, t.alert, t.alert.StartsAt) })
-	if err != nil {
-		t.leave(err, "the alert %s in Alertmanager, which ends by itself at %s", t.name, t.endsAt().UTC().Format(time.RFC3339))
-	} else {
-		t.step("cleanup", "", "ended the alert in Alertmanager")
-	}
-	err = t.retry(ctx, func(ctx context.Context) error {
-		_, err := t.findArrivals(ctx)
-		return err
-	})
-	if err != nil {
-		t.leave(err, "any incident that holds only the alert %s", t.name)
-	}
-	for _, arrived := range t.arrivals {
-		if err := t.retry(ctx, func(ctx context.Context) error { return t.resolveUnlessShared(ctx, arrived.incident) }); err != nil {
-			t.leave(err, "incident %d, if it holds only the test alert", arrived.incident)
-		}
-	}
-}
-
-func (t *routeTest) resolveUnlessShared(ctx context.Context, id int64) error {
-	incident, err := t.client.Incident(ctx, id)
-	switch {
-	case err != nil:
-		return err
-	case incident.Status == terdut.EventResolved:
-		t.step("cleanup", "", "incident %d is resolved", id)
-		return nil
-	case t.isShared(incident):
-		t.step("cleanup", "", "left incident %d open, since it holds other alerts; whoever is on call must not take it for a test", id)
-		return nil
-	case len(incident.Alerts) == 0:
-		return errors.New("the server does not show which alerts it holds")
-	}
-	if err := t.resolve(ctx, id); err != nil {
-		return err
-	}
-	t.step("cleanup", "", "resolved incident %d", id)
-	// Terdut cannot be asked to resolve an incident only if it is unchanged.
-	if after, _ := t.client.Incident(ctx, id); t.isShared(after) {
-		t.leave(nil, "the real alert that joined incident %d just as it was resolved, and for which nobody will be paged", id)
-	}
-	return nil
 }

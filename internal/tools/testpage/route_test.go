@@ -27,6 +27,11 @@ type router struct {
 	status   string
 	// refuse gives the status with which to fail the nth post, or 0.
 	refuse func(n int) int
+	// peers and config are what the status shows. Without a config, the status is forbidden.
+	peers  int
+	config string
+	// delay is how long a notification takes. Ending the alert does not call it back.
+	delay time.Duration
 
 	mu    sync.Mutex
 	posts []posted
@@ -42,7 +47,18 @@ func newRouter(t *testing.T) (*fixture, *router) {
 	f := newFixture(t)
 	f.Edit(func(s *faketerdut.State) { s.Teams[0].Name = "payments" })
 	r := &router{f: f, webhooks: []string{"hush-1"}, status: "{}", refuse: func(int) int { return 0 }}
-	listener := httptest.NewServer(http.StripPrefix("/prefix/api/v2/alerts", r))
+	r.config = configWith(1, "5m")
+	f.onWait = func(now time.Duration) {
+		if now == r.delay {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.deliver()
+		}
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/prefix/api/v2/alerts", r)
+	mux.HandleFunc("GET /prefix/api/v2/status", r.serveStatus)
+	listener := httptest.NewServer(mux)
 	t.Cleanup(listener.Close)
 	var err error
 	f.options.Alertmanager, err = testpage.NewAlertmanager(listener.URL + "/prefix/")
@@ -68,11 +84,32 @@ func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.posts = append(r.posts, alerts...)
 	if status := r.refuse(len(r.posts)); status != 0 {
 		http.Error(w, "bad\x1b label", status)
-	} else if alerts[0].EndsAt.After(r.f.Now()) {
-		for _, key := range r.webhooks {
-			r.notify(key, "firing", alerts[0].Labels)
-		}
+	} else if alerts[0].EndsAt.After(r.f.Now()) && r.delay == 0 {
+		r.deliver()
 	}
+}
+
+func (r *router) deliver() {
+	for _, key := range r.webhooks {
+		r.notify(key, "firing", r.posts[0].Labels)
+	}
+}
+
+func (r *router) serveStatus(w http.ResponseWriter, _ *http.Request) {
+	if r.config == "" {
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	peers := strings.TrimSuffix(strings.Repeat(`{"name": "a"},`, r.peers), ",")
+	_, _ = fmt.Fprintf(w, `{"cluster": {"peers": [%s]}, "config": {"original": %q}}`, peers, r.config)
+}
+
+// configWith gives a configuration whose inner route inherits its receiver and its group_interval.
+func configWith(webhooks int, groupInterval string) string {
+	return fmt.Sprintf(`
+route: {receiver: other, group_interval: 1d, routes: [{receiver: "pay\e", group_interval: %s, routes: [{}]}]}
+receivers: [{name: other, webhook_configs: [{}]}, {name: "pay\e", webhook_configs: [%s]}]`,
+		groupInterval, strings.Repeat("{url: <secret>},", webhooks))
 }
 
 func (r *router) notify(key, status string, labels map[string]string) {
@@ -112,9 +149,28 @@ func TestWhereARoutedAlertEnds(t *testing.T) {
 		outcome testpage.Outcome
 		phrase  string
 	}{
-		"no route":  {func(_ *fixture, r *router) { r.webhooks = nil }, testpage.NobodyPaged, `no team within 1m0s. Alertmanager routes it to ["pay"]`},
-		"silenced":  {func(_ *fixture, r *router) { r.webhooks, r.status = nil, `{"silencedBy": ["s1"]}` }, testpage.NobodyPaged, "silence s1"},
-		"inhibited": {func(_ *fixture, r *router) { r.webhooks, r.status = nil, `{"inhibitedBy": ["f1"]}` }, testpage.NobodyPaged, "inhibits"},
+		"no route": {func(_ *fixture, r *router) {
+			r.webhooks, r.config = nil, configWith(0, "5m")
+		}, testpage.NobodyPaged, `no team within 1m0s. Alertmanager routes it to ["pay"]`},
+		"the last of three replicas": {func(_ *fixture, r *router) {
+			r.peers, r.delay = 3, 61*time.Second
+		}, testpage.Paged, "paged ada"},
+		"a notification that is on its way when the time is up": {func(_ *fixture, r *router) {
+			r.peers, r.delay = 3, 121*time.Second
+		}, testpage.NobodyPaged, "reached team payments only during the cleanup, in incident 2"},
+		"a webhook that fails until Alertmanager gives up": {func(_ *fixture, r *router) {
+			r.webhooks, r.config = nil, configWith(1, "5s")
+		}, testpage.NobodyPaged, "no team within"},
+		"a second team that is slower": {func(f *fixture, r *router) {
+			r.config = configWith(2, "5m")
+			f.onWait = func(time.Duration) { r.notify("hush-2", "firing", r.posts[0].Labels) }
+		}, testpage.Paged, "reached team 2 only during the cleanup, in incident 3"},
+		"a second webhook that is not Terdut's": {func(_ *fixture, r *router) {
+			r.config = configWith(2, "5m")
+		}, testpage.Paged, "paged ada"},
+		"a status that is forbidden": {func(_ *fixture, r *router) { r.config = "" }, testpage.Paged, "paged ada"},
+		"silenced":                   {func(_ *fixture, r *router) { r.webhooks, r.status = nil, `{"silencedBy": ["s1"]}` }, testpage.NobodyPaged, "silence s1"},
+		"inhibited":                  {func(_ *fixture, r *router) { r.webhooks, r.status = nil, `{"inhibitedBy": ["f1"]}` }, testpage.NobodyPaged, "inhibits"},
 		"two teams, of which one pages nobody": {func(_ *fixture, r *router) {
 			r.webhooks = []string{"hush-2", "hush-1"}
 		}, testpage.NobodyPaged, "refusal.\nThe alert reached team payments. Terdut paged ada."},
@@ -133,7 +189,7 @@ func TestWhereARoutedAlertEnds(t *testing.T) {
 		"no list of teams":      {func(f *fixture, _ *router) { f.Inject(faketerdut.Fault{Route: "/api/teams", Status: 403}) }, testpage.Paged, "reached team 1."},
 		"a cut list of alerts":  {func(f *fixture, _ *router) { f.Inject(faketerdut.Fault{Route: "/api/alerts", Status: 200, Body: "[]"}) }, testpage.Paged, "team payments"},
 		"the post's reply is lost": {func(_ *fixture, r *router) {
-			r.refuse = func(n int) int { return map[int]int{1: 504, 2: 502}[n] }
+			r.refuse, r.delay = func(n int) int { return map[int]int{1: 504, 2: 502}[n] }, 3*time.Second
 		}, testpage.Unfinished, "504"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -176,6 +232,36 @@ func TestWhatARoutedTestLeavesIsNamed(t *testing.T) {
 			t.Errorf("got %q, want %q", left, want)
 		}
 	}
+}
+
+func TestANotificationThatCanStillComeIsNamed(t *testing.T) {
+	for want, arrange := range map[string]func(*router){
+		"retries a webhook that fails until 2027-01-04T12:07:00Z": func(r *router) { r.peers = 3 },
+		"GET /api/v2/status answered 403":                         func(r *router) { r.config = "" },
+	} {
+		f, r := newRouter(t)
+		r.webhooks = nil
+		arrange(r)
+		if left := f.expect(testpage.NobodyPaged, "no team").Left; len(left) != 1 || !strings.Contains(left[0], want) {
+			t.Errorf("got %q, want %q", left, want)
+		}
+	}
+}
+
+func TestAnInterruptWaitsForTheNotificationOnItsWay(t *testing.T) {
+	f, r := newRouter(t)
+	r.peers, r.delay = 2, 20*time.Second
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	deliver := f.onWait
+	f.onWait = func(now time.Duration) {
+		interrupt()
+		deliver(now)
+	}
+	report, _ := f.run(ctx)
+	lines := steps(report)
+	equal(t, "the last step", lines[len(lines)-1], "20 resolved incident 2")
+	equal(t, "left", report.Left, []string{})
 }
 
 func TestARefusedAlertSaysWhyAndNeedsNoCleanup(t *testing.T) {

@@ -33,8 +33,8 @@ func (t *test) createSwitch(ctx context.Context) error {
 	return nil
 }
 
-// judgeAssumptions says only what the run has shown. A webhook of another team or server looks much like a matcher
-// that does not match, or an alert that is not listed.
+// judgeAssumptions reports an assumption as failed only if no other cause is possible. For example, a switch that never
+// fires may have a matcher in the wrong syntax, but the webhook may also belong to another team.
 func (t *test) judgeAssumptions() {
 	if t.TeamID == 0 || !t.sent {
 		return

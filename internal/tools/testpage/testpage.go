@@ -1,6 +1,7 @@
 // Package testpage pages a team for real, follows the incident, and removes what it made.
 //
-// All that it makes bears one random name, and it resolves only an incident that is about nothing else.
+// Everything that a test makes has the same random name. A test resolves an incident only if the incident holds no
+// real alert.
 package testpage
 
 import (
@@ -21,13 +22,13 @@ import (
 
 const (
 	pollInterval = time.Second
-	// mostRows is asked of the lists of incidents and alerts. A server may still give fewer.
+	// mostRows is the limit with which incidents and alerts are listed. A server may have a lower limit of its own.
 	mostRows = 1000
 )
 
 // Options say how to test.
 type Options struct {
-	// The alert goes to the webhook, with Severity, unless it is to go to Alertmanager, with Labels.
+	// If Alertmanager is set, the alert goes there, with Labels. Otherwise it goes to WebhookURL, with Severity.
 	WebhookURL   string
 	Severity     string
 	Alertmanager *Alertmanager
@@ -36,7 +37,8 @@ type Options struct {
 	Timeout time.Duration
 	// WaitAck, if set, is how long an acknowledgement may take after the first page.
 	WaitAck time.Duration
-	// TeamID, if set, gets a scratch switch with SwitchTimeout, whose silence is what pages.
+	// If TeamID is set, the test makes a switch with SwitchTimeout in that team. The alert is then the switch's only
+	// heartbeat, and the page comes when the switch times out.
 	TeamID        int64
 	SwitchTimeout time.Duration
 	// Progress gets a line for each step as it happens.
@@ -56,12 +58,14 @@ type test struct {
 	alert     terdut.WebhookAlert
 
 	// sent is set once the alert may have arrived.
-	sent    bool
-	scratch scratchSwitch
-	seen    sightings
+	sent bool
+	// unanswered is set if the webhook gave no clear reply, so that the alert may arrive at any later time.
+	unanswered bool
+	scratch    scratchSwitch
+	seen       sightings
 }
 
-// way is one by which the alert gets to Terdut: the webhook, or Alertmanager's routes.
+// way is how the alert gets to Terdut. A test sends it to the webhook, and a routeTest through Alertmanager's routes.
 type way interface {
 	// prepare tries the reads that the test needs, so that nobody is woken by a test whose result could not be read.
 	prepare(context.Context) error
@@ -77,7 +81,8 @@ func Run(ctx context.Context, config terdut.Config, options Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	t := &test{Options: options, client: client, printable: client.Printable, report: Report{Steps: []Step{}, Left: []string{}}}
+	t := &test{Options: options, client: client, printable: client.Printable}
+	t.report = Report{Steps: []Step{}, Left: []string{}}
 	t.composeAlert()
 	var way way = t
 	if t.Alertmanager != nil {
@@ -139,6 +144,7 @@ func (t *test) page(ctx context.Context) error {
 	err := t.webhook.Send(ctx, t.alert)
 	t.sent = mayHaveApplied(err)
 	if err != nil {
+		t.unanswered = t.sent
 		return err
 	}
 	t.step("sent", "", "sent %s, %s", what, t.name)
@@ -149,16 +155,17 @@ func (t *test) page(ctx context.Context) error {
 		return err
 	}
 	if !found {
-		t.conclude(NobodyPaged, "No incident of the test was seen within %s. %s", t.scratch.timeout+t.Timeout, t.whyNoIncident())
+		t.conclude(NobodyPaged, "No incident of the test was seen within %s. %s",
+			t.scratch.timeout+t.Timeout, t.whyNoIncident())
 		return nil
 	}
 	t.step("incident", "", "found incident %d", t.report.IncidentID)
 	return t.follow(ctx, deadline)
 }
 
-// poll looks until look is done or the deadline, which look may move, has passed. It waits out a fault that may pass,
-// but gives it if it lasts to the end, since nothing can then be said of the page.
-func (t *test) poll(ctx context.Context, deadline *time.Time, look func(context.Context) (done bool, _ error)) (bool, error) {
+// poll calls look until look returns true or the deadline has passed. look may move the deadline. After an error that
+// may pass, such as a 503, poll tries again. If the last try failed too, poll returns the error.
+func (t *test) poll(ctx context.Context, deadline *time.Time, look func(context.Context) (bool, error)) (bool, error) {
 	for ctx.Err() == nil {
 		done, err := look(ctx)
 		left := deadline.Sub(t.Clock.Now())

@@ -186,6 +186,14 @@ func TestAnInterruptAtAnyRequestLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestAnAlertThatGotNoReplyAndHasNotArrivedIsNamed(t *testing.T) {
+	f := newFixture(t)
+	f.Inject(faketerdut.Fault{Route: webhookRoute, Times: 1, Status: 504})
+	if left := f.expect(testpage.Unfinished, "504").Left; len(left) != 1 || !strings.Contains(left[0], "may still arrive") {
+		t.Errorf("got %q, want the incident that the alert may still open", left)
+	}
+}
+
 func TestWhatIsLeftIsNamed(t *testing.T) {
 	f := newFixture(t)
 	f.options.TeamID = 1
