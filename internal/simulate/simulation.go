@@ -51,14 +51,15 @@ func New(ctx context.Context, cluster *memcluster.Cluster, terdut http.RoundTrip
 // RunUntilIdle reconciles until nothing is left to do, and skips the waits.
 func (s *Simulation) RunUntilIdle(ctx context.Context) error {
 	deadline := s.queue.Now().Add(LongestRun)
-	// Two TerdutServers may lead to one Terdut, and each sees what the other has made only at a drift check. It can take
-	// three checks for a user, then a team, and then the team's objects to become Ready.
+	// The operator notices two things only at a drift check. One is that a borrowed Secret has gone. The other is what a
+	// second TerdutServer has made in the same Terdut. It can take three checks for a user, then a team, and then the
+	// team's objects to become Ready.
 	for range 3 {
 		if err := s.queue.runUntilIdle(ctx, deadline); err != nil {
 			return err
 		}
 		for _, obj := range s.Objects() {
-			if obj.Ready().Status != metav1.ConditionTrue {
+			if obj.Ready().Status != metav1.ConditionTrue || obj.BorrowsSecret != "" {
 				s.graph.EnqueueAfter(obj.Kind, obj.Key(), 0)
 			}
 		}

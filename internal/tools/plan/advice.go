@@ -79,6 +79,18 @@ func (p *planner) reviewTeamNames() {
 	}
 }
 
+// reviewSharedTeams warns if the edit removes a TerdutTeam that other namespaces may use. The operator does not wait for
+// the objects of a team that stays in Terdut, and the plan cannot see those in other repositories.
+func (p *planner) reviewSharedTeams() {
+	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
+		isShared := len(obj.Spec.AllowedNamespaces) > 0 && !p.isStandIn(p.was, key)
+		if p.isRemoved(key) && isShared && obj.Spec.DeletionPolicy != v1alpha1.DeletionPolicyDelete {
+			p.warn(key, "spec.allowedNamespaces", "it is removed, and objects that are not in these files may refer to it; "+
+				"the operator would stop updating them, and a schedule would run out of days")
+		}
+	}
+}
+
 // adviseLayer warns if a running rotation gets more or fewer users. Turns are counted from the rotation's first day, so
 // that edit deals all the days to come anew. The warning has the layer that makes the same change at the next hand-over.
 func (p *planner) adviseLayer(key manifest.Key, old, spec v1alpha1.TerdutScheduleSpec) {

@@ -31,10 +31,14 @@ func (p *planner) assume(key manifest.Key, standIn manifest.Typed, listedAs stri
 	if p.hasOld() {
 		p.was.objects[key] = standIn
 	}
-	isRemoved := p.was.files.Get(key) != nil && p.is.files.Get(key) == nil
-	if p.is.objects[key] == nil && !isRemoved {
+	if p.is.objects[key] == nil && !p.isRemoved(key) {
 		p.is.objects[key] = standIn
 	}
+}
+
+// isRemoved says whether the old files have an object, and the new files do not.
+func (p *planner) isRemoved(key manifest.Key) bool {
+	return p.was.files.Get(key) != nil && p.is.files.Get(key) == nil
 }
 
 func (p *planner) hasOld() bool { return len(p.was.written) > 0 }

@@ -46,6 +46,8 @@ func (p *planner) compareResources(before, after snapshot) {
 			createdSwitches = append(createdSwitches, add(Create, is, describe(is)))
 		case !existed:
 			add(Create, is, describe(is))
+		case after.inherited.Has(id), hasNewParent(oldManager, manager):
+			add(Delete, was, "once the new source is Ready")
 		case isManaged && !wasManaged:
 			add(Adopt, is, "")
 		case wasManaged && !isManaged:
@@ -64,6 +66,12 @@ func (p *planner) compareResources(before, after snapshot) {
 	p.pairReplacements(deletedSwitches, createdSwitches)
 }
 
+// hasNewParent says whether a generated switch has passed to another source, which will delete it and make its own.
+func hasNewParent(before, after refs.Object) bool {
+	return before.Object != nil && after.Object != nil && child.IsGenerated(before) && child.IsGenerated(after) &&
+		child.ParentName(before) != child.ParentName(after)
+}
+
 // newPause describes the pause that the edit gives a switch, or is "".
 func (p *planner) newPause(before, after refs.Object) string {
 	is, isSwitch := after.Object.(*v1alpha1.TerdutDeadmanSwitch)
@@ -71,8 +79,8 @@ func (p *planner) newPause(before, after refs.Object) string {
 		return ""
 	}
 	was, existed := before.Object.(*v1alpha1.TerdutDeadmanSwitch)
-	end, err := is.Spec.PauseUntil.Parse()
-	if err != nil || end.Before(p.Now) || existed && was.Spec.PauseFrom == is.Spec.PauseFrom && was.Spec.PauseUntil == is.Spec.PauseUntil {
+	isSame := existed && was.Spec.PauseFrom == is.Spec.PauseFrom && was.Spec.PauseUntil == is.Spec.PauseUntil
+	if end, err := is.Spec.PauseUntil.Parse(); err != nil || end.Before(p.Now) || isSame {
 		return ""
 	}
 	return fmt.Sprintf("paused from %s until %s", cmp.Or(is.Spec.PauseFrom, "now"), is.Spec.PauseUntil)

@@ -38,10 +38,14 @@ func (p *planner) compareSpecs(before, after snapshot) {
 
 	for _, pair := range p.editedObjects() {
 		was, is := specOf(p.was.objects[pair.was]), specOf(p.is.objects[pair.is])
+		isApplied := isReady(after.objects[pair.is])
+		if old := p.was.files.Get(pair.was); p.was.refused[old] != nil {
+			// The old object has no defaults, so the new one must have none. An unknown field may be a misspelt secret.
+			was, is = specOf(decodeLeniently(old)), specOf(decodeLeniently(p.is.files.Get(pair.is)))
+			isApplied = false
+		}
 		switch {
 		case was != nil && is != nil:
-			applied, exists := after.objects[pair.is]
-			isApplied := exists && isReady(applied)
 			diff("", was, is, func(field string, was, is any) {
 				top, _, _ := strings.Cut(strings.ReplaceAll(field, "[", "."), ".")
 				if !isApplied || !shownByTerdut.HasAny(top, field) {
@@ -49,7 +53,7 @@ func (p *planner) compareSpecs(before, after snapshot) {
 				}
 			})
 		// An object without a resource of its own, such as a binding, would otherwise come and go unseen.
-		case is != nil && !managing.Has(pair.is) && isReady(after.objects[pair.is]):
+		case is != nil && !managing.Has(pair.is) && isApplied:
 			add(pair.is, "spec", nil, is)
 		case was != nil && !managing.Has(pair.was) && isReady(before.objects[pair.was]):
 			add(pair.was, "spec", was, nil)
@@ -60,8 +64,8 @@ func (p *planner) compareSpecs(before, after snapshot) {
 // pair is an object's key in each version. One of the keys is zero if the object is added or removed.
 type pair struct{ was, is manifest.Key }
 
-// editedObjects gives the objects that the edit touches, as far as the API server accepts them. If a team loses one
-// object of a kind and gains one, the two are taken for one object that is renamed.
+// editedObjects gives the objects that the edit touches, except those that it breaks. If a team loses one object of a
+// kind and gains one, the two are taken for one object that is renamed.
 func (p *planner) editedObjects() (pairs []pair) {
 	type group struct{ kind, team string }
 	var groups []group
@@ -70,7 +74,7 @@ func (p *planner) editedObjects() (pairs []pair) {
 		old, edited := p.was.files.Get(key), p.is.files.Get(key)
 		g := group{key.Kind, p.teamName(key, cmp.Or(p.was.written[key], p.is.written[key]))}
 		switch {
-		case p.was.refused[old] != nil, p.is.refused[edited] != nil:
+		case p.was.refused[old] != nil && edited == nil, p.was.refused[old] == nil && p.is.refused[edited] != nil:
 		case old == nil && p.was.objects[key] == nil:
 			added[g], groups = append(added[g], key), append(groups, g)
 		case edited == nil && p.is.objects[key] == nil:
@@ -99,7 +103,7 @@ func (p *planner) editedObjects() (pairs []pair) {
 
 // placeOf gives the place under which the report lists an object.
 func (p *planner) placeOf(key manifest.Key, before, after snapshot) Place {
-	obj := cmp.Or(p.is.objects[key], p.was.objects[key])
+	obj := cmp.Or(p.is.objects[key], p.was.objects[key], p.was.written[key])
 	if team, hasTeam := teamOf(obj); hasTeam {
 		key = team
 	}

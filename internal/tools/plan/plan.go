@@ -97,6 +97,7 @@ func Make(ctx context.Context, in Input) (*Report, error) {
 	p.reviewRotations(before, after)
 	p.reviewMembers(before, after)
 	p.reviewTeamNames()
+	p.reviewSharedTeams()
 	p.reviewNamespaces()
 	p.reviewTerdut(before, after)
 

@@ -153,7 +153,10 @@ func (p *planner) notReady(v version, obj refs.Object) problem {
 		message: obj.String() + ": " + cause.message,
 	}
 	written := v.files.Get(found.key)
+	team, _ := teamOf(obj.Object)
 	switch {
+	case found.reason == v1alpha1.ReasonTeamNotFound && p.isRemoved(team):
+		found.message = fmt.Sprintf("%s: it still refers to %s, which this edit removes", obj, team)
 	case found.reason == v1alpha1.ReasonSuspended:
 		found.reason = ""
 	case written != nil && hasVariableAt(written, cause.field):

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memterdut"
@@ -74,15 +75,15 @@ func (h held) setting(name string) string {
 
 // snapshot is Terdut and the cluster at one moment.
 type snapshot struct {
-	states map[string]memterdut.State
-	teams  map[teamID]*memterdut.Team
-	held   map[resourceID]held
-	// users has each user by the store and the username, as store/username.
-	users   map[string]memterdut.User
+	states  map[string]memterdut.State
+	teams   map[teamID]*memterdut.Team
+	held    map[resourceID]held
 	objects map[manifest.Key]refs.Object
 	// managers has the object that manages a resource, and inFiles a TerdutTeam that leads to a team.
 	managers map[resourceID]refs.Object
 	inFiles  map[teamID]refs.Object
+	// inherited has the webhooks that a deleted source has passed on, and that its replacement has yet to delete.
+	inherited sets.Set[resourceID]
 }
 
 func keyOf(obj refs.Object) manifest.Key {
@@ -91,15 +92,16 @@ func keyOf(obj refs.Object) manifest.Key {
 
 func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
 	s := snapshot{
-		states: states, teams: map[teamID]*memterdut.Team{}, held: map[resourceID]held{}, users: map[string]memterdut.User{},
-		objects: map[manifest.Key]refs.Object{}, managers: map[resourceID]refs.Object{}, inFiles: map[teamID]refs.Object{},
+		states: states, teams: map[teamID]*memterdut.Team{}, held: map[resourceID]held{},
+		objects: map[manifest.Key]refs.Object{}, managers: map[resourceID]refs.Object{},
+		inFiles: map[teamID]refs.Object{}, inherited: sets.New[resourceID](),
 	}
 	for store, state := range states {
 		server := teamID{store: store}
 		s.teams[server] = &memterdut.Team{Schedule: state.Schedule}
 		for _, u := range state.Users {
-			s.users[store+"/"+u.Username] = u
-			s.held[resourceID{server, User, u.ID}] = held{name: u.Username, settings: []setting{{"topic", u.NtfyTopic, true}}}
+			topic := setting{name: "topic", value: u.NtfyTopic, isSecret: true}
+			s.held[resourceID{server, User, u.ID}] = held{name: u.Username, settings: []setting{topic}}
 		}
 		for i := range state.Teams {
 			s.addTeam(teamID{store, state.Teams[i].ID}, &state.Teams[i], state)
@@ -110,11 +112,16 @@ func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
 	slices.SortFunc(objects, func(a, b refs.Object) int { return compareKeys(keyOf(a), keyOf(b)) })
 	for _, obj := range objects {
 		s.objects[keyOf(obj)] = obj
+		for _, record := range obj.Previous() {
+			if record.Inherited {
+				s.inherited.Insert(p.resourceAt(obj.Kind, record.Remote))
+			}
+		}
 		remote := obj.Remote()
 		if remote == nil {
 			continue
 		}
-		id := resourceID{teamID{p.servers.storeOf[remote.Server], remote.Team.ID}, resourceOf[obj.Kind], remote.ID}
+		id := p.resourceAt(obj.Kind, *remote)
 		if team, isTeam := obj.Object.(*v1alpha1.TerdutTeam); isTeam {
 			id.team.id = remote.ID
 			if remote.ID == 0 {
@@ -130,39 +137,58 @@ func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
 	return s
 }
 
+// resourceAt gives the resource that an object of a kind has recorded in its status.
+func (p *planner) resourceAt(kind string, remote v1alpha1.Remote) resourceID {
+	return resourceID{teamID{p.servers.storeOf[remote.Server], remote.Team.ID}, resourceOf[kind], remote.ID}
+}
+
 func (s snapshot) addTeam(id teamID, team *memterdut.Team, state memterdut.State) {
 	s.teams[id] = team
 	s.held[resourceID{id, Team, team.ID}] = held{name: team.Name}
 	for _, member := range team.Members {
-		s.held[resourceID{id, Member, member.UserID}] = held{name: state.UserByID(member.UserID).Username, settings: []setting{{name: "role", value: member.Role}}}
+		s.held[resourceID{id, Member, member.UserID}] = held{
+			name: state.UserByID(member.UserID).Username, settings: []setting{{name: "role", value: member.Role}},
+		}
 	}
-	for _, integration := range team.Integrations {
-		s.held[resourceID{id, Webhook, integration.ID}] = held{name: strings.TrimSuffix(integration.Name, "-"+unknownUID)}
+	for _, webhook := range team.Integrations {
+		s.held[resourceID{id, Webhook, webhook.ID}] = held{name: strings.TrimSuffix(webhook.Name, "-"+unknownUID)}
 	}
 	for _, sw := range team.Switches {
-		s.held[resourceID{id, Switch, sw.ID}] = held{name: sw.Name, timeouts: []int64{sw.TimeoutSeconds}, settings: []setting{
-			{name: "matcher", value: sw.Matcher}, {name: "timeout", value: duration(sw.TimeoutSeconds)}, {name: "severity", value: sw.Severity},
-		}}
+		s.held[resourceID{id, Switch, sw.ID}] = held{
+			name: sw.Name, timeouts: []int64{sw.TimeoutSeconds},
+			settings: []setting{
+				{name: "matcher", value: sw.Matcher},
+				{name: "timeout", value: duration(sw.TimeoutSeconds)},
+				{name: "severity", value: sw.Severity},
+			},
+		}
 	}
-	if ladder := team.Escalation; len(ladder.Levels) > 0 || ladder.FallbackTopic != "" {
-		h := held{name: team.Name}
-		var levels []string
-		for _, level := range ladder.Levels {
-			var targets []string
-			for _, target := range level.Targets {
-				who := "on call"
-				if target.UserID != 0 {
-					who = cmp.Or(state.UserByID(target.UserID).Username, "a deleted user")
-				}
-				targets = append(targets, who)
+	if len(team.Escalation.Levels) > 0 || team.Escalation.FallbackTopic != "" {
+		s.held[resourceID{team: id, resource: Ladder}] = heldLadder(team, state)
+	}
+}
+
+func heldLadder(team *memterdut.Team, state memterdut.State) held {
+	ladder := held{name: team.Name}
+	var levels []string
+	for _, level := range team.Escalation.Levels {
+		var targets []string
+		for _, target := range level.Targets {
+			who := "on call"
+			if target.UserID != 0 {
+				who = cmp.Or(state.UserByID(target.UserID).Username, "a deleted user")
 			}
-			levels, h.timeouts = append(levels, strings.Join(targets, " + ")+" for "+duration(level.TimeoutSeconds)), append(h.timeouts, level.TimeoutSeconds)
+			targets = append(targets, who)
 		}
-		h.settings = []setting{
-			{name: "levels", value: "[" + strings.Join(levels, ", ") + "]"}, {name: "repeats", value: fmt.Sprint(ladder.RepeatCount)}, {"fallback topic", ladder.FallbackTopic, true},
-		}
-		s.held[resourceID{team: id, resource: Ladder}] = h
+		levels = append(levels, strings.Join(targets, " + ")+" for "+duration(level.TimeoutSeconds))
+		ladder.timeouts = append(ladder.timeouts, level.TimeoutSeconds)
 	}
+	ladder.settings = []setting{
+		{name: "levels", value: "[" + strings.Join(levels, ", ") + "]"},
+		{name: "repeats", value: fmt.Sprint(team.Escalation.RepeatCount)},
+		{name: "fallback topic", value: team.Escalation.FallbackTopic, isSecret: true},
+	}
+	return ladder
 }
 
 // schedule gives the object that manages a team's days, or nil.

@@ -81,11 +81,16 @@ func sameSpec(old, edited *manifest.Object) bool {
 	return reflect.DeepEqual(spec(old.Typed), spec(edited.Typed))
 }
 
-// salvage gives as much of an object as can be decoded in spite of its fault, or nil if not even its kind is known.
+// salvage gives an object or, if it has a fault, as much of it as can be decoded.
 func salvage(obj *manifest.Object) manifest.Typed {
 	if obj.Typed != nil {
 		return obj.Typed
 	}
+	return decodeLeniently(obj)
+}
+
+// decodeLeniently leaves out an object's defaults and unknown fields. It gives nil if the kind is unknown.
+func decodeLeniently(obj *manifest.Object) manifest.Typed {
 	empty, _ := scheme.Scheme.New(v1alpha1.SchemeGroupVersion.WithKind(obj.Kind))
 	typed, known := empty.(manifest.Typed)
 	if !known || !reflect.ValueOf(typed).Elem().FieldByName("Spec").IsValid() {

@@ -204,6 +204,7 @@ func TestNoEditIsHidden(t *testing.T) {
 	routed := base.edited(t, "route: {}, heartbeat: {}",
 		"route: {matchers: [{name: severity, value: critical}]}, heartbeat: {expr: vector(1)}, childLabels: {release: kps}")
 	existingURL := routed.edited(t, "route: {", "existingURLSecretRef: {name: url, key: url}, route: {", "heartbeat: {expr: vector(1)}, ", "")
+	variable := routed.edited(t, "route: {", "deletionPolicy: '${POLICY}', route: {")
 	paused := base.edited(t, "15m}", `15m, pauseFrom: "2027-02-03T00:00:00Z", pauseUntil: "2027-02-04T00:00:00Z"}`)
 	suspended := base.edited(t, "of-oz", "of-oz, suspend: true")
 	secret := base.edited(t, "ntfyTopic: secret-of-oz", "ntfyTopicSecretRef: {name: topics, key: oz}") +
@@ -217,6 +218,12 @@ func TestNoEditIsHidden(t *testing.T) {
 		{"the matcher of a source that is renamed too", existingURL,
 			existingURL.edited(t, "critical", "critcal", "name: prometheus", "name: metrics"), nil, []string{"critical -> critcal"}},
 		{"a route is removed", base, base.edited(t, "route: {}, ", ""), []string{"payments/webhook/prometheus:route"}, nil},
+		{"the matcher of a source that has a variable", variable, variable.edited(t, "critical", "critcal"),
+			[]string{"payments/webhook/prometheus:edit"}, []string{"route.matchers[0].value: critical -> critcal"}},
+		{"a rotation that is mended too", base.edited(t, "horizonDays", "horizonDay"),
+			base.edited(t, "2027-02-01", "2028-02-01"), nil, []string{"startDate: 2027-02-01 -> 2028-02-01"}},
+		{"a topic whose key was misspelt", base.edited(t, "ntfyTopic: secret-of-oz", "ntfyTopc: secret-of-oz"), base,
+			nil, []string{"ntfyTopic: none -> (hidden)"}},
 		{"a pause is called off", paused, base, nil, []string{`pauseUntil: "2027-02-04T00:00:00Z" -> none`}},
 		{"a deletion policy", base, base.edited(t, "role: Owner}]", "role: Owner}], deletionPolicy: Delete"),
 			nil, []string{"deletionPolicy: Orphan -> Delete"}},
@@ -240,5 +247,39 @@ func TestNoEditIsHidden(t *testing.T) {
 			[]string{"user/oz:SecretNotFound"}, []string{`has no key "zo"`}},
 		{"a typo names its object", base, base.edited(t, "linus, noa", "linus, zo"),
 			[]string{"search/schedule:NoUser-zo"}, []string{`TerdutSchedule search/search: there is no user "zo"`}},
+	})
+}
+
+// The operator delays some deletions, and notices some faults only at a drift check. A plan must not stop short of them.
+func TestWhatHappensLaterIsInThePlan(t *testing.T) {
+	base := sample(t)
+	shared := base.edited(t, "spec:\n  members:", "spec:\n  allowedNamespaces: [apps]\n  members:")
+	sharedOnly := shared.without("kind: Namespace|Schedule|alertmanager|watchdog")
+	used := sharedOnly.withSwitch("apps", "backup", "{name: search, namespace: search}")
+	const searchTeam = "Team\nmetadata: .name: search"
+	named := base.edited(t, "route: {}", "secretName: hook, route: {}")
+	renamed := named.edited(t, "name: prometheus", "name: metrics")
+	lent := named.with("TerdutAlertSource", "metadata: {name: second, namespace: payments}\n"+
+		"spec: {teamRef: {name: payments}, route: {}, existingURLSecretRef: {name: hook, key: url}}")
+	slow := base.edited(t, "role: Owner}]", "role: Owner}], allowedNamespaces: [search]", "15m", "12h",
+		"spec: {teamRef: {name: search}}", "spec: {teamRef: {name: search}, heartbeat: {timeout: 2h}}").without("Schedule")
+	checkVerdicts(t, []verdictCase{
+		{"an Orphan team is removed, and a switch still uses it", used, used.without(searchTeam),
+			[]string{"search/switch/backup:TeamNotFound"},
+			[]string{"< team search", "it still refers to TerdutTeam search/search, which this edit removes"}},
+		{"an Orphan team is removed, and other repositories may use it", sharedOnly, sharedOnly.without(searchTeam),
+			nil, []string{"objects that are not in these files may refer to it"}},
+		{"a source is renamed, and keeps its Secret", named, renamed,
+			[]string{"payments/switch/prometheus-heartbeat", "payments/webhook/prometheus"}, nil},
+		{"a source passes its Secret to one that is suspended", named, renamed.edited(t, "hook,", "hook, suspend: true,"),
+			[]string{"payments/switch/prometheus-heartbeat", "payments/webhook/prometheus"},
+			[]string{"- webhook payments/prometheus once the new source is Ready"}},
+		{"a source whose Secret is borrowed is removed", lent, lent.without("name: prometheus"),
+			[]string{"payments/webhook/prometheus:InUse"}, nil},
+		{"a Secret that is borrowed gets another name", lent, lent.edited(t, "secretName: hook", "secretName: url"),
+			[]string{"payments/webhook/second:SecretNotFound"}, nil},
+		{"a source and a switch with long timeouts move", slow,
+			slow.edited(t, "{name: search}, ", "{name: payments, namespace: payments}, "),
+			[]string{"search/switch/alertmanager-heartbeat", "search/switch/watchdog", "search/webhook/alertmanager"}, nil},
 	})
 }
