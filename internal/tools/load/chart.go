@@ -39,27 +39,42 @@ func (v *version) chartIsOurs(dir string, seen sets.Set[string]) bool {
 
 // watchChart watches a chart, and those of some other files that may be its values.
 func (v *version) watchChart(dir string, others []string) {
-	w := v.watch(dir, "", "a Helm chart")
-	w.advice = "plan it with --render " + quote("helm template "+quote(filepath.Base(dir))+" "+quote(v.name(dir)))
-	w.chart = fieldsOf(filepath.Join(dir, chartFile))["name"]
-
+	name := fieldsOf(filepath.Join(dir, chartFile))["name"]
+	helm := "helm template " + quote(filepath.Base(dir)) + " " + quote(v.name(dir))
 	files := v.filesIn(dir)
 	for _, dependency := range dependenciesOf(dir) {
 		files = append(files, v.filesIn(dependency)...)
 	}
-	defaults := fieldsOf(filepath.Join(dir, "values.yaml"))
+	w := v.watch(dir, "", "a Helm chart")
+	w.chart, w.advice = name, "plan it with --render "+quote(helm)+", adding the values that it is installed with"
+	v.addDigests(w, files)
+
+	defaults, used := sets.KeySet(fieldsOf(filepath.Join(dir, "values.yaml"))), v.valuesUsedBy(files)
 	for _, path := range others {
-		if isManifest(path) && isValues(path, defaults) {
-			files = append(files, path)
+		if !isManifest(path) || isChart(filepath.Dir(path)) {
+			continue
+		}
+		keys := sets.KeySet(fieldsOf(path))
+		if len(keys) > 0 && !keys.Has("kind") && (defaults.IsSuperset(keys) || keys.HasAny(used...)) {
+			w := v.watchFile(path, "which may hold values for the chart "+v.name(dir))
+			w.chart, w.advice = name, "plan it with --render "+quote(helm+" -f "+quote(w.name))
 		}
 	}
-	v.addDigests(w, files)
 }
 
-// isValues says whether a chart has a default for everything that a file sets.
-func isValues(path string, defaults map[string][]string) bool {
-	fields := fieldsOf(path)
-	return len(fields) > 0 && sets.KeySet(defaults).IsSuperset(sets.KeySet(fields))
+var valueInTemplate = regexp.MustCompile(`\.Values\.(\w+)`)
+
+// valuesUsedBy gives the top-level values that the templates of the operator's objects read.
+func (v *version) valuesUsedBy(files []string) (keys []string) {
+	for _, path := range files {
+		if v.mentionsUs(path) {
+			text, _ := readText(path, path)
+			for _, match := range valueInTemplate.FindAllStringSubmatch(text, -1) {
+				keys = append(keys, match[1])
+			}
+		}
+	}
+	return keys
 }
 
 func fieldsOf(path string) map[string][]string {

@@ -92,13 +92,13 @@ func (v *version) readFiles(ctx context.Context, found listing) error {
 		case v.included.Has(target), v.taken.Has(target):
 		case isSettings(path):
 			v.watchSettings(path)
-		case v.wasIncluded(target), isInside(kustomized, path):
-			v.watchUnlisted(path, kustomized.Has(filepath.Dir(path)))
+		case v.wasIncluded(target) && !v.wasBuilt(filepath.Dir(path)), isInside(kustomized, path):
+			v.watchUnlisted(path) // A folder that has lost its own kustomization is plain files again, as it is for Flux.
 		case v.content(path).err != nil, !isManifest(path):
 			v.watchUnreadable(path)
 		default:
 			v.taken.Insert(target)
-			v.take(v.content(path).file)
+			v.take(path, v.content(path).file)
 		}
 	}
 	for _, dir := range found.charts {

@@ -23,7 +23,9 @@ type kustomization struct {
 	// isComponent says that it only makes sense as a part of another.
 	isComponent bool
 	isRemote    bool
-	mentionsUs  bool
+	// isBroken says that it cannot be parsed, or that it lists something which is not there.
+	isBroken   bool
+	mentionsUs bool
 }
 
 func (v *version) isKustomizationFile(path string) bool {
@@ -51,7 +53,9 @@ func readKustomization(path string) *kustomization {
 	k := &kustomization{mentionsUs: manifest.Mentions(text)}
 	words := wordsOf(text)
 	listed := words // If it cannot be parsed, any word may be a resource.
-	if fields, ok := parseFields(text); ok {
+	fields, ok := parseFields(text)
+	k.isBroken = !ok
+	if ok {
 		if api := fields["apiVersion"]; len(api) == 1 && strings.Contains(api[0], "fluxcd.io") {
 			return nil // Flux's Kustomization is another thing, whatever its file is called.
 		}
@@ -61,15 +65,25 @@ func readKustomization(path string) *kustomization {
 	}
 
 	for _, name := range listed {
-		if resource := resolveFrom(dir, name); exists(resource) && !holds(resource, dir) || isKustomized(resource) {
+		switch resource := resolveFrom(dir, name); {
+		case isRegular(resource), isKustomized(resource):
 			k.resources = append(k.resources, resource)
-		} else if strings.Contains(name, ":") || strings.HasPrefix(name, "github.com/") {
+		case strings.Contains(name, ":"), strings.HasPrefix(name, "github.com/"):
 			k.isRemote = true
+		case isDir(resource) && !holds(resource, dir): // It lacks a kustomization, but may hold files of ours.
+			k.resources, k.isBroken = append(k.resources, resource), true
+		default:
+			k.isBroken = true
 		}
 	}
 	for _, word := range words {
 		if input := resolveFrom(dir, word); isRegular(input) && !slices.Contains(k.resources, input) {
 			k.inputs = append(k.inputs, input)
+		}
+		for _, home := range append(fields["helmGlobals"], "charts") { // helmCharts names the charts that lie there.
+			if chart := resolveFrom(resolveFrom(dir, home), word); isChart(chart) {
+				k.inputs = append(k.inputs, chart)
+			}
 		}
 	}
 	return k

@@ -17,19 +17,17 @@ import (
 
 // readKustomizations renders each outermost kustomization that leads to a file of ours.
 func (v *version) readKustomizations(ctx context.Context, dirs []string) error {
-	givenBy := map[manifest.Key]string{}
 	for _, dir := range v.outermost(dirs) {
 		file, err := v.readKustomization(ctx, dir)
 		if err != nil {
 			return err
 		}
 		for _, obj := range file.Objects {
-			if other := givenBy[obj.Key]; other != "" && other != dir && obj.Kind != manifest.KindNamespace {
+			if other := v.givenBy[obj.Key]; isDir(other) {
 				return v.differentClusters(obj.Key, other, dir)
 			}
-			givenBy[obj.Key] = dir
 		}
-		v.take(file)
+		v.take(dir, file)
 	}
 	return nil
 }
@@ -95,6 +93,31 @@ func (v *version) wasIncluded(key string) bool {
 	return v.earlier != nil && v.earlier.included.Has(key)
 }
 
+// wasBuilt says whether the old version had an outermost kustomization of ours in a directory.
+func (v *version) wasBuilt(dir string) bool {
+	return v.earlier != nil && v.earlier.built.Has(v.key(dir))
+}
+
+// reviewDepartures finds the objects that have left a kustomization for a new place under the same -f. They seem to be
+// unchanged, but the place may be an archive that nothing applies.
+func (v *version) reviewDepartures() {
+	old := v.earlier
+	if old == nil {
+		return
+	}
+	for key, to := range v.givenBy {
+		from := old.givenBy[key]
+		if from == "" || !v.built.Has(old.key(from)) || v.wasBuilt(to) {
+			continue
+		}
+		oldRoot, _ := old.rootOf(from)
+		if newRoot, _ := v.rootOf(to); newRoot.key == oldRoot.key {
+			v.report(v.key(to), fmt.Sprintf("objects move from the kustomization in %s to %s, and are deleted unless "+
+				"something applies %[2]s", old.name(from), v.name(to)))
+		}
+	}
+}
+
 // partsOf gives the paths that a kustomization includes, at any depth.
 func (v *version) partsOf(dir string) (parts []string) {
 	seen := sets.New[string]()
@@ -113,13 +136,23 @@ func (v *version) partsOf(dir string) (parts []string) {
 
 func (v *version) readKustomization(ctx context.Context, dir string) (*manifest.File, error) {
 	parts := v.partsOf(dir)
-	isRemote := slices.ContainsFunc(append(parts, dir), func(part string) bool {
-		return v.kustomization(part) != nil && v.kustomization(part).isRemote
-	})
-	wasBuilt := v.earlier != nil && v.earlier.built.Has(v.key(dir)) // It may list a file of ours that is gone.
-	if v.leadsToOurs(dir) || wasBuilt || isRemote && v.isRoot(dir) {
+	var isRemote, isBroken bool
+	for _, part := range append(parts, dir) {
+		if k := v.kustomization(part); k != nil {
+			isRemote, isBroken = isRemote || k.isRemote, isBroken || k.isBroken
+		}
+	}
+	// A kustomization that was ours may now list a file of ours that is gone.
+	if v.leadsToOurs(dir) || v.wasBuilt(dir) || isRemote && v.isRoot(dir) {
 		v.built.Insert(v.key(dir))
+		if v.earlier != nil && v.earlier.broken.Has(v.key(dir)) {
+			v.report(v.key(dir), fmt.Sprintf("the old version of the kustomization in %s lacks a part, such as a generated "+
+				"file or a submodule's commit, so what it held is unknown", v.name(dir)))
+		}
 		return v.kustomize(ctx, dir, parts)
+	}
+	if isBroken {
+		v.broken.Insert(v.key(dir))
 	}
 	if isRemote {
 		v.skip(v.name(dir), "which lists remote resources and no file of the operator's")

@@ -123,11 +123,11 @@ func compare(ctx context.Context, old, edited *version) (*Versions, error) {
 	if err := edited.read(ctx); err != nil {
 		return nil, err
 	}
-	changed, err := edited.reviewWatched()
-	if err != nil {
+	if err := edited.reviewWatched(); err != nil {
 		return nil, err
 	}
-	versions.Unknowns = append(versions.Unknowns, changed...)
+	edited.reviewDepartures()
+	versions.Unknowns = append(versions.Unknowns, edited.unknowns...)
 	versions.New = manifest.NewSet(edited.files...)
 	versions.New.Skipped = edited.skipped
 	if errors.Is(versions.OldErr, ErrEmpty) && len(versions.New.Objects) == 0 {

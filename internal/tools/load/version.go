@@ -39,14 +39,20 @@ type version struct {
 
 	contents       map[string]*content
 	kustomizations map[string]*kustomization
-	// included has the keys of what a kustomization lists, and built those of the kustomizations that were rendered.
-	included, built sets.Set[string]
+	// included has the keys of what a kustomization lists.
+	included sets.Set[string]
+	// built has the keys of the kustomizations that were rendered. broken has the keys of those that were passed over,
+	// although a part of them is missing.
+	built, broken sets.Set[string]
 	// taken has the keys of the files whose objects are in this version.
 	taken sets.Set[string]
 
-	files   []*manifest.File
-	watched map[watchKey]*watched
-	skipped []string
+	files []*manifest.File
+	// givenBy has the path of the plain file, or of the outermost kustomization, that gave each object under -f.
+	givenBy  map[manifest.Key]string
+	watched  map[watchKey]*watched
+	unknowns []Unknown
+	skipped  []string
 }
 
 // root is what one -f or --against names.
@@ -56,7 +62,8 @@ func newVersion(o Options, dir string, names, commands []string) *version {
 	v := &version{
 		dir: dir, names: names, commands: commands, namespace: o.Namespace, stdin: o.Stdin, base: o.Base,
 		contents: map[string]*content{}, kustomizations: map[string]*kustomization{}, watched: map[watchKey]*watched{},
-		included: sets.New[string](), built: sets.New[string](), taken: sets.New[string](),
+		included: sets.New[string](), built: sets.New[string](), broken: sets.New[string](), taken: sets.New[string](),
+		givenBy: map[manifest.Key]string{},
 	}
 	for _, name := range names {
 		name = filepath.Clean(name)
@@ -146,16 +153,26 @@ func (v *version) readStream(ctx context.Context, name string, open func() (io.R
 	if !isRegular(v.path(name)) {
 		file.Trace(func(origin string) (string, []*manifest.Object) { return origin, nil })
 	}
-	v.take(file)
+	v.take(v.path(name), file)
 	return nil
 }
 
 var anyObject = regexp.MustCompile(`(kind|items)["']?\s*:`)
 
-// take adds the objects of a file under -f to the version.
-func (v *version) take(file *manifest.File) {
+// take adds what a file or a kustomization under -f gives to the version.
+func (v *version) take(path string, file *manifest.File) {
 	v.files = append(v.files, file)
+	for _, obj := range file.Objects {
+		if obj.Kind != manifest.KindNamespace {
+			v.givenBy[obj.Key] = path
+		}
+	}
 	v.watchDocuments(file.Indirect)
+}
+
+// report notes that the edit of a file or a folder may hide a loss.
+func (v *version) report(key, message string) {
+	v.unknowns = append(v.unknowns, Unknown{"file/" + key, message})
 }
 
 func (v *version) skip(name, why string) {

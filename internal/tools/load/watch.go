@@ -71,15 +71,16 @@ func (v *version) watchUnreadable(path string) {
 
 // watchUnlisted watches a file that a kustomization leaves out. A GitOps tool that is pointed at the file's folder
 // applies the file all the same, unless the kustomization is in that very folder.
-func (v *version) watchUnlisted(path string, isBeside bool) {
+func (v *version) watchUnlisted(path string) {
 	const what = "which no kustomization lists"
-	c := v.content(path)
-	v.watchDocuments(slices.DeleteFunc(slices.Clone(c.file.Indirect), func(d *manifest.Indirect) bool { return d.Paths == nil }))
+	c, beside := v.content(path), v.kustomization(filepath.Dir(path))
+	isNoDeployer := func(d *manifest.Indirect) bool { return d.Paths == nil }
+	v.watchDocuments(slices.DeleteFunc(slices.Clone(c.file.Indirect), isNoDeployer))
 	switch {
 	case !c.mentionsUs:
 	case c.isTemplate, !isManifest(path): // It may be the source of a file that is listed.
 		v.watchUnreadable(path)
-	case isBeside:
+	case beside != nil && !beside.isBroken:
 		v.skip(v.name(path), what)
 	default:
 		w := v.watchFile(path, what)
@@ -136,9 +137,9 @@ func (v *version) howToRender(deployer *manifest.Indirect) string {
 		quote(deployer.Name), quote(path), quote(deployer.File)))
 }
 
-// reviewWatched gives an Unknown for each watched thing that has changed, and notes the others as skipped. A manifest
+// reviewWatched reports each watched thing that has changed, and notes the others as skipped. A manifest
 // that the edit leaves unreadable is an error.
-func (v *version) reviewWatched() (unknowns []Unknown, err error) {
+func (v *version) reviewWatched() error {
 	before := map[watchKey]*watched{}
 	if v.earlier != nil {
 		before = v.earlier.watched
@@ -153,16 +154,16 @@ func (v *version) reviewWatched() (unknowns []Unknown, err error) {
 		switch {
 		case w.isForeign && (old == nil || old.isForeign):
 		case changed && edited != nil && edited.err != nil:
-			return nil, edited.err
+			return edited.err
 		case w.isUnlisted && edited == nil && v.taken.Has(key.file): // It is listed now.
 		case changed && v.earlier != nil && (old != nil || !w.isUnlisted):
 			message := fmt.Sprintf("the edit touches %s, %s, and the plan cannot tell what that does", w.name, w.what)
-			unknowns = append(unknowns, Unknown{"file/" + key.file, joinClauses(message, w.advice)})
+			v.report(key.file, joinClauses(message, w.advice))
 		case !w.steers:
 			v.skip(w.name, joinClauses(w.what, w.advice))
 		}
 	}
-	return unknowns, nil
+	return nil
 }
 
 func joinClauses(first, second string) string { return strings.TrimSuffix(first+"; "+second, "; ") }
