@@ -21,5 +21,5 @@ spec:
     automated: {prune: true, selfHeal: true}
     syncOptions:
       - ServerSideApply=true
-      # Otherwise a renamed alert source loses its Secret and its route before its successor works.
+      # Otherwise a renamed alert source may lose its Secret and its route before its successor works.
       - PrunePropagationPolicy=background

@@ -5,7 +5,6 @@ package argocd
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -24,16 +23,18 @@ type application struct {
 	revision string
 }
 
-// addApplication commits the repository, and has Argo CD sync it with an Application from manifests/argocd. The patch is
-// merged into that Application's source.
+// addApplication commits the repository, and has Argo CD sync it with an Application from manifests/argocd. The patch
+// is merged into that Application's source.
 func (s *site) addApplication(file, name, sourcePatch string) *application {
 	a := &application{site: s, name: name}
 	a.commit()
-	manifest := s.kubectl("patch", "--local", "-f", "manifests/argocd/"+file, "-o", "yaml", "--type=merge", "-p",
-		fmt.Sprintf("metadata: {name: %q}\nspec: {source: {repoURL: %q, targetRevision: %q, %s}}", name, "file://"+s.repository, a.revision, sourcePatch))
-	const option = "ServerSideApply="
-	require.Contains(s.t, manifest, option+"true")
-	_, err := s.Kubectl(s.t.Context(), strings.Replace(manifest, option+"true", fmt.Sprint(option, s.serverSide), 1), "create", "-f", "-")
+	spec := fmt.Sprintf("source: {repoURL: %q, targetRevision: %q, %s}", "file://"+s.repository, a.revision, sourcePatch)
+	if s.withDefaults {
+		spec += ", syncPolicy: {syncOptions: null}"
+	}
+	patch := fmt.Sprintf("metadata: {name: %q}\nspec: {%s}", name, spec)
+	manifest := s.kubectl("patch", "--local", "-f", "manifests/argocd/"+file, "-o", "yaml", "--type=merge", "-p", patch)
+	_, err := s.Kubectl(s.t.Context(), manifest, "create", "-f", "-")
 	require.NoError(s.t, err)
 	return a
 }

@@ -25,15 +25,16 @@ func TestArgoCD(t *testing.T) {
 	require.NoError(t, err)
 
 	// One at a time, because a rename is safe only while Argo CD gets from its prune to its apply within 10 s.
-	for name, serverSide := range map[string]bool{"server-side apply": true, "client-side apply": false} {
+	for name, withDefaults := range map[string]bool{"the examples' options": false, "Argo CD's defaults": true} {
 		t.Run(name, func(t *testing.T) {
-			s := startSite(t, strings.TrimSpace(string(binaries)), serverSide)
+			s := startSite(t, strings.TrimSpace(string(binaries)), withDefaults)
 			s.syncTheChart()
 			s.syncTheExamples()
 			team := s.syncATeam()
 			team.rename("second", team.pushTeam)
 			team.move()
-			if serverSide { // Once is enough, and this is how the example Application applies.
+			if !withDefaults {
+				team.renameWhileTheKeyIsRefused()
 				team.renameOutOfWaves()
 				team.renameUnderPruneLast()
 			}

@@ -22,14 +22,15 @@ import (
 // site is a cluster that has Argo CD and nothing of the operator's, a Git repository, and the fake Terdut.
 type site struct {
 	*sandbox.Cluster
-	t          *testing.T
-	serverSide bool
-	repository string
-	terdut     *faketerdut.Server
-	endpoint   string
+	t *testing.T
+	// withDefaults drops the examples' sync options, so Argo CD applies client-side and prunes in the foreground.
+	withDefaults bool
+	repository   string
+	terdut       *faketerdut.Server
+	endpoint     string
 }
 
-func startSite(t *testing.T, binaries string, serverSide bool) *site {
+func startSite(t *testing.T, binaries string, withDefaults bool) *site {
 	terdut := faketerdut.New(faketerdut.Options{APIKey: playground.APIKey})
 	listener := httptest.NewServer(terdut)
 	t.Cleanup(listener.Close)
@@ -40,7 +41,7 @@ func startSite(t *testing.T, binaries string, serverSide bool) *site {
 	require.True(t, cluster.HasControllers, "Argo CD deletes in the foreground, which needs kube-controller-manager")
 
 	s := &site{
-		Cluster: cluster, t: t, serverSide: serverSide,
+		Cluster: cluster, t: t, withDefaults: withDefaults,
 		repository: filepath.Join(cluster.Dir(), "repository"), terdut: terdut, endpoint: listener.URL,
 	}
 	require.NoError(t, os.CopyFS(filepath.Join(s.repository, "manifests"), os.DirFS("../../manifests")))

@@ -55,6 +55,26 @@ func (a teamApplication) move() {
 	a.team.AssertKept(a.t, a.terdut, a.pushTeam)
 }
 
+// renameWhileTheKeyIsRefused needs a prune in the background. In the foreground, the garbage collector may or may not
+// delete the old source's children before the operator can pass them on.
+func (a teamApplication) renameWhileTheKeyIsRefused() {
+	children := func() string {
+		return a.kubectl("-n", a.team.Namespace, "get", "secrets,alertmanagerconfigs", "-o", "jsonpath={.items[*].kind}")
+	}
+	before, oldSource := children(), "terdutalertsource/"+a.team.Name
+	require.Equal(a.t, "Secret AlertmanagerConfig", before)
+	a.rename("refused", func() {
+		acceptAgain := a.terdut.Inject(faketerdut.Fault{Status: http.StatusUnauthorized})
+		a.write(teamFile, a.team.Manifests())
+		a.push()
+		a.kubectl("-n", a.team.Namespace, "wait", "--for=delete", "--timeout", patience.String(), oldSource)
+		assert.Equal(a.t, before, children(), "these must carry the alerts until the new source works")
+		acceptAgain()
+		a.awaitHealthy()
+	})
+	assert.Equal(a.t, before, children())
+}
+
 // renameOutOfWaves follows docs/gitops.md: the waves go in one commit, and the rename comes in the next.
 func (a teamApplication) renameOutOfWaves() {
 	a.team.Annotations = `argocd.argoproj.io/sync-wave: "1"`

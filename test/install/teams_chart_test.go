@@ -2,9 +2,11 @@ package install
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,18 +31,25 @@ func (c *teamChart) upgradeTo(release, manifests string) {
 	dir := c.t.TempDir()
 	require.NoError(c.t, os.Mkdir(filepath.Join(dir, "templates"), 0o700))
 	require.NoError(c.t, os.WriteFile(filepath.Join(dir, "templates/team.yaml"), []byte(manifests), 0o600))
-	require.NoError(c.t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("{apiVersion: v2, name: team, version: 1.0.0}"), 0o600))
+	const chartFile = "{apiVersion: v2, name: team, version: 1.0.0}"
+	require.NoError(c.t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte(chartFile), 0o600))
 	c.helm(c.t, "", "upgrade", "--install", release, dir)
+}
+
+func (c *teamChart) awaitDeletions() {
+	c.t.Helper()
+	eventually(c.t, func(collect *assert.CollectT) {
+		const timestamps = "jsonpath={..deletionTimestamp}"
+		deleted, err := c.Kubectl(c.t.Context(), "", "get", "terdut", "-n", c.team.Namespace, "-o", timestamps)
+		require.NoError(collect, err)
+		assert.Empty(collect, deleted)
+	})
 }
 
 // awaitReady waits until no deletion is under way. The team's five objects must then be there, and become Ready.
 func (c *teamChart) awaitReady() {
 	c.t.Helper()
-	eventually(c.t, func(collect *assert.CollectT) {
-		deleted, err := c.Kubectl(c.t.Context(), "", "get", "terdut", "-n", c.team.Namespace, "-o", "jsonpath={..deletionTimestamp}")
-		require.NoError(collect, err)
-		assert.Empty(collect, deleted)
-	})
+	c.awaitDeletions()
 	_, err := c.Kubectl(c.t.Context(), c.team.Manifests(), "wait", "--for=condition=Ready", "--timeout=2m", "-f", "-")
 	require.NoError(c.t, err)
 	c.team.AssertWhole(c.t, c.terdut)
@@ -60,6 +69,24 @@ func TestATeamInAChartOfItsOwn(t *testing.T) {
 	for release, story := range map[string]func(c *teamChart, release string){
 		"reinstalled": func(c *teamChart, release string) {
 			c.helm(c.t, "", "uninstall", release)
+			c.upgrade(release)
+			c.awaitReady()
+		},
+		"reinstalled-while-terdut-is-slow": func(c *teamChart, release string) {
+			// A schedule sends one request for each of its days, so its deletion takes seconds.
+			defer c.terdut.Inject(faketerdut.Fault{Method: http.MethodDelete, Delay: 500 * time.Millisecond})()
+			c.helm(c.t, "", "uninstall", release, "--wait")
+			c.upgrade(release)
+			c.awaitReady()
+		},
+		"reinstalled-while-terdut-is-down": func(c *teamChart, release string) {
+			endOutage := c.terdut.Inject(faketerdut.Fault{Status: http.StatusServiceUnavailable})
+			defer endOutage()
+			c.helm(c.t, "", "uninstall", release)
+			c.upgrade(release)
+			endOutage()
+			c.awaitDeletions()
+			assert.Empty(c.t, c.team.In(c.t, c.terdut).Switches, "the manual says that such an install is lost")
 			c.upgrade(release)
 			c.awaitReady()
 		},
