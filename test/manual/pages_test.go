@@ -24,7 +24,11 @@ type page struct {
 	anchors []string
 	// yaml holds the fenced blocks of that language.
 	yaml []string
+	// fenced holds the fenced blocks of every language, in their order.
+	fenced []fencedBlock
 }
+
+type fencedBlock struct{ language, text string }
 
 // glob gives paths from the top of the checkout, and at least one for each pattern.
 func glob(t *testing.T, patterns ...string) (paths []string) {
@@ -64,8 +68,10 @@ func readPage(t *testing.T, path string) (p page) {
 			id, _ := node.AttributeString("id")
 			p.anchors = append(p.anchors, fmt.Sprintf("%s", id))
 		case *ast.FencedCodeBlock:
-			if string(node.Language(source)) == "yaml" {
-				p.yaml = append(p.yaml, string(node.Lines().Value(source)))
+			block := fencedBlock{string(node.Language(source)), string(node.Lines().Value(source))}
+			p.fenced = append(p.fenced, block)
+			if block.language == "yaml" {
+				p.yaml = append(p.yaml, block.text)
 			}
 		}
 		return ast.WalkContinue, nil

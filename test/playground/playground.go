@@ -24,6 +24,9 @@ const (
 	APIKey          = "example-key"
 )
 
+// examples is their directory, from the top of the checkout.
+const examples = "manifests/examples/"
+
 // Options says how a playground is set up.
 type Options struct {
 	ResyncInterval time.Duration
@@ -67,7 +70,7 @@ func Start(ctx context.Context, options Options) (*Playground, error) {
 		Env:  []string{"HTTP_PROXY=" + p.Endpoint(), "NO_PROXY=", "no_proxy="},
 	})
 	if err == nil {
-		err = p.Apply(ctx, "manifests/examples/00-api-keys.yaml", "manifests/examples/00-server.yaml")
+		err = p.Apply(ctx, examples+"00-api-keys.yaml", examples+"00-server.yaml")
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.Stop())

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 )
 
@@ -68,24 +69,40 @@ func TestDevPrintsCommandsThatWork(t *testing.T) {
 	d := start(t, "-dev")
 	d.readUntil("Ctrl-C stops everything")
 
-	// All but the examples, which have a test of their own, and the wait for an incident, which is made a condition.
 	var script []string
 	for _, command := range regexp.MustCompile(`(?m)^  (\S.*)$`).FindAllStringSubmatch(d.output, -1) {
-		if poll, waits := strings.CutPrefix(command[1], "sleep 11; "); waits {
-			script = append(script, "for _ in $(seq 120); do "+poll+" | grep 'No heartbeat' && exit; sleep 1; done; false")
-		} else if !strings.HasPrefix(command[1], "kubectl apply") {
-			script = append(script, command[1])
-		}
+		script = append(script, command[1])
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", strings.Join(script, "\n"))
 	shell.Env = append(os.Environ(), "KUBECACHEDIR="+t.TempDir(), "no_proxy=127.0.0.1")
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, string(output))
 	assert.Contains(t, string(output), "Terdut paged ada")
-	assert.Contains(t, string(output), "No heartbeat: default/prometheus")
+	d.readUntil(`PAGE for ada, on the ntfy topic ada-pages: "terdut-operator-test-page-`)
 
 	d.pressCtrlC()
 	assert.Zero(t, d.wait(), d.output)
+}
+
+func TestDevShowsEachPageOnceAndWhenItIsSent(t *testing.T) {
+	opened := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
+	ladder := []faketerdut.Page{
+		{Username: "ada", Topic: "ada-pages"},
+		{After: 5 * time.Minute, Username: "without-a-topic"},
+		{After: 5 * time.Minute, Topic: "everyone"},
+	}
+	incidents := []faketerdut.Incident{
+		{ID: 1, Title: "open", OpenedAt: opened, Pages: ladder},
+		{ID: 2, Title: "over", OpenedAt: opened, Pages: ladder, ResolvedAt: opened.Add(time.Second)},
+	}
+	rung := phones{}
+
+	assert.Equal(t, `PAGE for ada, on the ntfy topic ada-pages: "open"
+PAGE for ada, on the ntfy topic ada-pages: "over"
+`, rung.newPages(incidents, opened.Add(time.Minute)))
+	assert.Empty(t, rung.newPages(incidents, opened.Add(2*time.Minute)))
+	assert.Equal(t, `PAGE for the team, on the ntfy topic everyone: "open"
+`, rung.newPages(incidents, opened.Add(time.Hour)))
 }
 
 // demo is a run of the program whose files, and so the arguments of whose processes, are all under dir.

@@ -1,85 +1,55 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 	"github.com/terdut-operator/terdut-operator/test/playground"
 )
 
-const devResync = 5 * time.Second
-
 const instructions = `
-Examples 01 to 03 are applied and Ready. Paste this into another terminal:
+A local cluster, a fake Terdut and the operator are running. The examples 00 to 03 in
+manifests/examples are applied: the team platform has ada on call, and a dead man's switch.
 
-  export KUBECONFIG=%[1]s
-  export PATH=%[2]s:"$PATH"
-  export TERDUT_ENDPOINT=%[3]s TERDUT_API_KEY=%[4]s
-  export TERDUT_WEBHOOK_URL=%[5]s
+Leave this terminal open, and paste these lines into another one. They put kubectl and
+terdut-operator on your PATH, and give them the cluster, Terdut's address and its API key:
 
-That directory holds kubectl and terdut-operator. Look around, and apply the other examples:
+  %s
+
+Look around, and then page whoever is on call:
 
   kubectl get terdut
-  kubectl apply -f manifests/examples
-  terdut-operator check --endpoint "$TERDUT_ENDPOINT"
+  terdut-operator test-page
 
-Send one heartbeat, and see the switch turn Active:
+No phone rings here. Each page appears below instead, on a line that starts with PAGE.
 
-  curl "$TERDUT_WEBHOOK_URL" -d '%[6]s'
-  kubectl wait --for=condition=Active tddms/prometheus --timeout=2m
+Next, open docs/tour.md. It lets the switch fire, adds a second team, takes someone off a
+rotation, and shows how to allow a plan that is blocked.
 
-Page whoever is on call:
-
-  terdut-operator test-page --endpoint "$TERDUT_ENDPOINT"
-
-Shorten the timeout, and see the incident that opens when it has passed without another:
-
-  kubectl patch tddms prometheus --type=merge -p '{"spec":{"timeout":"10s"}}'
-  sleep 11; curl -H "Authorization: Bearer $TERDUT_API_KEY" "$TERDUT_ENDPOINT/api/incidents"
-
-The operator reaches the fake Terdut as %[7]s, and checks for drift every %[8]s.
-Its log follows. Ctrl-C stops everything, and keeps nothing.
+Pages and the operator's log follow. Ctrl-C stops everything, and keeps nothing.
 
 `
 
 func runDev(ctx context.Context) (err error) {
-	p, err := playground.Start(ctx, playground.Options{ResyncInterval: devResync, WithMonitoringCRDs: true, Progress: os.Stdout})
+	dev, err := playground.StartDev(ctx, os.Stdout)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, p.Stop()) }()
+	defer func() { err = errors.Join(err, dev.Stop()) }()
 
-	if err := p.Apply(ctx, firstSwitch, paging, webhook); err != nil {
-		return err
-	}
-	url, err := p.Webhook(ctx, namespace, webhookSecret)
-	if err != nil {
-		return err
-	}
-	tools, err := linkTools(p)
-	if err != nil {
-		return err
-	}
-	fmt.Printf(instructions, p.Kubeconfig, tools, p.Endpoint(), playground.APIKey, url, watchdog, playground.ExampleEndpoint, devResync)
-	return follow(ctx, p)
+	fmt.Printf(instructions, strings.Join(dev.Exports, "\n  "))
+	return follow(ctx, dev.Playground)
 }
 
-// linkTools makes a directory for PATH. The one that holds kubectl may have much else that would hide the user's own.
-func linkTools(p *playground.Playground) (string, error) {
-	dir := filepath.Join(p.Dir(), "bin")
-	return dir, errors.Join(
-		os.Mkdir(dir, 0o700),
-		os.Symlink(p.KubectlPath(), filepath.Join(dir, "kubectl")),
-		os.Symlink(p.Binary, filepath.Join(dir, "terdut-operator")),
-	)
-}
-
-// follow prints what the operator logs from now on, until Ctrl-C.
+// follow prints what the operator logs from now on, and each page that Terdut sends, until Ctrl-C.
 func follow(ctx context.Context, p *playground.Playground) error {
+	rung := phones{}
 	for shown := len(p.Operator.Log()); ; {
 		select {
 		case <-ctx.Done():
@@ -88,8 +58,31 @@ func follow(ctx context.Context, p *playground.Playground) error {
 			return p.OperatorGone()
 		case <-time.After(200 * time.Millisecond):
 			news := p.Operator.Log()[shown:]
-			fmt.Print(news)
 			shown += len(news)
+			fmt.Print(news, rung.newPages(p.Terdut.Snapshot().Incidents, time.Now()))
 		}
 	}
+}
+
+// phones stands in for people's phones. It counts the pages that have been shown, by the id of their incident.
+type phones map[int64]int
+
+// newPages gives a line for each page that has been sent since the last call.
+func (p phones) newPages(incidents []faketerdut.Incident, now time.Time) string {
+	var lines strings.Builder
+	for _, incident := range incidents {
+		// The ladder stops when someone answers, or the incident is over.
+		until := cmp.Or(incident.AcknowledgedAt, incident.ResolvedAt, now)
+		for _, page := range incident.Pages[p[incident.ID]:] {
+			if incident.OpenedAt.Add(page.After).After(until) {
+				break
+			}
+			p[incident.ID]++
+			if page.Topic != "" {
+				fmt.Fprintf(&lines, "PAGE for %s, on the ntfy topic %s: %q\n",
+					cmp.Or(page.Username, "the team"), page.Topic, incident.Title)
+			}
+		}
+	}
+	return lines.String()
 }
