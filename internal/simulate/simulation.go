@@ -21,7 +21,8 @@ import (
 const (
 	// Namespace is where a Simulation looks for the operator's Secrets. No real namespace can have this name.
 	Namespace = "operator.plan"
-	// LongestRun is the most by which one RunUntilIdle moves the clock. It covers the wait before an old key is revoked.
+	// LongestRun is the most by which one RunUntilIdle moves the clock. It covers the wait before an old key is
+	// revoked.
 	LongestRun = deadman.ReloadTime + 2*time.Minute
 	// never is the resync interval, since only RunUntilIdle starts a drift check.
 	never = 10 * 365 * 24 * time.Hour
@@ -34,7 +35,9 @@ type Simulation struct {
 }
 
 // New sets the operator up on an empty cluster, whose clock it takes over. It needs ctx for as long as it is used.
-func New(ctx context.Context, cluster *memcluster.Cluster, terdut http.RoundTripper, start time.Time) (*Simulation, error) {
+func New(
+	ctx context.Context, cluster *memcluster.Cluster, terdut http.RoundTripper, start time.Time,
+) (*Simulation, error) {
 	informers := cluster.Informers()
 	queue := &SerialQueue{now: start, syncInformers: informers.Sync, byKind: map[string]*kindQueue{}}
 	cluster.Now = queue.Now
@@ -51,8 +54,8 @@ func New(ctx context.Context, cluster *memcluster.Cluster, terdut http.RoundTrip
 // RunUntilIdle reconciles until nothing is left to do, and skips the waits.
 func (s *Simulation) RunUntilIdle(ctx context.Context) error {
 	deadline := s.queue.Now().Add(LongestRun)
-	// The operator notices two things only at a drift check. One is that a borrowed Secret has gone. The other is what a
-	// second TerdutServer has made in the same Terdut. It can take three checks for a user, then a team, and then the
+	// The operator notices two things only at a drift check. One is that a borrowed Secret has gone. The other is what
+	// a second TerdutServer has made in the same Terdut. It can take three checks for a user, then a team, and then the
 	// team's objects to become Ready.
 	for range 3 {
 		if err := s.queue.runUntilIdle(ctx, deadline); err != nil {

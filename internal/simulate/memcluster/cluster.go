@@ -1,8 +1,9 @@
-// Package memcluster is a small Kubernetes in memory, for the real clients and informers. It opens no socket and starts no
-// goroutine, so it also works inside testing/synctest.
+// Package memcluster is a small Kubernetes in memory, for the real clients and informers. It opens no socket and starts
+// no goroutine, so it also works inside testing/synctest.
 //
-// It keeps finalizers, generations, conflicts, the status subresource, watches and owned objects. It knows only the kinds
-// that the operator uses, validates nothing, refuses nobody, and does at once what Kubernetes's controllers do soon.
+// It keeps finalizers, generations, conflicts, the status subresource, watches and owned objects. It knows only the
+// kinds that the operator uses, validates nothing, refuses nobody, and does at once what Kubernetes's controllers do
+// soon.
 package memcluster
 
 import (
@@ -30,7 +31,8 @@ type Key struct{ Kind, Namespace, Name string }
 func KeyOf(obj *Object) Key { return Key{obj.GetKind(), obj.GetNamespace(), obj.GetName()} }
 
 func (k Key) compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
+	return cmp.Or(cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Namespace, other.Namespace),
+		cmp.Compare(k.Name, other.Name))
 }
 
 // Cluster is an http.RoundTripper that answers as an API server does. It is safe for concurrent use.
@@ -50,10 +52,13 @@ type Cluster struct {
 	informers  *Informers
 }
 
-// New makes a cluster that has the CRDs and nothing else. If setDefaults is not nil, it is given each object of a custom
-// kind before that is stored.
+// New makes a cluster that has the CRDs and nothing else. If setDefaults is not nil, it is given each object of a
+// custom kind before that is stored.
 func New(setDefaults func(*Object)) *Cluster {
-	c := &Cluster{Now: time.Now, setDefaults: setDefaults, objects: map[string]map[Key]*Object{}, dependents: map[types.UID]sets.Set[Key]{}, watches: sets.New[*watcher]()}
+	c := &Cluster{
+		Now: time.Now, setDefaults: setDefaults, objects: map[string]map[Key]*Object{},
+		dependents: map[types.UID]sets.Set[Key]{}, watches: sets.New[*watcher](),
+	}
 	for _, k := range kinds {
 		c.objects[k.name] = map[Key]*Object{}
 	}
@@ -67,11 +72,13 @@ func New(setDefaults func(*Object)) *Cluster {
 
 // Config gives what a client needs to reach the cluster.
 func (c *Cluster) Config() *rest.Config {
-	return &rest.Config{Host: "http://memcluster", Transport: c, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: jsonType}}
+	return &rest.Config{
+		Host: "http://memcluster", Transport: c, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: jsonType},
+	}
 }
 
-// Apply makes an object, and its namespace if need be, or replaces what a manifest decides of it. As with kubectl apply,
-// the status, the finalizers and the owners of an object that exists stay as they are.
+// Apply makes an object, and its namespace if need be, or replaces what a manifest decides of it. As with kubectl
+// apply, the status, the finalizers and the owners of an object that exists stay as they are.
 func (c *Cluster) Apply(manifest *Object) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

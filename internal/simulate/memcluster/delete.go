@@ -28,7 +28,8 @@ func (c *Cluster) delete(key Key, propagation metav1.DeletionPropagation) {
 		return
 	}
 	if key.isContainer() || propagation == metav1.DeletePropagationForeground {
-		// A container waits for them. An owner would only for those with blockOwnerDeletion, which the operator never sets.
+		// A container waits for them. An owner would only for those with blockOwnerDeletion, which the operator never
+		// sets.
 		for _, dependent := range c.dependentsOf(obj) {
 			c.delete(dependent, propagation)
 		}

@@ -21,7 +21,9 @@ import (
 
 const jsonType = runtime.ContentTypeJSON
 
-var route = regexp.MustCompile(`^/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+))??(?:/([^/]+)(?:/([^/]+))?(/status)?)?$`)
+// route finds the API version, the namespace, the resource, the name and the subresource in a path.
+var route = regexp.MustCompile(
+	`^/(?:api/(v1)|apis/([^/]+/[^/]+))(?:/namespaces/([^/]+))??(?:/([^/]+)(?:/([^/]+))?(/status)?)?$`)
 
 // request is what a URL and a body ask for. A key without a name stands for a list.
 type request struct {
@@ -50,7 +52,9 @@ func (c *Cluster) RoundTrip(r *http.Request) (*http.Response, error) {
 		code = int(status.Code)
 		reply, err = encode(&status, nil)
 	}
-	return &http.Response{StatusCode: code, Header: http.Header{"Content-Type": {jsonType}}, Body: reply, ContentLength: -1, Request: r}, err
+	return &http.Response{
+		StatusCode: code, Header: http.Header{"Content-Type": {jsonType}}, Body: reply, ContentLength: -1, Request: r,
+	}, err
 }
 
 func readBody(r *http.Request) ([]byte, error) {
@@ -108,10 +112,13 @@ func (c *Cluster) answer(r request) (io.ReadCloser, error) {
 func (c *Cluster) serves(k kind) bool { return !k.isCustom() || c.get(k.crd()) != nil }
 
 func (c *Cluster) discover(apiVersion string) *metav1.APIResourceList {
-	list := &metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: apiVersion}
+	list := &metav1.APIResourceList{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: apiVersion,
+	}
 	for _, k := range kinds {
 		if k.apiVersion() == apiVersion && c.serves(k) {
-			list.APIResources = append(list.APIResources, metav1.APIResource{Name: k.resource.Resource, Kind: k.name, Namespaced: k.namespaced})
+			list.APIResources = append(list.APIResources,
+				metav1.APIResource{Name: k.resource.Resource, Kind: k.name, Namespaced: k.namespaced})
 		}
 	}
 	return list
@@ -166,7 +173,9 @@ func (c *Cluster) patched(r request) ([]byte, error) {
 }
 
 func (c *Cluster) deleteAsAsked(r request) (*Object, error) {
-	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{}, PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	options := metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+	}
 	obj, err := c.existing(r.key)
 	switch err = cmp.Or(err, json.Unmarshal(r.body, &options)); {
 	case err != nil:

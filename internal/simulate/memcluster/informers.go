@@ -10,7 +10,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// Informers fills informers without a watch, on the caller's goroutine, so that the caller knows when they are up to date.
+// Informers fills informers without a watch, on the caller's goroutine, so that the caller knows when they are up to
+// date.
 type Informers struct {
 	cluster *Cluster
 	byKind  map[string][]*syncedInformer
@@ -82,7 +83,9 @@ type syncedInformer struct {
 func (*syncedInformer) HasSynced() bool                { return true }
 func (*syncedInformer) RunWithContext(context.Context) {}
 
-func (i *syncedInformer) AddEventHandlerWithOptions(handler cache.ResourceEventHandler, _ cache.HandlerOptions) (cache.ResourceEventHandlerRegistration, error) {
+func (i *syncedInformer) AddEventHandlerWithOptions(
+	handler cache.ResourceEventHandler, _ cache.HandlerOptions,
+) (cache.ResourceEventHandlerRegistration, error) {
 	i.handlers = append(i.handlers, handler)
 	return nil, nil
 }

@@ -31,7 +31,8 @@ func (c *Cluster) selected(r request) (selects func(*Object) bool, objects []*Ob
 			return false
 		}
 		secretType, _, _ := unstructured.NestedString(obj.Object, "type")
-		return byLabel.Matches(labels.Set(obj.GetLabels())) && byField.Matches(fields.Set{"metadata.name": obj.GetName(), "type": secretType})
+		return byLabel.Matches(labels.Set(obj.GetLabels())) &&
+			byField.Matches(fields.Set{"metadata.name": obj.GetName(), "type": secretType})
 	}
 	if name, byName := byField.RequiresExactMatch("metadata.name"); byName && r.key.Namespace != "" {
 		objects = []*Object{c.get(Key{r.key.Kind, r.key.Namespace, name})}
@@ -93,7 +94,8 @@ func (c *Cluster) notify(old, obj *Object) {
 }
 
 func (w *watcher) send(what watch.EventType, obj *Object) {
-	_ = json.NewEncoder(&w.unread).Encode(metav1.WatchEvent{Type: string(what), Object: runtime.RawExtension{Object: obj}}) //nolint:errchkjson // It came from JSON.
+	event := metav1.WatchEvent{Type: string(what), Object: runtime.RawExtension{Object: obj}}
+	_ = json.NewEncoder(&w.unread).Encode(event) //nolint:errchkjson // It came from JSON.
 	w.changed.Signal()
 }
 

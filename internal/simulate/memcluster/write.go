@@ -24,7 +24,8 @@ func (c *Cluster) create(obj *Object, dryRun bool) (*Object, error) {
 		case container == nil:
 			return nil, apierrors.NewNotFound(in.resource(), in.Name)
 		case container.GetDeletionTimestamp() != nil:
-			return nil, apierrors.NewForbidden(key.resource(), key.Name, fmt.Errorf("%s %s is being terminated", in.Kind, in.Name))
+			return nil, apierrors.NewForbidden(key.resource(), key.Name,
+				fmt.Errorf("%s %s is being terminated", in.Kind, in.Name))
 		}
 	}
 	if c.get(key) != nil {
@@ -40,8 +41,10 @@ func (c *Cluster) create(obj *Object, dryRun bool) (*Object, error) {
 
 // insert stores a new object, with the metadata that it lacks.
 func (c *Cluster) insert(obj *Object) {
-	sum := sha256.Sum256(fmt.Append(nil, KeyOf(obj), c.version)) // The same in every run, and unlike any other from its start.
-	obj.SetUID(cmp.Or(obj.GetUID(), types.UID(fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]))))
+	// The UID is the same in every run. It is a digest, because a webhook's name has only the UID's first characters.
+	sum := sha256.Sum256(fmt.Append(nil, KeyOf(obj), c.version))
+	uid := fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	obj.SetUID(cmp.Or(obj.GetUID(), types.UID(uid)))
 	obj.SetGeneration(max(obj.GetGeneration(), 1))
 	obj.SetCreationTimestamp(cmp.Or(obj.GetCreationTimestamp(), metav1.NewTime(c.Now())))
 	c.complete(obj)
@@ -56,7 +59,8 @@ func (c *Cluster) update(obj *Object, dryRun bool) (*Object, error) {
 	}
 	if old.GetDeletionTimestamp() != nil && !sets.New(old.GetFinalizers()...).HasAll(obj.GetFinalizers()...) {
 		return nil, apierrors.NewInvalid(old.GroupVersionKind().GroupKind(), old.GetName(), field.ErrorList{
-			field.Forbidden(field.NewPath("metadata", "finalizers"), "no new finalizers can be added if the object is being deleted"),
+			field.Forbidden(field.NewPath("metadata", "finalizers"),
+				"no new finalizers can be added if the object is being deleted"),
 		})
 	}
 	keepServersPart(obj, old)

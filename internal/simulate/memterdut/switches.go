@@ -46,7 +46,8 @@ type switchJSON struct {
 }
 
 func (s *Store) showSwitch(sw Switch) switchJSON {
-	return switchJSON{s.showIdentity(sw.ID, sw.CreatedAt), switchRequest{sw.Name, sw.Matcher, sw.TimeoutSeconds, sw.Severity}}
+	settings := switchRequest{sw.Name, sw.Matcher, sw.TimeoutSeconds, sw.Severity}
+	return switchJSON{s.showIdentity(sw.ID, sw.CreatedAt), settings}
 }
 
 func (s *Store) listSwitches(_ *http.Request, team *Team) Reply {

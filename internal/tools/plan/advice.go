@@ -73,14 +73,14 @@ func (p *planner) reviewTeamNames() {
 		})
 		if i >= 0 && is.Spec.Name == "" {
 			name := team.Name(removed[i])
-			p.warn(teamKey(is), "metadata.name", "this makes a new team in place of team %s; to keep that team, set spec.name: %s",
-				name, show("name", name))
+			p.warn(teamKey(is), "metadata.name",
+				"this makes a new team in place of team %s; to keep that team, set spec.name: %s", name, show("name", name))
 		}
 	}
 }
 
-// reviewSharedTeams warns if the edit removes a TerdutTeam that other namespaces may use. The operator does not wait for
-// the objects of a team that stays in Terdut, and the plan cannot see those in other repositories.
+// reviewSharedTeams warns if the edit removes a TerdutTeam that other namespaces may use. The operator does not wait
+// for the objects of a team that stays in Terdut, and the plan cannot see those in other repositories.
 func (p *planner) reviewSharedTeams() {
 	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
 		isShared := len(obj.Spec.AllowedNamespaces) > 0 && !p.isStandIn(p.was, key)
@@ -92,7 +92,7 @@ func (p *planner) reviewSharedTeams() {
 }
 
 // adviseLayer warns if a running rotation gets more or fewer users. Turns are counted from the rotation's first day, so
-// that edit deals all the days to come anew. The warning has the layer that makes the same change at the next hand-over.
+// such an edit can move every shift. The warning has the layer that makes the same change at the next hand-over.
 func (p *planner) adviseLayer(key manifest.Key, old, spec v1alpha1.TerdutScheduleSpec) {
 	plain := withoutWeekdays(old)
 	plain.Away, plain.Overrides = nil, nil
@@ -106,7 +106,8 @@ func (p *planner) adviseLayer(key manifest.Key, old, spec v1alpha1.TerdutSchedul
 			field, was, is = fmt.Sprintf("spec.layers[%d].users", i), layer.Users, spec.Layers[i].Users
 		}
 	}
-	if today.Username == "" || len(was) == len(is) || len(spec.Layers) != len(old.Layers) || spec.StartDate != old.StartDate {
+	isRedesigned := len(spec.Layers) != len(old.Layers) || spec.StartDate != old.StartDate
+	if today.Username == "" || len(was) == len(is) || isRedesigned {
 		return
 	}
 
@@ -125,7 +126,7 @@ func (p *planner) adviseLayer(key manifest.Key, old, spec v1alpha1.TerdutSchedul
 			users = append(users, show("", name.String()))
 		}
 		p.warn(key, field, "editing %s can move every shift from tomorrow; to change the rotation at the next hand-over, "+
-			"leave that list as it was and add a layer: {from: %s, users: [%s]}", field, date(day), strings.Join(users, ", "))
+			"leave the list as it was and add a layer: {from: %s, users: [%s]}", field, date(day), strings.Join(users, ", "))
 		return
 	}
 }

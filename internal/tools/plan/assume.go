@@ -194,7 +194,8 @@ func (p *planner) assumeBindings() {
 	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
 		if _, isAssumed := p.assumed[key]; isAssumed {
 			binding := newBinding(obj)
-			binding.Spec.TeamNames, binding.Spec.TeamIDs = []v1alpha1.Name{v1alpha1.Name(team.Name(obj))}, []int64{obj.Spec.TeamID}
+			binding.Spec.TeamNames = []v1alpha1.Name{v1alpha1.Name(team.Name(obj))}
+			binding.Spec.TeamIDs = []int64{obj.Spec.TeamID}
 			p.assume(bindingKey(key.Namespace, "team:"+key.Name), binding, "")
 		}
 	}

@@ -134,7 +134,8 @@ func (p *planner) reviewResource(resource Resource, was, is held, manager refs.O
 		}
 	}
 	if old := was.setting("matcher"); old != "" && old != is.setting("matcher") {
-		p.warnAbout(manager, "spec.matcher", "switch %s gets a new matcher, and is unarmed until a heartbeat matches that", is.name)
+		p.warnAbout(manager, "spec.matcher",
+			"switch %s gets a new matcher, and is unarmed until a heartbeat matches that", is.name)
 	}
 	if resource == User && was.name == "" && is.setting("topic") == "" && p.Old != nil {
 		p.warnAbout(manager, "spec", "the new user %s has no ntfy topic, and cannot be paged", is.name)
@@ -177,7 +178,7 @@ func (p *planner) pairReplacements(deleted, created []*Change) {
 	}
 }
 
-// guessesIn says what the default name of a switch rests on that the files do not tell, or gives "".
+// guessesIn gives the guesses that a switch's default name depends on, such as " (if its namespace is default)", or "".
 func (p *planner) guessesIn(sw refs.Object) string {
 	if obj, isSwitch := sw.Object.(*v1alpha1.TerdutDeadmanSwitch); !isSwitch || obj.Spec.Name != "" {
 		return ""

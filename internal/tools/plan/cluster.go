@@ -70,8 +70,8 @@ func (c *cluster) write(key manifest.Key, typed manifest.Typed) error {
 	return c.Apply(obj)
 }
 
-// assumeDaysWereWritten is for a schedule that came without its status, and found its days in a copy of Terdut. The real
-// object has probably written them, and would clear them, so the plan must show that loss.
+// assumeDaysWereWritten is for a schedule that came without its status, and found its days in a copy of Terdut. The
+// real object has probably written them, and would clear them, so the plan must show that loss.
 func (c *cluster) assumeDaysWereWritten() error {
 	unwritten := []string{"status", "lastApplied", "unwritten"}
 	for _, stored := range c.List(refs.KindSchedule) {
@@ -98,7 +98,9 @@ func (c *cluster) assumeDaysWereWritten() error {
 func asApplied(key manifest.Key, typed manifest.Typed) (*memcluster.Object, error) {
 	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	status, _ := all["status"].(fields)
-	maps.DeleteFunc(status, func(name string, _ any) bool { return name != "lastApplied" || key.Kind != refs.KindSchedule })
+	maps.DeleteFunc(status, func(name string, _ any) bool {
+		return name != "lastApplied" || key.Kind != refs.KindSchedule
+	})
 	delete(all, "metadata")
 	obj := &memcluster.Object{Object: all}
 	obj.SetKind(key.Kind)

@@ -31,7 +31,7 @@ func (s snapshot) holders(team teamID) map[string]string {
 	return holders
 }
 
-// horizon gives the number of a team's days that are filled ahead. Those beyond it will be when they come near.
+// horizon gives the number of days that the operator fills ahead for a team.
 func (s snapshot) horizon(team teamID) int {
 	if obj := s.schedule(team); obj != nil {
 		return int(obj.Spec.HorizonDays)
@@ -42,10 +42,14 @@ func (s snapshot) horizon(team teamID) int {
 // compareDays reports the days that change hands.
 func (p *planner) compareDays(before, after snapshot) {
 	for _, team := range union(before.teams, after.teams, compareTeams) {
-		was, is, end := before.holders(team), after.holders(team), date(p.today().AddDate(0, 0, after.horizon(team)))
+		was, is := before.holders(team), after.holders(team)
+		end := date(p.today().AddDate(0, 0, after.horizon(team)))
 		for _, day := range union(was, is, strings.Compare) {
 			if was[day] != is[day] {
-				p.report.Days = append(p.report.Days, Day{Place: p.place(team, before, after), Date: day, Was: was[day], Now: is[day], beyondHorizon: day >= end})
+				p.report.Days = append(p.report.Days, Day{
+					Place: p.place(team, before, after), Date: day, Was: was[day], Now: is[day],
+					beyondHorizon: day >= end,
+				})
 			}
 		}
 	}

@@ -32,7 +32,8 @@ func (p *planner) compareSpecs(before, after snapshot) {
 	}
 	add := func(key manifest.Key, field string, was, is any) {
 		p.report.Edits = append(p.report.Edits, Edit{
-			Place: p.placeOf(key, before, after), Object: key.String(), Field: field, Was: show(field, was), Now: show(field, is),
+			Place: p.placeOf(key, before, after), Object: key.String(), Field: field,
+			Was: show(field, was), Now: show(field, is),
 		})
 	}
 

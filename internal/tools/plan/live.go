@@ -199,7 +199,9 @@ func (p *planner) restoreSources(store *memterdut.Store) error {
 		if stored := p.was.objects[key]; webhook.ID == 0 || secretKey.Name == "" || stored != nil && stored != obj {
 			continue
 		}
-		identity := v1alpha1.Identity{ID: webhook.ID, Name: webhook.Name, CreatedAt: webhook.CreatedAt.UTC().Format(time.RFC3339Nano)}
+		identity := v1alpha1.Identity{
+			ID: webhook.ID, Name: webhook.Name, CreatedAt: webhook.CreatedAt.UTC().Format(time.RFC3339Nano),
+		}
 		if err := p.cluster.add(secretKey, alertsource.RestoredSecret(p.Terdut, obj, identity)); err != nil {
 			return err
 		}

@@ -28,7 +28,8 @@ func removedNamespaces(old, edited *manifest.Set) sets.Set[string] {
 
 // isMarkedToStay says whether a Namespace has the mark with which Flux, Argo CD or Helm is told not to prune it.
 //
-// The marks on our own objects are ignored. Each tool honours only its own mark, and a plan cannot tell which tool runs.
+// The marks on our own objects are ignored. Each tool honours only its own mark, and a plan cannot tell which tool
+// runs.
 func isMarkedToStay(namespace manifest.Typed) bool {
 	if namespace == nil {
 		return false

@@ -37,7 +37,8 @@ func (p *planner) comparePaging(before, after snapshot) {
 			days := min(after.horizon(team), after.horizon(teamID{store: team.store}))
 			lostOn = p.firstDayLost(p.paging(before, team), pagingOn, days)
 		}
-		byID := after.inFiles[team].Object.(*v1alpha1.TerdutTeam).Spec.TeamID != 0 && team.store != p.servers.live
+		// A team that is given by its id has people and days that only the real Terdut shows.
+		isUnseen := after.inFiles[team].Object.(*v1alpha1.TerdutTeam).Spec.TeamID != 0 && team.store != p.servers.live
 		switch today := pagingOn(p.Now); {
 		case !lostOn.IsZero():
 			lost, reason := pagingOn(lostOn), "PagesNobody"
@@ -48,7 +49,7 @@ func (p *planner) comparePaging(before, after snapshot) {
 			p.report.note(place, Alarm, finding)
 			message := fmt.Sprintf("team %s could be paged, and %s: %s", place.Team, finding, lost.cause())
 			p.reportProblem(problem{key: key, at: p.at(key, ""), reason: reason, message: message})
-		case !today.Someone() && !byID && (was == nil || p.Old == nil):
+		case !today.Someone() && !isUnseen && (was == nil || p.Old == nil):
 			p.report.note(place, Alarm, today.verdict())
 			p.warn(key, "", "team %s %s: %s", place.Team, today.verdict(), today.cause())
 		case today.Someone() && p.Old == nil:
@@ -57,8 +58,9 @@ func (p *planner) comparePaging(before, after snapshot) {
 	}
 }
 
-// hasNoWebhook allows for a webhook that was made by hand. Without Terdut to ask, a team has none only if it loses its
-// last, and no source has the URL of another.
+// hasNoWebhook says whether no alert can reach a team. A webhook may have been made by hand, and only the real Terdut
+// shows that. So without --endpoint it is true only if the edit deletes the last webhook, and no source has another
+// URL.
 func (p *planner) hasNoWebhook(before, after snapshot, team teamID) bool {
 	_, hasExistingURL := after.managers[resourceID{team: team, resource: Webhook}]
 	hadOne := before.teams[team] != nil && len(before.teams[team].Integrations) > 0

@@ -88,6 +88,7 @@ func (p *planner) problems(v version, s snapshot) []problem {
 	return problems
 }
 
+// rank puts the servers and the teams before the other kinds, whose rank is 0.
 var rank = map[string]int{refs.KindServer: -2, refs.KindTeam: -1}
 
 // refusals has an error for each object that the API server would not take as it is written.

@@ -72,7 +72,7 @@ func (p *planner) warnOfAbsence(key manifest.Key, old, spec v1alpha1.TerdutSched
 }
 
 // noteLaterChange looks beyond the horizon, since Terdut shows none of those days yet. It notes the first day that
-// the edit leaves with nobody. Failing that, it notes the first day that changes hands, unless the plan has nearer ones.
+// the edit leaves with nobody. If there is none, it notes the first day that changes hands, unless a nearer day does.
 func (p *planner) noteLaterChange(place Place, old, spec v1alpha1.TerdutScheduleSpec) {
 	was, is, first := p.preview(old), p.preview(spec), ""
 	for day := range p.days(inventory.ScheduleDays) {
@@ -102,11 +102,12 @@ func (p *planner) preview(spec v1alpha1.TerdutScheduleSpec) func(time.Time) sche
 
 // withoutWeekdays drops the layers for some days of the week, which would cut every shift into pieces.
 func withoutWeekdays(spec v1alpha1.TerdutScheduleSpec) v1alpha1.TerdutScheduleSpec {
-	spec.Layers = slices.DeleteFunc(slices.Clone(spec.Layers), func(layer v1alpha1.Layer) bool { return layer.Days != nil })
+	hasWeekdays := func(layer v1alpha1.Layer) bool { return layer.Days != nil }
+	spec.Layers = slices.DeleteFunc(slices.Clone(spec.Layers), hasWeekdays)
 	return spec
 }
 
-// handOverDay gives the weekday on which the rotation will hand over a year from now, or "" if there is no one such day.
+// handOverDay gives the weekday on which the rotation will hand over a year from now, or "" if the weekday varies.
 func (p *planner) handOverDay(spec v1alpha1.TerdutScheduleSpec) (weekday string) {
 	spec = withoutWeekdays(spec)
 	spec.Away, spec.Overrides = nil, nil
@@ -138,7 +139,8 @@ func (p *planner) doubleShifts(old, spec v1alpha1.TerdutScheduleSpec) (findings 
 			holder, began = now.Username, day
 		}
 		if holder != "" && now.Turns > 1 && day.Equal(began.AddDate(0, 0, 2*now.ShiftDays-1)) {
-			findings = append(findings, fmt.Sprintf("%s is on call for two or more shifts in a row, from %s", holder, date(began)))
+			findings = append(findings,
+				fmt.Sprintf("%s is on call for two or more shifts in a row, from %s", holder, date(began)))
 		}
 	}
 	return findings

@@ -79,9 +79,10 @@ type snapshot struct {
 	teams   map[teamID]*memterdut.Team
 	held    map[resourceID]held
 	objects map[manifest.Key]refs.Object
-	// managers has the object that manages a resource, and inFiles a TerdutTeam that leads to a team.
+	// managers has the object that manages each resource.
 	managers map[resourceID]refs.Object
-	inFiles  map[teamID]refs.Object
+	// inFiles has, for each team that the files use, a TerdutTeam that refers to it.
+	inFiles map[teamID]refs.Object
 	// inherited has the webhooks that a deleted source has passed on, and that its replacement has yet to delete.
 	inherited sets.Set[resourceID]
 }
@@ -201,7 +202,7 @@ func duration(seconds int64) string {
 	return model.Duration(time.Duration(seconds) * time.Second).String()
 }
 
-// place names a team for the report, as it is called in the end.
+// place names a team for the report. A team that is renamed goes by its new name.
 func (p *planner) place(team teamID, before, after snapshot) Place {
 	place := Place{Team: cmp.Or(after.teams[team], before.teams[team]).Name}
 	if len(p.servers.stores) > 1 {
@@ -210,6 +211,7 @@ func (p *planner) place(team teamID, before, after snapshot) Place {
 	return place
 }
 
+// union gives the keys of two maps, sorted, and each once.
 func union[K comparable, V any](a, b map[K]V, compare func(K, K) int) []K {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.SortFunc(keys, compare)

@@ -16,7 +16,8 @@ func (r *Report) headline() string {
 		text = "Blocked. " + r.summary() + "\n"
 	}
 	if r.AssumedNamespace != "" {
-		text += fmt.Sprintf("Objects without a namespace are taken to be in namespace %s; -n gives another.\n", r.AssumedNamespace)
+		text += fmt.Sprintf("Objects without a namespace are taken to be in namespace %s; -n gives another.\n",
+			r.AssumedNamespace)
 	}
 	return text
 }
@@ -47,7 +48,8 @@ func (r *Report) summary() string {
 	ofKind := func(kind FindingKind) int { return count(findings, func(f Finding) bool { return f.Kind == kind }) }
 	isComplete := !r.partial && ofKind(PossibleLoss) == 0
 
-	text := fmt.Sprintf("%d to add, %d to change, %d to delete", actions[Create], actions[Update]+len(rescheduled), actions[Delete])
+	text := fmt.Sprintf("%d to add, %d to change, %d to delete",
+		actions[Create], actions[Update]+len(rescheduled), actions[Delete])
 	switch {
 	case len(changed) > 0, len(findings) > 0:
 	case isComplete:

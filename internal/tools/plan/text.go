@@ -69,7 +69,9 @@ func (r *Report) changes(indent string) string {
 	return text.String()
 }
 
-var findingLabels = map[FindingKind]string{Loss: "loss", PossibleLoss: "possible loss", Failure: "error", Refusal: "error"}
+var findingLabels = map[FindingKind]string{
+	Loss: "loss", PossibleLoss: "possible loss", Failure: "error", Refusal: "error",
+}
 
 // findings has a line for each finding, with its id, and then one for each warning.
 func (r *Report) findings() string {
@@ -141,7 +143,8 @@ func (r *Report) rows() map[Place][]row {
 		}
 		if next := c.replacement; next != nil && next.Place == c.Place {
 			line.sign, line.subject, replacements[next] = "-/+", line.subject+" -> "+next.Name, true
-			if also := differences(Switch, held{name: next.Name, settings: c.held.settings}, next.held); also != "" && !child.IsGenerated(next.manager) {
+			also := differences(Switch, held{name: next.Name, settings: c.held.settings}, next.held)
+			if also != "" && !child.IsGenerated(next.manager) {
 				line.detail += "; " + also
 			}
 		}
@@ -176,12 +179,13 @@ func (r *Report) rows() map[Place][]row {
 		rows[note.Place] = append(rows[note.Place], row{sign: noteSigns[note.Kind], subject: note.Message})
 	}
 	for _, lines := range rows {
-		slices.SortStableFunc(lines, func(a, b row) int { return cmp.Compare(isGain(a), isGain(b)) })
+		slices.SortStableFunc(lines, func(a, b row) int { return cmp.Compare(a.rank(), b.rank()) })
 	}
 	return rows
 }
 
-func isGain(r row) int {
+// rank puts the deletions and the alarms of a team before its other rows.
+func (r row) rank() int {
 	if r.sign[0] == '-' || r.sign == "!" {
 		return 0
 	}

@@ -43,7 +43,8 @@ func (p *planner) reviewUnknowns(before, after snapshot) {
 		case wasUnknown:
 			p.warn(key, was.field, "it becomes Ready, but %s", was.explain(old))
 		case isUnknown && risky != "":
-			p.find(PossibleLoss, id, fmt.Sprintf("%s is edited in %s, which deletes what it has now once it is Ready", key, risky))
+			p.find(PossibleLoss, id,
+				fmt.Sprintf("%s is edited in %s; once it is Ready, that deletes what it has in Terdut now", key, risky))
 		}
 	}
 }
@@ -56,8 +57,8 @@ func (o obstacle) explain(old *manifest.Object) string {
 	return text
 }
 
-// obstaclesIn gives the objects of a version that the API server refuses, or that do not become Ready. Being suspended is
-// no obstacle: the operator can read such an object, and deletes nothing for it.
+// obstaclesIn gives the objects of a version that the API server refuses, or that do not become Ready. Being suspended
+// is no obstacle: the operator can read such an object, and deletes nothing for it.
 func obstaclesIn(v version, s snapshot) map[manifest.Key]obstacle {
 	obstacles := map[manifest.Key]obstacle{}
 	for obj := range ours(v.files) {

@@ -25,22 +25,26 @@ func (p *planner) reviewTerdut(before, after snapshot) {
 		switch {
 		case id.resource == Team:
 			for _, swap := range cmp.Or(after.schedule(id.team), &v1alpha1.TerdutSchedule{}).Status.KeptDays {
-				p.report.note(place, Unmanaged, fmt.Sprintf("on call %s: %s, by a swap that is kept", span(swap.From, swap.To), swap.Username))
+				p.report.note(place, Unmanaged,
+					fmt.Sprintf("on call %s: %s, by a swap that is kept", span(swap.From, swap.To), swap.Username))
 			}
 			if after.schedule(id.team) == nil && before.schedule(id.team) == nil && len(after.teams[id.team].Schedule) > 0 {
 				p.report.note(place, Unmanaged, "its days on call are in Terdut, and in no file")
 			}
-		case id.resource == Member && lists(team.Object.(*v1alpha1.TerdutTeam), h.name):
+		case id.resource == Member && hasMember(team.Object.(*v1alpha1.TerdutTeam), h.name):
 		case !managed && !orphaned:
 			p.report.note(place, Unmanaged, fmt.Sprintf("%s %s is in Terdut, and in no file", id.resource, h.name))
 		case managed && id.resource == Switch && p.neverMatches(id.team, h) && !isNewHeartbeat:
-			p.warnAbout(manager, "spec.matcher", "no alert that team %s has received matches switch %s, so it is not armed", place.Team, h.name)
+			p.warnAbout(manager, "spec.matcher",
+				"no alert that team %s has received matches switch %s, so it is not armed", place.Team, h.name)
 		}
 	}
 }
 
-func lists(team *v1alpha1.TerdutTeam, username string) bool {
-	return slices.ContainsFunc(team.Spec.Members, func(m v1alpha1.Member) bool { return strings.EqualFold(m.Username.String(), username) })
+func hasMember(team *v1alpha1.TerdutTeam, username string) bool {
+	return slices.ContainsFunc(team.Spec.Members, func(m v1alpha1.Member) bool {
+		return strings.EqualFold(m.Username.String(), username)
+	})
 }
 
 func (p *planner) neverMatches(team teamID, sw held) bool {
