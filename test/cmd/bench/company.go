@@ -25,9 +25,13 @@ func username(i int) string { return fmt.Sprintf("user-%04d", i) }
 
 func (c *company) addUsers(n int) {
 	for i := range n {
-		c.objects = append(c.objects, &v1alpha1.TerdutUser{ObjectMeta: metav1.ObjectMeta{Name: username(i)}, Spec: v1alpha1.TerdutUserSpec{
-			ServerRef: serverRef, Email: username(i) + "@example.com", NtfyTopic: new(username(i) + "-pages"), DeletionPolicy: v1alpha1.DeletionPolicyDelete,
-		}})
+		c.objects = append(c.objects, &v1alpha1.TerdutUser{
+			ObjectMeta: metav1.ObjectMeta{Name: username(i)},
+			Spec: v1alpha1.TerdutUserSpec{
+				ServerRef: serverRef, Email: username(i) + "@example.com", NtfyTopic: new(username(i) + "-pages"),
+				DeletionPolicy: v1alpha1.DeletionPolicyDelete,
+			},
+		})
 	}
 }
 
@@ -39,7 +43,9 @@ func (c *company) addTeam(i, members int) (named metav1.ObjectMeta, people []v1a
 		people = append(people, v1alpha1.Name(username(i*members+j)))
 		team.Spec.Members = append(team.Spec.Members, v1alpha1.Member{Username: people[j]})
 	}
-	c.objects = append(c.objects, team, &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef}})
+	c.objects = append(c.objects, team, &v1alpha1.TerdutServerBinding{
+		ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef},
+	})
 	return named, people
 }
 
@@ -56,14 +62,22 @@ func (c *company) addEverything(teams int) {
 		named, people := c.addTeam(i, perTeam)
 		ref := v1alpha1.TeamReference{Name: named.Name}
 		c.addSource(named, named.Name)
+		layers := []v1alpha1.Layer{
+			{From: "2025-06-02", Users: people[:8]},
+			{From: "2025-01-04", Days: []v1alpha1.Weekday{"Sat", "Sun"}, Users: people[8:]},
+		}
+		lead := v1alpha1.Target{Type: v1alpha1.TargetUser, Username: people[0]}
+		levels := []v1alpha1.Level{
+			{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetOnCall}}},
+			{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}, lead}},
+		}
 		c.objects = append(c.objects,
-			&v1alpha1.TerdutSchedule{ObjectMeta: named, Spec: v1alpha1.TerdutScheduleSpec{TeamRef: &ref, Users: people[:6], StartDate: "2025-01-06", Layers: []v1alpha1.Layer{
-				{From: "2025-06-02", Users: people[:8]}, {From: "2025-01-04", Days: []v1alpha1.Weekday{"Sat", "Sun"}, Users: people[8:]},
-			}}},
-			&v1alpha1.TerdutEscalationRule{ObjectMeta: named, Spec: v1alpha1.TerdutEscalationRuleSpec{TeamRef: ref, Levels: []v1alpha1.Level{
-				{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetOnCall}}},
-				{Timeout: "5m", Targets: []v1alpha1.Target{{Type: v1alpha1.TargetNextOnCall}, {Type: v1alpha1.TargetUser, Username: people[0]}}},
-			}}})
+			&v1alpha1.TerdutSchedule{ObjectMeta: named, Spec: v1alpha1.TerdutScheduleSpec{
+				TeamRef: &ref, Users: people[:6], StartDate: "2025-01-06", Layers: layers,
+			}},
+			&v1alpha1.TerdutEscalationRule{ObjectMeta: named, Spec: v1alpha1.TerdutEscalationRuleSpec{
+				TeamRef: ref, Levels: levels,
+			}})
 		for j := range perTeam {
 			c.objects = append(c.objects, newSwitch(named.Namespace, named.Name, j))
 		}

@@ -78,7 +78,9 @@ type running struct {
 
 // start runs every contestant under the shipped ServiceAccount, so that the API server treats them alike.
 func (s *stage) start(ctx context.Context, c contestant) error {
-	command := sandbox.Command{Path: s.programs[c.program], Args: c.flags, Env: []string{"KUBECONFIG=" + s.cluster.OperatorKubeconfig}}
+	command := sandbox.Command{
+		Path: s.programs[c.program], Args: c.flags, Env: []string{"KUBECONFIG=" + s.cluster.OperatorKubeconfig},
+	}
 	if c.program != operatorProgram {
 		process, err := s.cluster.StartProcess(command)
 		s.running = &running{Process: process}

@@ -1,7 +1,8 @@
 // Command bench measures the operator beside the floor and a baseline, on a real API server and the fake Terdut, and
 // judges the figures against the project's targets. docs/performance.md describes the method.
 //
-// targets.go says what is judged, trials.go, edits.go and plan.go how each figure is taken, and stage.go what a trial runs on.
+// targets.go says what is judged, trials.go, edits.go and plan.go how each figure is taken, and stage.go what a trial
+// runs on.
 package main
 
 import (
@@ -45,8 +46,8 @@ func main() {
 	flag.StringVar(&s.only, "trials", "", "run only the trials whose names match this `regexp`: "+s.trialNames())
 	flag.IntVar(&s.rounds, "rounds", s.rounds, "how often each trial is run")
 	flag.IntVar(&s.size, "size", s.size, "the switches in the small burst, from which every other size follows")
-	flag.StringVar(&s.profileDir, "profile", "", "leave a CPU and a heap profile of each run of the operator in this `directory`")
-	flag.BoolVar(&s.write, "write", false, "put the table and the plot in "+page+" after each trial, as a run with no flag does anyway")
+	flag.StringVar(&s.profileDir, "profile", "", "leave profiles of each run of the operator in this `directory`")
+	flag.BoolVar(&s.write, "write", false, "put the figures in "+page+", as a run with no flag does")
 	flag.Parse()
 	s.write = s.write || s == defaults
 
@@ -106,12 +107,15 @@ type bench struct {
 	programs programs
 	samples  samples
 	round    int
+	// elapsed is the time of the trials so far.
+	elapsed time.Duration
 	// kubernetes is the API server's version.
 	kubernetes string
 }
 
 // measure goes on after a trial has failed, since the others do not depend on it.
 func (b *bench) measure(ctx context.Context, trials []trial) (failures error) {
+	started := time.Now()
 	for b.round = 1; b.round <= b.rounds; b.round++ {
 		for _, t := range trials {
 			log.Printf("Round %d: %s", b.round, t.name)
@@ -119,6 +123,7 @@ func (b *bench) measure(ctx context.Context, trials []trial) (failures error) {
 				log.Printf("    failed: %v", err)
 				failures = errors.Join(failures, fmt.Errorf("the trial %s did not finish", t.name))
 			}
+			b.elapsed = time.Since(started)
 			if b.write {
 				failures = errors.Join(failures, b.publish())
 			}

@@ -37,11 +37,13 @@ func (s *stage) await(ctx context.Context, done func() (bool, error)) error {
 	}
 }
 
-const ourRequests = `^apiserver_request_total\{.*resource="(terdut\w+|events|secrets|alertmanagerconfigs|prometheusrules|namespaces|customresourcedefinitions)".*verb=`
+const ourRequests = `^apiserver_request_total\{.*resource="` +
+	`(terdut\w+|events|secrets|alertmanagerconfigs|prometheusrules|namespaces|customresourcedefinitions)".*verb=`
 
 var (
 	readyReconciles = regexp.MustCompile(`^terdut_operator_reconciles_total\{kind="TerdutDeadmanSwitch",result="ready"\}`)
-	// The API server's own count also shows writes that fail or change nothing. Once it has started, it leaves these resources alone.
+	// The API server's own count also shows writes that fail or change nothing. Once it has started, it leaves these
+	// resources alone.
 	operatorWrites               = regexp.MustCompile(ourRequests + `"(POST|PUT|PATCH|APPLY|DELETE)"`)
 	operatorRequestsToKubernetes = regexp.MustCompile(ourRequests + `"(POST|PUT|PATCH|APPLY|DELETE|GET|LIST)"`)
 )
@@ -61,7 +63,7 @@ func (s *stage) countWrites(ctx context.Context, at *site) (float64, error) {
 		return 0, err
 	}
 	if toKubernetes < float64(at.held()) {
-		return 0, fmt.Errorf("the API server's metrics show only %.0f writes, so they cannot prove that there are no more", toKubernetes)
+		return 0, fmt.Errorf("the API server's metrics show only %.0f writes, so some are missing", toKubernetes)
 	}
 	return toKubernetes + float64(at.writes()), nil
 }
@@ -74,7 +76,8 @@ func (s *stage) countRequests(ctx context.Context, series *regexp.Regexp) (float
 
 // writes counts the writes in the fake Terdut's log.
 func (at *site) writes() int {
-	return len(slices.DeleteFunc(at.terdut.Requests(), func(r faketerdut.Request) bool { return r.Method == http.MethodGet }))
+	isRead := func(r faketerdut.Request) bool { return r.Method == http.MethodGet }
+	return len(slices.DeleteFunc(at.terdut.Requests(), isRead))
 }
 
 // logRoutes prints the fake Terdut's log as a count for each route, which shows where a figure comes from.
@@ -102,12 +105,14 @@ func sumSeries(metrics string, series *regexp.Regexp) (sum float64) {
 
 // recordMemory records the most that the contestant has had resident.
 func (s *stage) recordMemory(q quantity) error {
-	kibibytes, err := procKiB(fmt.Sprintf("/proc/%d/status", s.running.PID()), "VmHWM")
+	kibibytes, err := peakKiB(s.running.PID())
 	if err == nil {
 		s.record(q, kibibytes/1024)
 	}
 	return err
 }
+
+func peakKiB(pid int) (float64, error) { return procKiB(fmt.Sprintf("/proc/%d/status", pid), "VmHWM") }
 
 func procKiB(path, name string) (float64, error) {
 	value, err := procField(path, name)

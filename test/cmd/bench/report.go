@@ -24,7 +24,8 @@ const (
 func (b *bench) report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Measured on %s, with %s and kube-apiserver %s.\n", hardware(), runtime.Version(), b.kubernetes)
-	fmt.Fprintf(&text, "The fake Terdut answers after %s.\n", terdutLatency)
+	fmt.Fprintf(&text, "The fake Terdut answers after %s. The run took %.0f minutes.\n",
+		terdutLatency, b.elapsed.Minutes())
 	text.WriteString("A figure from several rounds is their median, with their range in brackets.\n")
 	if b.profileDir != "" {
 		text.WriteString("The operator was being profiled, which costs it time and memory.\n")
@@ -46,7 +47,8 @@ func hardware() string {
 	// Not every architecture names its model, and the figures are worth having without it.
 	model, _ := procField("/proc/cpuinfo", "model name")
 	kibibytes, _ := procKiB("/proc/meminfo", "MemTotal")
-	return fmt.Sprintf("%d cores (%s) and %.0f GiB, %s/%s", runtime.NumCPU(), cmp.Or(model, "unknown model"), kibibytes/(1<<20), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%d cores (%s) and %.0f GiB, %s/%s",
+		runtime.NumCPU(), cmp.Or(model, "unknown model"), kibibytes/(1<<20), runtime.GOOS, runtime.GOARCH)
 }
 
 // publish puts the report and the chart in the docs.
@@ -59,11 +61,15 @@ func (b *bench) publish() error {
 	if err != nil {
 		return err
 	}
-	text, err := betweenMarkers(string(old), fmt.Sprintf("\n![Time to all Ready, and peak memory](%s)\n\n%s\n", chartFile, b.report()))
+	figures := fmt.Sprintf("\n![Time to all Ready, and peak memory](%s)\n\n%s\n", chartFile, b.report())
+	text, err := betweenMarkers(string(old), figures)
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(path, []byte(text), 0o644), os.WriteFile(filepath.Join(filepath.Dir(path), chartFile), []byte(b.chart()), 0o644))
+	return errors.Join(
+		os.WriteFile(path, []byte(text), 0o644),
+		os.WriteFile(filepath.Join(filepath.Dir(path), chartFile), []byte(b.chart()), 0o644),
+	)
 }
 
 func betweenMarkers(text, replacement string) (string, error) {

@@ -121,11 +121,15 @@ func (s *stage) addSite(ctx context.Context, teams int) (*site, error) {
 	named := metav1.ObjectMeta{Name: name}
 	err := errors.Join(
 		s.createNamespace(ctx, name),
-		create(ctx, s.core.CoreV1().Secrets(sandbox.Namespace), &corev1.Secret{ObjectMeta: named, StringData: map[string]string{"api-key": key}}),
+		create(ctx, s.core.CoreV1().Secrets(sandbox.Namespace), &corev1.Secret{
+			ObjectMeta: named, StringData: map[string]string{"api-key": key},
+		}),
 		create(ctx, s.api.TerdutServers(), &v1alpha1.TerdutServer{ObjectMeta: named, Spec: v1alpha1.TerdutServerSpec{
 			Endpoint: s.listener.URL, APIKeySecretRef: v1alpha1.APIKeyReference{Name: name},
 		}}),
-		create(ctx, s.api.TerdutServerBindings(name), &v1alpha1.TerdutServerBinding{ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef}}),
+		create(ctx, s.api.TerdutServerBindings(name), &v1alpha1.TerdutServerBinding{
+			ObjectMeta: named, Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: serverRef},
+		}),
 		inParallel(teams, func(i int) error {
 			return create(ctx, s.api.TerdutTeams(name), &v1alpha1.TerdutTeam{
 				ObjectMeta: metav1.ObjectMeta{Name: teamName(i)}, Spec: v1alpha1.TerdutTeamSpec{ServerRef: serverRef},
@@ -145,7 +149,8 @@ func (s *stage) addSite(ctx context.Context, teams int) (*site, error) {
 		if err = errors.Join(serverErr, err); err != nil {
 			return false, err
 		}
-		return isReady(server.Status) && !slices.ContainsFunc(list.Items, func(t v1alpha1.TerdutTeam) bool { return !isReady(t.Status.Status) }), nil
+		isPending := func(t v1alpha1.TerdutTeam) bool { return !isReady(t.Status.Status) }
+		return isReady(server.Status) && !slices.ContainsFunc(list.Items, isPending), nil
 	})
 	return at, errors.Join(err, s.stop(ctx))
 }
@@ -161,11 +166,15 @@ func switchName(i int) string { return fmt.Sprintf("switch-%05d", i) }
 func newSwitch(namespace, team string, i int) *v1alpha1.TerdutDeadmanSwitch {
 	return &v1alpha1.TerdutDeadmanSwitch{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: switchName(i)},
-		Spec:       v1alpha1.TerdutDeadmanSwitchSpec{TeamRef: v1alpha1.TeamReference{Name: team}, Matcher: "alertname=Watchdog,job=" + switchName(i), Timeout: "15m"},
+		Spec: v1alpha1.TerdutDeadmanSwitchSpec{
+			TeamRef: v1alpha1.TeamReference{Name: team}, Matcher: "alertname=Watchdog,job=" + switchName(i),
+			Timeout: "15m",
+		},
 	}
 }
 
-// feed gives each of the site's first n switches a heartbeat to find. One that is older than its switch does not make it Active.
+// feed gives each of the site's first n switches a heartbeat to find. One that is older than its switch does not make
+// it Active.
 func (at *site) feed(n int) {
 	at.terdut.Edit(func(state *faketerdut.State) {
 		for i := range n {

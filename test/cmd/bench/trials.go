@@ -118,7 +118,8 @@ func (s *stage) largeCluster(ctx context.Context) error {
 	return s.restartAndRest(ctx, at)
 }
 
-// restartAndRest kills the operator and starts it again. The restart lasts until each switch has had its first drift check.
+// restartAndRest kills the operator and starts it again. The restart lasts until each switch has had its first drift
+// check.
 func (s *stage) restartAndRest(ctx context.Context, at *site) error {
 	if err := s.stop(ctx); err != nil {
 		return err

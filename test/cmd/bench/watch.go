@@ -30,9 +30,11 @@ func readyAfterEdit(_ watch.EventType, status v1alpha1.Status) bool {
 
 func gone(event watch.EventType, _ v1alpha1.Status) bool { return event == watch.Deleted }
 
-// watchUntil is the one clock of all trials. It calls act, and gives the first moment at which so many more switches are
-// in the wanted state together.
-func (s *stage) watchUntil(ctx context.Context, objects int, wanted state, act func() error) (finished time.Time, err error) {
+// watchUntil is the one clock of all trials. It calls act, and gives the first moment at which so many more switches
+// are in the wanted state together.
+func (s *stage) watchUntil(
+	ctx context.Context, objects int, wanted state, act func() error,
+) (finished time.Time, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	count := &tally{wanted: wanted, reached: sets.New[types.UID](), finished: make(chan time.Time, 1)}

@@ -67,7 +67,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 // resolve reads the team, the server and the key from the manager's cache.
-func (r *reconciler) resolve(ctx context.Context, obj *v1alpha1.TerdutDeadmanSwitch) (api *terdut.Client, teamID int64, err error) {
+func (r *reconciler) resolve(
+	ctx context.Context, obj *v1alpha1.TerdutDeadmanSwitch,
+) (api *terdut.Client, teamID int64, err error) {
 	var team v1alpha1.TerdutTeam
 	if err := r.Get(ctx, client.ObjectKey{Namespace: obj.Namespace, Name: obj.Spec.TeamRef.Name}, &team); err != nil {
 		return nil, 0, err
@@ -92,7 +94,9 @@ func (r *reconciler) resolve(ctx context.Context, obj *v1alpha1.TerdutDeadmanSwi
 }
 
 // apply lists and creates when there is no id, and otherwise always sends a PUT.
-func apply(ctx context.Context, api *terdut.Client, team int64, obj *v1alpha1.TerdutDeadmanSwitch) (id int64, err error) {
+func apply(
+	ctx context.Context, api *terdut.Client, team int64, obj *v1alpha1.TerdutDeadmanSwitch,
+) (id int64, err error) {
 	timeout, err := obj.Spec.Timeout.Parse()
 	if err != nil {
 		return 0, err

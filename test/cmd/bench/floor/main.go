@@ -56,7 +56,8 @@ func run(ctx context.Context) error {
 }
 
 func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj *v1alpha1.TerdutDeadmanSwitch) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":["terdut.ryuvia.com/terdutdeadmanswitch"]}}`, obj.ResourceVersion)
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":["terdut.ryuvia.com/terdutdeadmanswitch"]}}`,
+		obj.ResourceVersion)
 	obj, err := switches.Patch(ctx, obj.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if err != nil {
 		return err
@@ -88,7 +89,9 @@ func write(ctx context.Context, switches typed.TerdutDeadmanSwitchInterface, obj
 	}}
 	status.Remote.ID, status.Remote.CreatedAt = status.SwitchID, createdAt
 	status.Remote.Unconfirmed, status.Remote.Pending = false, ""
-	status.LastApplied = &v1alpha1.AppliedSwitch{Matcher: obj.Spec.Matcher, TimeoutSeconds: 900, Severity: obj.Spec.Severity}
+	status.LastApplied = &v1alpha1.AppliedSwitch{
+		Matcher: obj.Spec.Matcher, TimeoutSeconds: 900, Severity: obj.Spec.Severity,
+	}
 	_, err = switches.UpdateStatus(ctx, obj, metav1.UpdateOptions{})
 	return err
 }
