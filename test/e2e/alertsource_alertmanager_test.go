@@ -117,10 +117,12 @@ func (a realAlertmanager) alertsOf(receiver string) []string {
 
 func (w *world) startAlertmanager(configs ...*monitoringv1alpha1.AlertmanagerConfig) realAlertmanager {
 	w.t.Helper()
-	return w.startReplica([]string{"--cluster.listen-address="}, configs...)
+	return w.startAlertmanagerReplica([]string{"--cluster.listen-address="}, configs...)
 }
 
-func (w *world) startReplica(clusterFlags []string, configs ...*monitoringv1alpha1.AlertmanagerConfig) realAlertmanager {
+func (w *world) startAlertmanagerReplica(
+	clusterFlags []string, configs ...*monitoringv1alpha1.AlertmanagerConfig,
+) realAlertmanager {
 	w.t.Helper()
 	ctx, dir := w.t.Context(), w.t.TempDir()
 	text, err := yaml.Marshal(w.translate(configs))

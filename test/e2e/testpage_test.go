@@ -83,7 +83,7 @@ func TestATestPageAllowsForAlertmanagersPeers(t *testing.T) {
 		address, err := sandbox.FreeAddress(t.Context())
 		must(t, err)
 		flags := append([]string{"--cluster.listen-address=" + address, "--cluster.settle-timeout=0s"}, peers...)
-		w.alertmanager = w.startReplica(flags, w.route)
+		w.alertmanager = w.startAlertmanagerReplica(flags, w.route)
 		peers = append(peers, "--cluster.peer="+address)
 	}
 	w.awaitExit(w.testPage("--timeout", "10s"), 0, "allowing 15s more", "The alert reached team payments. Terdut paged ada.")
