@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [sandbox, promtool, pod, stack, argocd, flux, layouts]
+  build-tags: [sandbox, promtool, pod, stack, argocd, flux, renderers]
   allow-serial-runners: true
 
 linters:

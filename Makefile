@@ -23,10 +23,10 @@ TEST_TOOLS := bin/alertmanager bin/helm bin/monitoring-crds
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run demo dev generate verify lint test test-all prove test-rules test-pod test-stack test-argocd test-flux soak bench image release release-version sandbox
+.PHONY: help build run demo dev generate verify lint test test-all prove test-rules test-pod test-stack test-argocd test-flux test-layouts soak bench image release release-version sandbox
 
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/terdut-operator.
 	@$(BUILD) -ldflags '$(LDFLAGS)' -o bin/terdut-operator ./cmd/terdut-operator
@@ -94,6 +94,9 @@ test-argocd: sandbox bin/helm bin/monitoring-crds ## Sync the chart and the exam
 
 test-flux: sandbox bin/kustomize-controller bin/monitoring-crds ## Apply the examples and rename teams with Flux.
 	$(RACE) go -C test test -race -vet=off -v -count=1 -parallel 8 -timeout 30m -tags flux ./flux
+
+test-layouts: sandbox bin/helm ## Run plan on Git repositories of every layout; needs micromamba and git.
+	go -C test test -vet=off -count=1 -tags renderers ./layouts
 
 soak: sandbox ## Run the long chaos test.
 	$(RACE) go -C test test -c -race -o ../bin/chaos.test ./chaos

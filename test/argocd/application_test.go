@@ -28,7 +28,8 @@ type application struct {
 func (s *site) addApplication(file, name, sourcePatch string) *application {
 	a := &application{site: s, name: name}
 	a.commit()
-	spec := fmt.Sprintf("source: {repoURL: %q, targetRevision: %q, %s}", "file://"+s.repository, a.revision, sourcePatch)
+	url := "file://" + s.repository
+	spec := fmt.Sprintf("source: {repoURL: %q, targetRevision: %q, %s}", url, a.revision, sourcePatch)
 	if s.withDefaults {
 		spec += ", syncPolicy: {syncOptions: null}"
 	}
@@ -48,7 +49,8 @@ func (a *application) commit() {
 // push commits the repository. Naming the commit in the Application saves waiting until Argo CD polls.
 func (a *application) push() {
 	a.commit()
-	a.kubectl("-n", "argocd", "patch", "application", a.name, "--type=merge", "-p", fmt.Sprintf(`spec: {source: {targetRevision: %q}}`, a.revision))
+	a.kubectl("-n", "argocd", "patch", "application", a.name, "--type=merge", "-p",
+		fmt.Sprintf(`spec: {source: {targetRevision: %q}}`, a.revision))
 }
 
 type applicationStatus struct {
@@ -96,7 +98,8 @@ func (a *application) checkSynced(c *assert.CollectT, status applicationStatus) 
 func (a *application) await(what string, check func(*assert.CollectT, applicationStatus)) {
 	start := time.Now()
 	require.EventuallyWithT(a.t, func(c *assert.CollectT) {
-		printed, err := a.Kubectl(a.t.Context(), "", "-n", "argocd", "get", "application", a.name, "-o", "jsonpath={.status}")
+		printed, err := a.Kubectl(a.t.Context(), "", "-n", "argocd", "get", "application", a.name,
+			"-o", "jsonpath={.status}")
 		require.NoError(c, err)
 		var status applicationStatus
 		require.NoError(c, json.Unmarshal([]byte(printed), &status))

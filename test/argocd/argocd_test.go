@@ -46,12 +46,14 @@ func TestArgoCD(t *testing.T) {
 // syncTheChart follows docs/gitops.md.
 func (s *site) syncTheChart() {
 	s.kubectl("apply", "-f", "manifests/namespace.yaml")
-	s.kubectl("-n", sandbox.Namespace, "create", "secret", "generic", "terdut", "--from-literal=api-key="+playground.APIKey)
+	s.kubectl("-n", sandbox.Namespace, "create", "secret", "generic", "terdut",
+		"--from-literal=api-key="+playground.APIKey)
 	s.kubectl("create", "namespace", "observability")
 
-	// Two Applications cannot share an object, and the examples have the server default and bind the namespace monitoring.
-	chart := s.addApplication("application.yaml", "terdut-operator",
-		fmt.Sprintf(`helm: {valuesObject: {server: {name: chart, endpoint: %q}, bindings: [{namespace: observability}]}}`, s.endpoint))
+	// Two Applications cannot share an object, and the examples have the server default and bind the namespace
+	// monitoring.
+	values := fmt.Sprintf("server: {name: chart, endpoint: %q}, bindings: [{namespace: observability}]", s.endpoint)
+	chart := s.addApplication("application.yaml", "terdut-operator", "helm: {valuesObject: {"+values+"}}")
 	chart.awaitSynced()
 	s.startOperator()
 	chart.awaitHealthy()

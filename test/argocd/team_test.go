@@ -59,7 +59,8 @@ func (a teamApplication) move() {
 // delete the old source's children before the operator can pass them on.
 func (a teamApplication) renameWhileTheKeyIsRefused() {
 	children := func() string {
-		return a.kubectl("-n", a.team.Namespace, "get", "secrets,alertmanagerconfigs", "-o", "jsonpath={.items[*].kind}")
+		const kinds = "jsonpath={.items[*].kind}"
+		return a.kubectl("-n", a.team.Namespace, "get", "secrets,alertmanagerconfigs", "-o", kinds)
 	}
 	before, oldSource := children(), "terdutalertsource/"+a.team.Name
 	require.Equal(a.t, "Secret AlertmanagerConfig", before)

@@ -39,6 +39,8 @@ func TestFlux(t *testing.T) {
 }
 
 func applyTheExamples(s site) {
+	// Flux is to make the playground's server and key too, in the same apply as the objects that need them.
+	s.kubectl("", "delete", "-f", "manifests/examples/00-server.yaml", "-f", "manifests/examples/00-api-keys.yaml")
 	// One example refers to a team that was made by hand, with the id 1.
 	s.Terdut.Edit(func(state *faketerdut.State) { state.Teams = []faketerdut.Team{{Name: "existing"}} })
 	files, err := filepath.Glob("../../manifests/examples/*.yaml")
@@ -60,7 +62,8 @@ func applyTheExamples(s site) {
 	s.Terdut.ClearRequests()
 	r.push()
 	assert.Equal(s.t, before, generations())
-	assert.Empty(s.t, slices.DeleteFunc(s.Terdut.Requests(), func(r faketerdut.Request) bool { return r.Method == http.MethodGet }))
+	isRead := func(r faketerdut.Request) bool { return r.Method == http.MethodGet }
+	assert.Empty(s.t, slices.DeleteFunc(s.Terdut.Requests(), isRead))
 
 	events := func(eventType string) string {
 		selector := fmt.Sprintf("type=%s,involvedObject.apiVersion=%s", eventType, v1alpha1.SchemeGroupVersion)

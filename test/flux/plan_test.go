@@ -31,7 +31,8 @@ func (r teamRepository) pushAsPlanned(edit func()) (losses []string) {
 
 	r.push()
 	r.awaitDeletions(r.namespaces...)
-	assert.ElementsMatch(r.t, planned, r.lossesSince(before, days), "commit %d: the plan, and what Terdut lost", r.commits)
+	assert.ElementsMatch(r.t, planned, r.lossesSince(before, days),
+		"commit %d: the plan, and what Terdut lost", r.commits)
 	return planned
 }
 
@@ -40,7 +41,8 @@ func (r teamRepository) plannedLosses(old fs.FS, days []string) (losses []string
 	require.NoError(r.t, os.CopyFS(oldDir, old))
 	require.NoError(r.t, os.CopyFS(newDir, r.tree()))
 	// A plan that blocks has the exit status 1, and is printed all the same.
-	printed, err := r.Run(r.t.Context(), "", r.Binary, "plan", "-f", newDir, "--against", oldDir, "--endpoint=", "-o", "json")
+	printed, err := r.Run(r.t.Context(), "", r.Binary,
+		"plan", "-f", newDir, "--against", oldDir, "--endpoint=", "-o", "json")
 	var plan struct {
 		Changes []struct{ Action, Resource, Name string }
 		Days    []struct{ Date, Now string }
@@ -85,7 +87,8 @@ func (r teamRepository) lossesSince(before *faketerdut.Team, days []string) (los
 			losses = append(losses, fmt.Sprint("day ", shift.Date))
 		}
 	}
-	// A source's earlier keys retire some minutes later, so only its newest counts, which is lost once it has a successor.
+	// A source's earlier keys are deleted only minutes later. So a webhook counts as lost once it is no longer
+	// the newest.
 	if was, now := newestKey(before), newestKey(after); was != "" && was != now {
 		losses = append(losses, "webhook")
 	}

@@ -37,8 +37,10 @@ func (s site) newRepository(name string) *repository {
 
 // addKustomization applies the example Kustomization to a folder. The patch is merged into the example's spec.
 func (r *repository) addKustomization(name, folder, patch string) {
-	patch = fmt.Sprintf("metadata: {name: %s}\nspec: {sourceRef: {name: %s}, path: ./%s, %s}", name, r.name, folder, patch)
-	manifest := r.kubectl("", "patch", "--local", "-f", "manifests/flux/on-call.yaml", "-o", "yaml", "--type=merge", "-p", patch)
+	patch = fmt.Sprintf("metadata: {name: %s}\nspec: {sourceRef: {name: %s}, path: ./%s, %s}",
+		name, r.name, folder, patch)
+	manifest := r.kubectl("", "patch", "--local", "-f", "manifests/flux/on-call.yaml",
+		"-o", "yaml", "--type=merge", "-p", patch)
 	r.kubectl(manifest, "create", "--validate=strict", "-f", "-")
 	r.kustomizations = append(r.kustomizations, name)
 }
@@ -92,7 +94,8 @@ func (r *repository) tree() fs.FS {
 func (r *repository) awaitOutcome(name string) (ready *metav1.Condition) {
 	r.t.Helper()
 	r.await(name+" to try "+r.revision(), func(c *assert.CollectT) {
-		printed, err := r.Kubectl(r.t.Context(), "", "-n", "flux-system", "get", "kustomization", name, "-o", "jsonpath={.status}")
+		printed, err := r.Kubectl(r.t.Context(), "", "-n", "flux-system", "get", "kustomization", name,
+			"-o", "jsonpath={.status}")
 		require.NoError(c, err)
 		var status struct {
 			LastAttemptedRevision string

@@ -62,10 +62,12 @@ func (s site) with(t *testing.T) site {
 
 func (s site) installCRDs() {
 	const module = "github.com/fluxcd/kustomize-controller"
-	dir, err := s.Run(s.t.Context(), "", "go", "-C", "hack/tools/kustomize-controller", "list", "-f", "{{.Dir}}", module)
+	dir, err := s.Run(s.t.Context(), "",
+		"go", "-C", "hack/tools/kustomize-controller", "list", "-f", "{{.Dir}}", module)
 	require.NoError(s.t, err)
 	paths := []string{"testdata/crds.yaml", filepath.Join(strings.TrimSpace(dir), "config/crd/bases")}
-	_, err = envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: patience})
+	options := envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: patience}
+	_, err = envtest.InstallCRDs(s.Config, options)
 	require.NoError(s.t, err)
 }
 

@@ -93,6 +93,7 @@ func (team Team) AssertKept(t testing.TB, terdut *faketerdut.Server, change func
 	for _, r := range terdut.Requests()[earlier:] {
 		ours := strings.HasPrefix(r.Path+"/", fmt.Sprintf("/api/teams/%d/", before.ID))
 		destroys := r.Method == http.MethodPut || r.Method == http.MethodDelete
-		assert.False(t, ours && destroys && !strings.Contains(r.Route, "/integrations"), "Terdut got %s %s", r.Method, r.Path)
+		isWebhook := strings.Contains(r.Route, "/integrations")
+		assert.False(t, ours && destroys && !isWebhook, "Terdut got %s %s", r.Method, r.Path)
 	}
 }

@@ -181,7 +181,8 @@ var waysToInstall = map[string]wayToInstall{
 		install: func(r *reader) {
 			r.installWithKustomize()
 			r.apply(r.t, "", r.serverAndBinding())
-			r.run(strings.Replace(r.section("docs/tenancy.md", "Narrow rights").blocks("sh")[0], "payments", "monitoring", 1))
+			roleBinding := r.section("docs/tenancy.md", "Narrow rights").blocks("sh")[0]
+			r.run(strings.Replace(roleBinding, "payments", "monitoring", 1))
 			r.apply(r.t, "monitoring", teamAndSwitch+"---"+alertSource)
 		},
 		useNewKey: func(r *reader) {
