@@ -195,22 +195,26 @@ func (s *schema) applyToFields(fields map[string]any, path *field.Path) *FieldEr
 	if problem := within(float64(len(fields)), nil, s.MaxProperties, "must have at %s %.0f entries"); problem != "" {
 		return &FieldError{path.String(), problem}
 	}
+	// A value such as ${URL} may be valid once Flux has filled it in, so its fault must not hide a certain one.
+	var ofVariable *FieldError
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		property := cmp.Or(s.Properties[name], s.AdditionalProperties.of)
 		if property == nil {
 			known := slices.Collect(maps.Keys(s.Properties))
 			return &FieldError{path.Child(name).String(), "unknown field" + Suggest(name, known)}
 		}
-		if fault := property.apply(fields[name], path.Child(name)); fault != nil {
+		fault := property.apply(fields[name], path.Child(name))
+		if text, _ := fields[name].(string); fault != nil && !strings.Contains(text, "${") {
 			return fault
 		}
+		ofVariable = cmp.Or(ofVariable, fault)
 	}
 	for _, name := range s.Required {
 		if fields[name] == nil {
 			return &FieldError{path.Child(name).String(), "must be given"}
 		}
 	}
-	return nil
+	return ofVariable
 }
 
 // within says which limit a number breaks, or gives "".

@@ -87,6 +87,8 @@ func TestARefusalHasTheMessageOfItsRule(t *testing.T) {
 		{"AlertSource", team + `route: {groupWait: "0"}`, "spec.route.groupWait: must be a duration with a unit"},
 		{"AlertSource", team + "secretName: pay_webhook", "spec.secretName: must be a valid name for a Secret"},
 		{"Server", server + "clusterName: prod/eu", "spec.clusterName: must be letters, digits"},
+		{"Server", "endpoint: '${URL}'", "spec.apiKeySecretRef: must be given"},
+		{"Server", "endpoint: '${URL}', apiKeySecretRef: {name: a}", "spec.endpoint: must be an http or https URL"},
 		{"Team", `allowedNamespaces: ["pay, shop"]`, "spec.allowedNamespaces[0]: must be a namespace or a pattern"},
 		{"Team", "members: [{username: a}, {username: a}]", "spec.members[1]: is a duplicate of spec.members[0]"},
 		{"Team", "membres: ", `spec.membres: unknown field; did you mean "members"?`},
