@@ -22,8 +22,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// RequestTimeout is how long one request may take. A write of unknown outcome is taken to have
-// either happened or failed once it has passed.
+// RequestTimeout is how long one request may take. If a write gets no reply, the operator assumes that after this
+// time the write has either been applied or never will be.
 const RequestTimeout = 10 * time.Second
 
 const maxInFlight = 8
@@ -38,17 +38,17 @@ type Config struct {
 	CAPEM []byte
 	// CertPEM and KeyPEM are a client certificate and its private key, as UTF-8 or UTF-16.
 	CertPEM, KeyPEM []byte
-	// Headers are sent with every request but a webhook's. Their values are as secret as the API key.
+	// Headers are sent with every request, except to a webhook. Their values are as secret as the API key.
 	Headers map[string]string
 	// WebhookEndpoint is where Alertmanager reaches the server; by default Endpoint.
 	WebhookEndpoint string
 	// Transport, if set, carries the requests in place of the network. The certificates are then not used.
 	Transport http.RoundTripper
-	// Patient is for a command, which can afford to sleep. If the server refuses a request and asks for a short pause,
-	// the client waits and sends the request again. The end of a call's context still stops that wait, but no longer
-	// cuts short a write that has been sent, since such a write could land after the command has cleaned up.
+	// Patient is for commands, which can afford to wait. It changes two things. If the server refuses a request and asks
+	// for a short pause, the client waits and sends the request again. And cancelling a context does not cancel a write
+	// that has been sent, since that write could still be applied after the command has cleaned up.
 	Patient bool
-	// Observe, if set, is told of each request that was sent.
+	// Observe, if set, is called after each request.
 	Observe func(Call)
 	// Inspect, if set, is shown each reply that is about to be decoded, and the wire type that it
 	// should fit. The body may hold secrets.
@@ -65,7 +65,7 @@ type Call struct {
 	Duration time.Duration
 }
 
-// The faults of a Config, for errors.Is.
+// New returns these errors for a Config that is wrong. Test for them with errors.Is.
 var (
 	ErrBadEndpoint        = errors.New("the endpoint must be an http or https URL without a password or a query, such as https://terdut.example.com")
 	ErrBadAPIKey          = errors.New("the API key is empty, or has a line break or another control character inside it, as it does when saved as UTF-16 instead of UTF-8")
@@ -88,9 +88,9 @@ type Client struct {
 	patient         bool
 
 	slots gate
-	// slotForHealth hands a slot straight to a health probe that waits for one.
+	// slotForHealth lets a finished request pass its slot to a waiting health probe, ahead of the other requests.
 	slotForHealth chan struct{}
-	// large admits the one large reply that the client may be reading.
+	// large lets the client read only one large reply at a time.
 	large gate
 }
 
@@ -142,7 +142,7 @@ func New(config Config) (*Client, error) {
 
 const byteOrderMark = "\ufeff"
 
-// NormalizeEndpoint gives the one spelling that all spellings of a server's URL share.
+// NormalizeEndpoint gives a server's URL in a standard form, so that two spellings of the same URL compare as equal.
 func NormalizeEndpoint(endpoint string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(endpoint))
 	if err != nil {
@@ -164,7 +164,7 @@ const (
 	maxHeaderBytes = 8 << 10
 )
 
-// checkHeaders never shows a value.
+// checkHeaders refuses headers that cannot be sent. Its error never shows a value, which may be a secret.
 func checkHeaders(headers map[string]string) error {
 	if len(headers) > maxHeaders {
 		return fmt.Errorf("%w: there are more than %d", ErrBadHeader, maxHeaders)

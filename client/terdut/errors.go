@@ -44,7 +44,8 @@ const (
 	Malformed
 )
 
-// Error is a failed request. Its text holds no key, and stays the same while the cause does.
+// Error is a failed request. Its text holds no key. The same cause always gives the same text, so that a status which
+// shows the error is not rewritten at every attempt.
 type Error struct {
 	Kind   Kind
 	Method string
@@ -54,11 +55,11 @@ type Error struct {
 	Status int
 	// Detail is the cause, in the server's words where it gave some.
 	Detail string
-	// FromProxy is set on a 401, 403 or 407 that is not Terdut's own, so another key would not help.
+	// FromProxy is set if a proxy, and not Terdut, answered 401, 403 or 407. Another API key would not help then.
 	FromProxy bool
 	// RetryAt is set when the server asked for a pause. Until then the client sends nothing.
 	RetryAt time.Time
-	// MayHaveApplied is set on a write that may have happened, or may yet within RequestTimeout.
+	// MayHaveApplied is set if Terdut may have applied the write, or may still apply it within RequestTimeout.
 	MayHaveApplied bool
 }
 
@@ -92,7 +93,7 @@ func (r request) fail(kind Kind, status int, detail string) *Error {
 // put in lower case.
 func (r request) redact(text string) string {
 	secrets := slices.AppendSeq(append([]string{r.key}, r.secrets...), maps.Values(r.headers))
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One may start with another.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One secret may contain another.
 	var pairs []string
 	for _, secret := range secrets {
 		if secret == "" {
@@ -176,7 +177,7 @@ func (r request) refused(got reply) *Error {
 	}
 	failure := r.fail(kindOfStatus(got.status, fromTerdut), got.status, words)
 
-	// Terdut asks for no key on its health route, so a refusal there is someone else's.
+	// Terdut asks for no key on its health route, so a refusal there comes from a proxy.
 	switch got.status {
 	case http.StatusUnauthorized:
 		failure.FromProxy = r.route == routeHealth || isWebPage(got.body)
@@ -218,7 +219,7 @@ func redirectTarget(header http.Header) string {
 	return " (this one leads to " + target.Scheme + "://" + target.Host + ")"
 }
 
-// printable makes someone else's text fit for one line of a log or a status.
+// printable makes a server's text fit for one line of a log or a status.
 func printable(text string) string {
 	const longest = 300
 	runes := []rune(strings.Map(func(r rune) rune {

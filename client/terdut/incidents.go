@@ -15,8 +15,8 @@ const (
 	routeResolveIncident = "/api/incidents/{id}/resolve"
 )
 
-// The types of an Event that change what is known of a page. There are others, and more may come. The last two are
-// also statuses of an Incident.
+// These are the types of Event that tell whether a page arrived. Terdut has other types too. The last two are also
+// statuses of an Incident.
 const (
 	EventNotified     = "notified"
 	EventNotifyFailed = "notify_failed"
@@ -24,7 +24,7 @@ const (
 	EventResolved     = "resolved"
 )
 
-// Incident is what pages people. The alerts of one Alertmanager group share one.
+// Incident is what pages people. The alerts of one Alertmanager group share an incident.
 type Incident struct {
 	ID          int64             `json:"id"`
 	Title       string            `json:"title"`
@@ -67,7 +67,7 @@ func (c *Client) Timeline(ctx context.Context, incident int64) ([]Event, error) 
 	return list[Event](ctx, c, c.newRequest(http.MethodGet, routeTimeline, incident))
 }
 
-// ResolveIncident closes an incident for good. One that is resolved already fails as Taken.
+// ResolveIncident closes an incident for good. If the incident is already resolved, the error is Taken.
 func (c *Client) ResolveIncident(ctx context.Context, id int64) error {
 	return c.write(ctx, c.newRequest(http.MethodPost, routeResolveIncident, id))
 }

@@ -14,7 +14,7 @@ type Route struct {
 	Pattern string
 }
 
-// WebhookRoute is the one route that Alertmanager calls, and the operator does not.
+// WebhookRoute is the route to which Alertmanager posts alerts.
 func WebhookRoute() Route { return Route{Method: http.MethodPost, Pattern: routeWebhook} }
 
 // RouteOf tells which route a call of the client would use, so that a report can name a request without sending it.

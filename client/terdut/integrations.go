@@ -49,8 +49,8 @@ func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
 	return c.write(ctx, c.newRequest(http.MethodDelete, routeIntegration, team, id))
 }
 
-// RefusesWebhookKey posts a message without alerts, which changes nothing, and says whether Terdut itself answered that it
-// knows no such key. Any other outcome, a failure too, gives false.
+// RefusesWebhookKey says whether Terdut has stopped accepting a webhook's key. It asks by posting a message without
+// alerts, which changes nothing. It gives true only if Terdut itself refuses the key, and false after any other failure.
 func (c *Client) RefusesWebhookKey(ctx context.Context, key string) bool {
 	r := c.newRequest(http.MethodPost, routeWebhook)
 	r.webhook, r.body = c.endpoint+webhookPath(key), []byte(`{"version":"4","alerts":[]}`)

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// list gives the items of all pages, or none: a part of a list would make the rest look deleted.
+// list gives the items of all pages. If one page fails it gives no items, since the missing ones would look deleted.
 func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) {
 	var all []T
 	size := 0
@@ -59,7 +59,7 @@ func list[T identified](ctx context.Context, c *Client, r request) ([]T, error) 
 	return nil, r.fail(Malformed, 0, fmt.Sprintf("the list has more than %d pages", maxPages))
 }
 
-// openList gives a decoder that stands before a list's first item. A server in Go sends an empty list as null.
+// openList gives a decoder whose next value is a list's first item. It takes null for an empty list, as Go writes it.
 func openList(body []byte) (items *json.Decoder, ok bool) {
 	items = json.NewDecoder(bytes.NewReader(body))
 	first, err := items.Token()

@@ -21,9 +21,9 @@ type request struct {
 	body    []byte
 	limit   int               // how many items of a list are wanted, or 0 for all
 	key     string            // the API key, which an error must not repeat
-	headers map[string]string // the proxy's, whose values an error must not repeat
+	headers map[string]string // for a proxy; an error must not repeat their values
 	secrets []string          // values in the body or the URL that an error must not repeat
-	webhook string            // a URL that takes the place of the route's, and is not given the API key
+	webhook string            // if set, the request goes to this URL, without the API key
 }
 
 func (c *Client) newRequest(method, route string, ids ...int64) request {

@@ -14,7 +14,7 @@ const (
 	routeTeamSchedule = "/api/teams/{team}/schedule"
 )
 
-// ServerWide takes the place of a team's id to choose the schedule of the whole server.
+// ServerWide can be given instead of a team's id, and means the schedule of the whole server.
 const ServerWide int64 = 0
 
 // ScheduleEntry gives one day to one person.
@@ -51,8 +51,8 @@ func (c *Client) Schedule(ctx context.Context, team int64, from, to string) ([]S
 	return list[ScheduleEntry](ctx, c, r)
 }
 
-// AssignDays gives all the dates to a user, or none. Without replace, a date that anyone holds
-// makes it fail as Taken.
+// AssignDays puts a user on call on some dates. If anyone already holds one of the dates and replace is false, no
+// date is assigned, and the error is Taken.
 func (c *Client) AssignDays(ctx context.Context, team, user int64, dates []string, replace bool) error {
 	return c.write(ctx, withBody(c.scheduleRequest(http.MethodPost, team), struct {
 		UserID  int64    `json:"user_id"`

@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// Grade: the routes of GET, POST and PUT, the four values and the id are confirmed, as is the
-// call that deletes. Its path, the other fields of a reply and all JSON names are assumed.
+// Grade: confirmed for the paths of GET, POST and PUT, the four settings, the id, and that a switch can be deleted.
+// Assumed for the path of DELETE, the other fields of a reply, and all JSON names.
 const (
 	routeSwitches = "/api/teams/{team}/deadman/switches"
 	routeSwitch   = "/api/teams/{team}/deadman/switches/{id}"
 )
 
-// SwitchSettings is what can be written of a dead man's switch.
+// SwitchSettings are the fields of a dead man's switch that a client can set.
 type SwitchSettings struct {
 	Name           string `json:"name"`
 	Matcher        string `json:"matcher"`

@@ -27,13 +27,14 @@ func newTLSConfig(config Config) (*tls.Config, error) {
 	return tlsConfig, nil
 }
 
-// pemText decodes a PEM file. Joining files can leave a byte-order mark, or no newline, before a block.
+// pemText decodes a PEM file. If the file was joined from several, a block may follow a byte-order mark, or
+// start in the middle of a line.
 func pemText(file []byte) []byte {
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(file)) // What it cannot read, it replaces.
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(file)) // It never fails.
 	return []byte(strings.NewReplacer(byteOrderMark, "", "-----BEGIN", "\n-----BEGIN").Replace(text))
 }
 
-// trust gives the system's roots with the extra ones added. Nil stands for the system's alone.
+// trust gives the system's roots with the extra ones added. Without extra ones it gives nil, which means the system's.
 func trust(extra []byte) (*x509.CertPool, error) {
 	if len(extra) == 0 {
 		return nil, nil

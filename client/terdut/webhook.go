@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// ErrBadWebhook is the fault of a webhook's URL, for errors.Is.
+// ErrBadWebhook says that a webhook's URL is malformed. Test for it with errors.Is.
 var ErrBadWebhook = errors.New("the webhook must be a whole http or https URL, such as https://terdut.example.com/api/integrations/KEY/alertmanager")
 
 // Webhook sends alerts as Alertmanager does. Its URL is a credential, so no error repeats any part of it.
@@ -21,7 +21,8 @@ type Webhook struct {
 	host    string
 }
 
-// Webhook takes a URL of any host and path, since the route is only assumed. The API key is never sent there.
+// Webhook gives a sender for a webhook's URL. Any host and path are accepted, since the webhook's route is only
+// assumed. The API key is never sent to the webhook.
 func (c *Client) Webhook(webhookURL string) (*Webhook, error) {
 	webhookURL = strings.TrimSpace(strings.TrimPrefix(webhookURL, byteOrderMark))
 	u, err := url.Parse(webhookURL)
@@ -84,7 +85,7 @@ func (w *Webhook) Send(ctx context.Context, alert WebhookAlert) error {
 		"4", "terdut-operator", status, alert.GroupKey, alert.GroupLabels, alert.Labels, alert.Annotations,
 		[]item{{status, alert.Fingerprint, alert.Labels, alert.Annotations, alert.StartsAt, alert.EndsAt}},
 	}))
-	if err == nil && isWebPage(got.body) { // Alertmanager takes any reply, so plain text must pass.
+	if err == nil && isWebPage(got.body) { // A login page is refused. Plain text passes, as in Alertmanager.
 		return r.malformed(got.body, "Terdut's", nil)
 	}
 	return err
@@ -92,8 +93,8 @@ func (w *Webhook) Send(ctx context.Context, alert WebhookAlert) error {
 
 var urlInText = regexp.MustCompile(`(?i)(https?://)(?:[^\s"/]*@)?([^\s"/?]*)[^\s"]*`)
 
-// Printable makes Terdut's text fit for one line of a terminal, without the API key or a proxy's headers. Of any URL
-// it keeps only the host, because the path of ntfy's is a person's topic.
+// Printable makes Terdut's text fit for one line of a terminal, without the API key or a proxy's headers. It shortens
+// each URL to its host, because the path of an ntfy URL is a person's topic.
 func (c *Client) Printable(text string) string { return c.newRequest("", "").printable(text) }
 
 // Printable is like Client.Printable, and also leaves out the webhook's key.

@@ -18,12 +18,14 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Find out what works on a Terdut server",
 		Long: `Try each route that the operator uses on a Terdut server, and say which kinds will work there.
-It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads unless given --write.
-The report holds no key, name, address or topic, so it can go into a bug report.
+The check needs no cluster, and takes the API key from ` + apiKeyVariable + `. Without --write it only
+reads. The report holds no key, name, address or topic, so you can paste it into a bug report.
 
-Exit status: 0 if all that was tried agrees, 1 if something differs, is refused or is absent,
-and 2 if the check could not run.`,
-		Example: `  # Only read.
+Exit status:
+  0  Every route that was tried works.
+  1  A route differs, is refused or is absent, or a scratch object could not be deleted.
+  2  The check could not run.`,
+		Example: `  # Try the routes that only read.
   export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
   terdut-operator check
 
@@ -58,8 +60,10 @@ and 2 if the check could not run.`,
 	server.addFlags(cmd)
 	out.addFlag(cmd)
 	flags := cmd.Flags()
-	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the team to read, for a server whose teams cannot be listed")
-	flags.BoolVar(&options.Write, "write", false, "also create, read back, update and delete scratch objects named terdut-operator-check-*")
+	flags.Int64Var(&options.TeamID, "team-id", 0,
+		"read only the team with this `id`; needed if the server cannot list its teams")
+	flags.BoolVar(&options.Write, "write", false,
+		"also create, read back, update and delete scratch objects named terdut-operator-check-*")
 	completeWith(cmd, "team-id")
 	return cmd
 }

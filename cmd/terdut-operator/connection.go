@@ -70,7 +70,9 @@ func (c *connection) explain(err error) error {
 	case failure != nil && failure.Route == terdut.WebhookRoute().Pattern:
 		return fmt.Errorf("%w\nCheck %s, and that it can be reached from here", err, webhookVariable)
 	case failure != nil && failure.FromProxy:
-		return fmt.Errorf("%w\nThis answer is a proxy's, not Terdut's. Check HTTPS_PROXY, and that any proxy in front of Terdut lets /healthz and /api through; --headers-file can give it credentials", err)
+		return fmt.Errorf("%w\nThis answer is a proxy's, not Terdut's. Check HTTPS_PROXY. "+
+			"If a proxy is in front of Terdut, it must let /healthz and /api through; "+
+			"--headers-file can give it credentials", err)
 	case errors.Is(err, terdut.ErrBadEndpoint):
 		return fmt.Errorf("--endpoint or %s: %w", endpointVariable, err)
 	case errors.Is(err, terdut.ErrBadCert):
@@ -78,7 +80,8 @@ func (c *connection) explain(err error) error {
 	case errors.Is(err, terdut.ErrBadHeader):
 		return fmt.Errorf("--headers-file: %w", err)
 	case errors.Is(err, terdut.ErrBadCA):
-		return fmt.Errorf("--ca-file %s: %w; it should be text with each certificate between -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----", c.files.CA, err)
+		return fmt.Errorf("--ca-file %s: %w; it should be text with each certificate "+
+			"between -----BEGIN CERTIFICATE----- and -----END CERTIFICATE-----", c.files.CA, err)
 	case errors.Is(err, terdut.ErrBadAPIKey), terdut.KindOf(err) == terdut.Unauthorized:
 		return fmt.Errorf("%w\nCheck %s", err, apiKeyVariable)
 	case terdut.KindOf(err) == terdut.Unreachable:

@@ -18,12 +18,15 @@ func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Write manifests for what a Terdut server holds",
-		Long: `Write manifests for a Terdut server's users, teams, members, switches and escalation rules, with a
-binding. It needs no cluster, takes the API key from ` + apiKeyVariable + `, and only reads.
+		Long: `Write manifests for a Terdut server's users, teams, members, switches and escalation rules, and a
+TerdutServerBinding for their namespace. The export needs no cluster, takes the API key from
+` + apiKeyVariable + `, and only reads.
 
 The objects are suspended and have the deletion policy Orphan, so applying or deleting them changes
-nothing in Terdut. Users' ntfy topics are left out. So is whatever a manifest cannot say exactly,
-with a warning on standard error. The TerdutServer and its Secret are yours to write.`,
+nothing in Terdut.
+
+Users' ntfy topics are left out. Anything else that a manifest cannot describe exactly is left out
+with a warning on standard error. You write the TerdutServer and the Secret for its API key yourself.`,
 		Example: `  # Everything, as a file for each team.
   export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
   terdut-operator export --namespace on-call --output-dir on-call
@@ -59,12 +62,15 @@ with a warning on standard error. The TerdutServer and its Secret are yours to w
 	}
 	server.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the objects' `namespace` (default: none, so kubectl chooses)")
+	flags.StringVarP(&options.Namespace, "namespace", "n", "",
+		"the objects' `namespace` (default: none, so kubectl chooses)")
 	flags.StringVar(&options.Server, "server", "default", "the `name` of the TerdutServer that the objects refer to")
-	flags.StringArrayVar(&options.Teams, "team", nil, "export only the team of this `name`, and its people; may be repeated")
-	flags.Int64SliceVar(&options.TeamIDs, "team-id", nil, "export only the team of this `id`, and refer to it by the id; may be repeated")
-	flags.BoolVar(&options.Active, "active", false, "leave out the suspension, so that the operator repairs drift")
-	flags.StringVar(&dir, "output-dir", "", "write a file for each team into this `directory`, not to standard output")
+	flags.StringArrayVar(&options.Teams, "team", nil,
+		"export only the team with this `name`, and its users; may be repeated")
+	flags.Int64SliceVar(&options.TeamIDs, "team-id", nil,
+		"export only the team with this `id`, without its name and members; may be repeated")
+	flags.BoolVar(&options.Active, "active", false, "leave out suspend: true, so that the operator writes to Terdut")
+	flags.StringVar(&dir, "output-dir", "", "write a file for each team into this `directory` (default: standard output)")
 	for _, flag := range []string{"namespace", "server", "team", "team-id"} {
 		completeWith(cmd, flag)
 	}

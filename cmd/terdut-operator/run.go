@@ -33,7 +33,8 @@ func newRunCommand() *cobra.Command {
 		Use:   "run",
 		Short: "Run the operator",
 		Long: `Keep Terdut in line with the cluster's custom resources, until SIGTERM or Ctrl-C.
-It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, or the pod it runs in.`,
+The operator finds the cluster as kubectl does. It tries --kubeconfig, then KUBECONFIG, then
+~/.kube/config, and last the service account of the pod that it runs in.`,
 		Example: `  # On a laptop, against kubectl's current context.
   terdut-operator run
 
@@ -60,7 +61,7 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 			case err == nil:
 				return nil
 			case logFormat == "json":
-				config.Log.Error(err) // This is the one line that a log pipeline must not drop.
+				config.Log.Error(err) // As JSON, so that a log pipeline does not drop the cause of the exit.
 			default:
 				cmd.PrintErrln("Error:", err)
 			}
@@ -70,14 +71,19 @@ It finds the cluster as kubectl does: --kubeconfig, KUBECONFIG, ~/.kube/config, 
 	flags := cmd.Flags()
 	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` to use")
 	flags.StringVar(&kubeContext, "context", "", "the `name` of the kubeconfig's context to use")
-	flags.StringVar(&config.Namespace, "namespace", ownNamespace(), "the operator's own `namespace`, which holds the API keys and the lease")
-	flags.StringVar(&config.ControllerName, "controller-name", v1alpha1.DefaultControllerName, "handle only the servers with this spec.controllerName")
-	flags.DurationVar(&config.ResyncInterval, "resync-interval", time.Minute, "how often Terdut is checked for drift")
-	flags.IntVar(&config.Workers, "workers", 8, "how many objects of a kind are handled at once, for each server")
-	flags.StringVar(&config.AlertSourcesRole, "alert-sources-role", "terdut-operator-alert-sources", "the `name` of the ClusterRole to suggest where the operator lacks rights")
-	flags.BoolVar(&config.LeaderElect, "leader-elect", false, "write only while holding a lease, so that replicas can stand by")
+	flags.StringVar(&config.Namespace, "namespace", ownNamespace(),
+		"the operator's own `namespace`, which holds the Secrets with the API keys, and the Lease")
+	flags.StringVar(&config.ControllerName, "controller-name", v1alpha1.DefaultControllerName,
+		"handle only the TerdutServers that have this spec.controllerName, and their objects")
+	flags.DurationVar(&config.ResyncInterval, "resync-interval", time.Minute,
+		"how often Terdut is read, to find and undo changes that were made there by hand")
+	flags.IntVar(&config.Workers, "workers", 8, "how many objects are handled at once, for each kind and each server")
+	flags.StringVar(&config.AlertSourcesRole, "alert-sources-role", "terdut-operator-alert-sources",
+		"the `name` of the ClusterRole that a TerdutAlertSource's message tells you to bind if rights are missing")
+	flags.BoolVar(&config.LeaderElect, "leader-elect", false,
+		"write only while holding the Lease, so that other replicas can stand by")
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:8080", "the `address` of /metrics, /healthz and /readyz")
-	flags.StringVar(&logLevel, "log-level", "info", "the least `level` to log: debug, info, warn or error")
+	flags.StringVar(&logLevel, "log-level", "info", "the lowest `level` to log: debug, info, warn or error")
 	flags.StringVar(&logFormat, "log-format", "text", "the log's `format`: text or json")
 	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
 	completeWith(cmd, "log-format", "text", "json")
@@ -112,13 +118,15 @@ func newLogger(level, format string) (*logrus.Logger, error) {
 func findCluster(kubeconfig, kubeContext string) (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: kubeContext}
+	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("found no cluster: there is no kubeconfig with a current context, and this is not a pod\n" +
 			"Give one with --kubeconfig or KUBECONFIG, or try the operator without a cluster with `make demo`")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w\nCheck --kubeconfig and --context against `kubectl config get-contexts`", err)
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w\n"+
+			"Check --kubeconfig and --context against `kubectl config get-contexts`", err)
 	}
 	cluster.UserAgent = "terdut-operator/" + versionName()
 	return cluster, nil

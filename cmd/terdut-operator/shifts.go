@@ -27,10 +27,16 @@ func newShiftsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shifts (-f FILE | --team NAME)",
 		Short: "Show who is on call, and what an edit of a schedule would move",
-		Long: `Show the coming shifts of the TerdutSchedules in some files, which needs neither cluster nor server.
-With --team and ` + apiKeyVariable + `, show what Terdut holds instead, swaps included.
+		Long: `Show the coming shifts of the TerdutSchedules in some files. This needs no cluster and no server.
+Folders are read as plan reads them, so a folder with a kustomization needs kubectl.
 
-Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
+With --team, show the shifts that Terdut holds instead, including swaps that people made there.
+The API key is then taken from ` + apiKeyVariable + `.
+
+Exit status:
+  0  Someone is on call on every day that is shown.
+  1  Nobody is on call on at least one day.
+  2  The files or the server could not be read.`,
 		Example: `  # The coming shifts, with the hand-overs in local time.
   terdut-operator shifts -f schedule.yaml --timezone Europe/Stockholm
 
@@ -49,11 +55,11 @@ Exit status: 0, or 1 if a day in the range has nobody, or 2 for bad input.`,
 	flags.StringArrayVarP(&c.files, "filename", "f", nil,
 		"a `file` or directory of manifests, or - for standard input; may be repeated")
 	flags.StringArrayVar(&c.against, "against", nil,
-		"list only the days that change hands from this earlier `file` or directory; may be repeated")
+		"an older `file` or directory; show only the days that go to another person; may be repeated")
 	flags.StringVar(&c.from, "from", "", "the first `date` (default: today in UTC)")
 	flags.IntVar(&c.options.Days, "days", 0, "the `number` of days (default: the schedule's horizon)")
 	flags.StringVar(&c.zone, "timezone", "", "show the hand-overs in this `zone`, such as Europe/Stockholm")
-	flags.StringVar(&c.options.User, "user", "", "keep only the person of this `name`")
+	flags.StringVar(&c.options.User, "user", "", "show only the shifts of the user with this `name`")
 	for _, flag := range []string{"team", "from", "days", "timezone", "user"} {
 		completeWith(cmd, flag)
 	}

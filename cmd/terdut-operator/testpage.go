@@ -29,31 +29,35 @@ func newTestPageCommand() *cobra.Command {
 		Use:   "test-page",
 		Short: "Page a team with a test alert, and show who is reached",
 		Long: `Send a test alert to a team's webhook, and follow its incident until Terdut has paged someone.
-A real phone rings. The incident is resolved afterwards, also on Ctrl-C. It needs no cluster, and
-takes the API key from ` + apiKeyVariable + ` and the webhook from ` + webhookVariable + `.
+A real phone rings. The incident is resolved afterwards, also on Ctrl-C. The test needs no cluster.
+It takes the API key from ` + apiKeyVariable + ` and the webhook's URL from ` + webhookVariable + `.
 
-With --alertmanager, the alert goes there instead, with the labels of --label, and its routes decide
-which team is paged. An incident that also holds a real alert is left open.
+With --alertmanager, the alert goes to Alertmanager instead, with the labels that you give with
+--label. Alertmanager's routes then decide which team is paged. An incident that also holds a real
+alert is left open.
 
-Exit status: 0 if someone was paged, 1 if not or if something is left to clean up, and 2 if the
-test could not run.`,
+Exit status:
+  0  Someone was paged, and with --wait-ack someone acknowledged.
+  1  The page failed, or something is left to clean up by hand.
+  2  The test could not run, or was interrupted.`,
 		Example: `  # Page whoever is on call.
   export TERDUT_ENDPOINT=https://terdut.example.com TERDUT_API_KEY=...
   export TERDUT_WEBHOOK_URL=$(kubectl get secret prometheus-webhook -o jsonpath='{.data.url}' | base64 -d)
   terdut-operator test-page
 
-  # Also wait for a person to acknowledge, and watch the ladder being climbed.
+  # Also wait for a person to acknowledge, while Terdut pages the next levels.
   terdut-operator test-page --wait-ack 15m
 
   # Find out whom a critical alert in a namespace would page.
   terdut-operator test-page --alertmanager http://localhost:9093 --label namespace=payments --label severity=critical
 
-  # Let a scratch dead man's switch in the webhook's team fall silent.
+  # Test that a heartbeat which stops pages someone. 7 is the id of the webhook's team.
   terdut-operator test-page --through-switch --team-id 7`,
 		// cobra's own error would repeat the argument, which may well be the webhook.
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return errors.New("test-page takes no arguments; each label needs its own --label, and the webhook goes in " + webhookVariable)
+				return errors.New("test-page takes no arguments; each label needs its own --label, " +
+					"and the webhook goes in " + webhookVariable)
 			}
 			return nil
 		},
@@ -89,13 +93,15 @@ test could not run.`,
 	out.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Severity, "severity", "critical", "the `severity` of the alert or the switch")
-	flags.DurationVar(&options.Timeout, "timeout", time.Minute, "how long the first page may take")
-	flags.DurationVar(&options.WaitAck, "wait-ack", 0, "also wait so long, from the first page, for a person to acknowledge")
-	flags.BoolVar(&throughSwitch, "through-switch", false, "make a scratch switch, feed it once, and let its silence page")
+	flags.DurationVar(&options.Timeout, "timeout", time.Minute,
+		"how long to wait for the first page; the wait for Alertmanager's peers is added")
+	flags.DurationVar(&options.WaitAck, "wait-ack", 0, "after the first page, wait this long for a person to acknowledge")
+	flags.BoolVar(&throughSwitch, "through-switch", false,
+		"make a scratch switch, send it one heartbeat, and wait for it to fire")
 	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the webhook's team, for --through-switch")
 	flags.DurationVar(&options.SwitchTimeout, "switch-timeout", 10*time.Second, "the scratch switch's timeout")
 	flags.StringVar(&route.url, "alertmanager", "", "send the alert through the routes of the Alertmanager at this `URL`")
-	flags.StringArrayVar(&route.labels, "label", nil, "a label of that alert, as `NAME=VALUE`; may be repeated")
+	flags.StringArrayVar(&route.labels, "label", nil, "a label for --alertmanager, as `NAME=VALUE`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("alertmanager", "through-switch")
 	for _, flag := range []string{"timeout", "wait-ack", "team-id", "switch-timeout", "alertmanager", "label"} {
 		completeWith(cmd, flag)
@@ -146,11 +152,13 @@ func validateTestPage(cmd *cobra.Command, options testpage.Options, throughSwitc
 	case throughSwitch && options.TeamID < 1:
 		return errors.New("--through-switch needs --team-id, the id of the webhook's team, which is a number from 1")
 	case !throughSwitch && (given("team-id") || given("switch-timeout")):
-		return errors.New("--team-id and --switch-timeout need --through-switch; the webhook alone decides which team is paged")
+		return errors.New("--team-id and --switch-timeout need --through-switch; " +
+			"the webhook alone decides which team is paged")
 	case options.SwitchTimeout%time.Second != 0:
 		return fmt.Errorf("--switch-timeout must be whole seconds, not %s", options.SwitchTimeout)
 	case options.Alertmanager == nil && strings.TrimSpace(options.WebhookURL) == "":
-		return fmt.Errorf("put the team's webhook URL in the environment variable %s; a TerdutAlertSource keeps it in the Secret <name>-webhook", webhookVariable)
+		return fmt.Errorf("put the team's webhook URL in the environment variable %s; "+
+			"a TerdutAlertSource keeps it in the Secret <name>-webhook", webhookVariable)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// call is one use of the client.
+// call is a function that sends one request with the client.
 type call = func(context.Context, *terdut.Client) error
 
 // rank is what a request showed of a route, from least to most serious. If a route is tried more than once, the report
@@ -20,10 +20,10 @@ type rank int
 
 const (
 	notTried rank = iota
-	// unseen is a list that works but was empty, and so showed no field.
+	// unseen means that a list could be read, but was empty, so its fields could not be compared.
 	unseen
 	works
-	// weakened is a difference that the operator can live with.
+	// weakened means that the reply lacks a field which the operator can do without.
 	weakened
 	differs
 	refused
@@ -75,8 +75,8 @@ func (a attempt) succeeded() bool { return a.rank != notTried && a.failure == ni
 
 func (a attempt) failedAs(kind terdut.Kind) bool { return a.failure != nil && a.failure.Kind == kind }
 
-// try makes a call and records what it showed. If an obstacle is given, it sends nothing, and records the obstacle as
-// the reason why the route was not tried.
+// try makes a call and records what it showed. An obstacle is a reason not to make the call, such as "add --write". If
+// there is one, try sends nothing, and records the obstacle instead.
 func (p *probe) try(ctx context.Context, feature feature, obstacle string, do call) attempt {
 	result := attempt{route: terdut.RouteOf(do), finding: found(notTried, obstacle)}
 	if obstacle == "" {
@@ -86,7 +86,7 @@ func (p *probe) try(ctx context.Context, feature feature, obstacle string, do ca
 	return result
 }
 
-// get is try for a read, and also gives the reply.
+// get makes a call that reads, records what it showed, and gives the reply.
 func get[T any](ctx context.Context, p *probe, feature feature, read func(*terdut.Client, context.Context) (T, error)) (reply T, result attempt) {
 	result = p.try(ctx, feature, "", func(ctx context.Context, c *terdut.Client) (err error) {
 		reply, err = read(c, ctx)

@@ -32,11 +32,11 @@ type use struct {
 	readOnly bool
 	// namesUsers is set if usernames must be looked up.
 	namesUsers bool
-	// remembersID is set if the kind uses creation times to notice that an id has been reused.
+	// remembersID is set if the kind stores an id, and relies on creation times to notice that Terdut has reused the id.
 	remembersID bool
-	// heartbeat is set if Active goes by the list of alerts.
+	// heartbeat is set if the kind's Active condition is worked out from the list of alerts.
 	heartbeat bool
-	// pagesSomeone is set if Active goes by the team's schedule, ladder and integrations.
+	// pagesSomeone is set if Active is worked out from the team's schedule, ladder and integrations.
 	pagesSomeone bool
 	// instead is the advice if this use does not work. It is given only if the alternative feature can be read.
 	instead     string
@@ -71,7 +71,8 @@ var uses = []use{
 func (p *probe) verdicts() []KindResult {
 	server := KindResult{Kind: "TerdutServer", Works: Yes}
 	if !p.connects {
-		server.Works, server.Advice = No, "give Terdut's base URL, with the right scheme, and let the API key past any login proxy"
+		server.Works, server.Advice = No, "give Terdut's base URL, with the right scheme, "+
+			"and let the API key past any login proxy"
 	}
 	results := []KindResult{server, {Kind: "TerdutServerBinding", Works: Yes}}
 	for _, u := range uses {
@@ -98,13 +99,15 @@ func (p *probe) verdict(u use) (Verdict, string) {
 	case read == notTried:
 		return Unknown, p.noTeam()
 	case worst == weakened && u.remembersID:
-		return Partly, "with no creation times, only the name tells an object from one that got its id after a database reset"
+		return Partly, "the server gives no creation times, so if a database reset reuses an id, " +
+			"only the name shows that it is another object"
 	case u.feature == featureUsers && !p.usable(featureMe):
 		return Partly, "the API key's owner is not known, so the operator cannot refuse to delete that user"
 	case u.with == "teamID" && !p.usable(featureTeams):
-		return Partly, "with no list of teams, nothing notices if the id comes to mean another team"
+		return Partly, "teams cannot be listed, so the operator cannot notice if another team gets this id"
 	case u.pagesSomeone && (!p.readable(featureTeamSchedule) || !p.readable(featureEscalation)):
-		return Partly, "a team's schedule or ladder cannot be read, so Active may not tell whether a page would reach someone"
+		return Partly, "a team's schedule or ladder cannot be read, " +
+			"so Active may not tell whether a page would reach someone"
 	case u.pagesSomeone && !p.readable(featureIntegrations):
 		return Partly, "a team's integrations cannot be listed, so Active cannot tell whether an alert could arrive"
 	case u.heartbeat && !p.usable(featureAlerts):

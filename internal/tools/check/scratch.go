@@ -14,21 +14,21 @@ const unreadable = "it cannot be read back"
 type scratch[T any] struct {
 	*probe
 	feature feature
-	// what describes it to someone who must delete it by hand.
+	// what describes the object to someone who must delete it by hand.
 	what string
-	// obstacle, when set, is why nothing more is sent for it.
+	// obstacle, if set, is the reason why no further request is sent for the object.
 	obstacle string
 
 	list func(*terdut.Client, context.Context) ([]T, error)
 	// post gives the id in the reply, or 0 where the reply is not decoded.
 	post   func(context.Context, *terdut.Client) (int64, error)
 	delete func(context.Context, *terdut.Client, int64) error
-	// identify gives an item's id, and whether it bears the scratch mark.
+	// identify gives an item's id, and whether the item has the scratch name or belongs to the scratch user.
 	identify func(T) (id int64, marked bool)
 
 	// before holds the ids that the list had before the object was created.
 	before map[int64]bool
-	// posted is set once the object may exist. unsure is set if it was not listed after that, and so may still appear.
+	// posted is set once the object may exist. unsure is set if no list has shown it since, so that it may still appear.
 	posted, unsure bool
 	repliedID      int64
 	id             int64
@@ -98,7 +98,7 @@ func (s *scratch[T]) remove(ctx context.Context) bool {
 		return true
 	}
 
-	// Looking again finds an object whose reply was lost, and one that got a new id in an update.
+	// The list is read again, since the reply to the POST may have been lost, or an update may have changed the id.
 	item, listed := s.find(ctx)
 	if item == nil && (listed || s.id == 0) {
 		s.try(ctx, s.feature, "nothing was found to try it on", deletion)

@@ -15,7 +15,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// shape is how a reply's structure compares with its wire type. An unknown field in the reply is not a difference, but
+// shape is how a reply compares with the Go type that decodes it. An unknown field in the reply is not a difference, but
 // it may show what a missing field is called on this server.
 type shape struct {
 	differences []string
@@ -29,7 +29,7 @@ type shape struct {
 
 func compareShape(body []byte, wire reflect.Type) shape {
 	s := shape{compared: true}
-	if json.Valid(body) { // The client has its own words for what is not JSON.
+	if json.Valid(body) { // The client's own error describes a reply that is not JSON.
 		s.compare("", []json.RawMessage{bytes.TrimSpace(body)}, wire)
 	}
 	return s
@@ -56,7 +56,7 @@ func (s *shape) differ(format string, args ...any) {
 	}
 }
 
-// compare takes all the values that stand at one path, such as the name of every item in a list.
+// compare checks all the values at one path, such as the name of every item in a list, against their Go type.
 func (s *shape) compare(path string, values []json.RawMessage, wire reflect.Type) {
 	switch {
 	case wire.Kind() == reflect.Slice:

@@ -19,7 +19,7 @@ const (
 	scratchTimeout = 24 * 60 * 60
 )
 
-// writer is the part of a run that works on scratch objects, all of which bear its name.
+// writer is the part of a run that works on scratch objects. Their names all start with the writer's name.
 type writer struct {
 	*probe
 	name string
@@ -51,7 +51,7 @@ func (p *probe) write(ctx context.Context) {
 	w.schedule(ctx, featureTeamSchedule, teamID, both, user.id)
 	w.integration(ctx, teamID, needs("team", team))
 	if team.remove(ctx) {
-		p.left = p.left[:outsideTeam] // They went with the team.
+		p.left = p.left[:outsideTeam] // Deleting the team has deleted whatever was left in it.
 	}
 }
 

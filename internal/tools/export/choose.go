@@ -103,7 +103,7 @@ func (e *exporter) findWanted(remote []terdut.Team, listed bool) error {
 	return nil
 }
 
-// exists says whether the server has the team. Where teams cannot be listed, only its switches show that.
+// exists says whether the server has the team. If teams cannot be listed, the reply for its switches tells.
 func (t team) exists() bool {
 	kind := terdut.KindOf(t.holds.Switches.Refusal)
 	return t.Name != "" || kind != terdut.NotFound && kind != terdut.Absent
@@ -133,7 +133,7 @@ func (e *exporter) warnOfRefusal(t team, what string, refusal error) {
 
 func (e *exporter) warnOfSchedule(whose string, days []terdut.ScheduleEntry) {
 	if len(days) > 0 {
-		e.warn("%s is left out, since filled days do not tell the rotation; "+
-			"they stay until a TerdutSchedule takes over", whose)
+		e.warn("%s is left out, since the rotation cannot be worked out from the days; "+
+			"the days stay until a TerdutSchedule takes over", whose)
 	}
 }

@@ -19,12 +19,12 @@ import (
 
 // Options say what to export, and where it is to be applied.
 type Options struct {
-	// Namespace is that of the namespaced objects. If it is empty, they name none.
+	// Namespace is given to the namespaced objects. If it is empty, their manifests have no namespace.
 	Namespace string
 	// Server is the name of the TerdutServer.
 	Server string
-	// Teams and TeamIDs limit the export to those teams and their people. A team that is given by
-	// id is only referred to, which also works where teams cannot be listed.
+	// Teams and TeamIDs limit the export to those teams and their people. A team in TeamIDs gets a manifest with
+	// spec.teamID, and without name and members. That works even if the server cannot list teams.
 	Teams   []string
 	TeamIDs []int64
 	// Active writes objects that are not suspended.

@@ -73,7 +73,8 @@ func fitsEmail(email string) bool {
 // nameSet holds, for each name, the id that the operator would find under it.
 type nameSet map[string]int64
 
-// claim refuses a name that a lower id already has, or that a manifest cannot hold. Call it in the order of the ids.
+// claim records that an id has a name. It fails if a lower id has the same name, since the operator would adopt that
+// one, or if a manifest cannot hold the name. Call it in the order of the ids.
 func (s nameSet) claim(name string, id int64) error {
 	if first, taken := s[name]; taken && name != "" {
 		return fmt.Errorf("id %d has the same name; rename one of them in Terdut", first)

@@ -21,7 +21,8 @@ func (e *exporter) binding() string {
 	return manifest("TerdutServerBinding", e.Namespace, e.Server, v1alpha1.TerdutServerBindingSpec{ServerRef: e.serverRef()})
 }
 
-// teamBinding allows one team, so that teams can be exported into a namespace one at a time.
+// teamBinding gives a binding that allows only one team. It is named after the team, so that several teams can be
+// exported into the same namespace one after another.
 func (e *exporter) teamBinding(t team) string {
 	spec := v1alpha1.TerdutServerBindingSpec{ServerRef: e.serverRef(), TeamNames: []v1alpha1.Name{v1alpha1.Name(t.Name)}}
 	if t.byID {
@@ -133,13 +134,14 @@ func (e *exporter) switches(t team) string {
 
 	manifests := map[string]string{}
 	for i, name := range objectNames(specs, "switch", func(s v1alpha1.TerdutDeadmanSwitchSpec) string { return string(s.Name) }) {
-		// Neither part has a dot, so the switches of two teams cannot collide.
+		// Neither name has a dot in it, so the switches of two teams cannot get the same object name.
 		manifests[name] = manifest("TerdutDeadmanSwitch", e.Namespace, t.objectName+"."+name, specs[i])
 	}
 	return sortedText(manifests)
 }
 
-// rule gives the team's whole ladder or no manifest, since the operator would replace the ladder with a partial one.
+// rule gives the manifest for a team's ladder. If any part of the ladder cannot be exported, it gives no manifest,
+// since the operator would replace the whole ladder with the incomplete one.
 func (e *exporter) rule(t team) string {
 	ladder := t.holds.Ladder.Value
 	if len(ladder.Levels) == 0 && ladder.FallbackTopic == "" {
