@@ -50,7 +50,7 @@ func (c *Client) DeleteIntegration(ctx context.Context, team, id int64) error {
 }
 
 // RefusesWebhookKey says whether Terdut has stopped accepting a webhook's key. It asks by posting a message without
-// alerts, which changes nothing. It gives true only if Terdut itself refuses the key, and false after any other failure.
+// alerts, which changes nothing. It gives true only if Terdut itself refuses the key, and false in every other case.
 func (c *Client) RefusesWebhookKey(ctx context.Context, key string) bool {
 	r := c.newRequest(http.MethodPost, routeWebhook)
 	r.webhook, r.body = c.endpoint+webhookPath(key), []byte(`{"version":"4","alerts":[]}`)

@@ -70,7 +70,8 @@ with a warning on standard error. You write the TerdutServer and the Secret for 
 	flags.Int64SliceVar(&options.TeamIDs, "team-id", nil,
 		"export only the team with this `id`, without its name and members; may be repeated")
 	flags.BoolVar(&options.Active, "active", false, "leave out suspend: true, so that the operator writes to Terdut")
-	flags.StringVar(&dir, "output-dir", "", "write a file for each team into this `directory` (default: standard output)")
+	flags.StringVar(&dir, "output-dir", "",
+		"write a file for each team into this `directory` (default: standard output)")
 	for _, flag := range []string{"namespace", "server", "team", "team-id"} {
 		completeWith(cmd, flag)
 	}

@@ -95,7 +95,8 @@ Exit status:
 	flags.StringVar(&options.Severity, "severity", "critical", "the `severity` of the alert or the switch")
 	flags.DurationVar(&options.Timeout, "timeout", time.Minute,
 		"how long to wait for the first page; the wait for Alertmanager's peers is added")
-	flags.DurationVar(&options.WaitAck, "wait-ack", 0, "after the first page, wait this long for a person to acknowledge")
+	flags.DurationVar(&options.WaitAck, "wait-ack", 0,
+		"after the first page, wait this long for a person to acknowledge")
 	flags.BoolVar(&throughSwitch, "through-switch", false,
 		"make a scratch switch, send it one heartbeat, and wait for it to fire")
 	flags.Int64Var(&options.TeamID, "team-id", 0, "the `id` of the webhook's team, for --through-switch")

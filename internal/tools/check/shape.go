@@ -15,8 +15,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 )
 
-// shape is how a reply compares with the Go type that decodes it. An unknown field in the reply is not a difference, but
-// it may show what a missing field is called on this server.
+// shape is how a reply compares with the Go type that decodes it. An unknown field in the reply is not a difference,
+// but it may show what a missing field is called on this server.
 type shape struct {
 	differences []string
 	// undated is the message for a missing creation time. The operator can do without that field.

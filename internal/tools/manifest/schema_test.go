@@ -95,7 +95,8 @@ func TestARefusalHasTheMessageOfItsRule(t *testing.T) {
 		{"User", "email: x@", "spec.email: must be an e-mail address"},
 		{"Schedule", team + "serverRef: {}, users: [a], startDate: 2027-01-04", "spec: give either teamRef"},
 	} {
-		text := "{apiVersion: terdut.ryuvia.com/v1alpha1, kind: Terdut" + c.kind + ", metadata: {name: a}, spec: {" + c.spec + "}}"
+		text := "{apiVersion: terdut.ryuvia.com/v1alpha1, kind: Terdut" + c.kind +
+			", metadata: {name: a}, spec: {" + c.spec + "}}"
 		set, err := read("a.yaml", text)
 		if err != nil {
 			t.Fatal(err)
