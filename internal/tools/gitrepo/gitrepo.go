@@ -33,7 +33,9 @@ func Open(ctx context.Context) (*Repository, error) {
 }
 
 // readOnly has the settings without which git would run a hook, or write beside the index.
-var readOnly = []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"}
+var readOnly = []string{
+	"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false",
+}
 
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	place := []string{"-C", r.Top, "--git-dir", r.gitDir, "--work-tree", r.Top}

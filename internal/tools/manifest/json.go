@@ -10,7 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// isJSON says whether a text is one or more JSON objects. A YAML parser would refuse a second one, and some of the escapes.
+// isJSON says whether a text is one or more JSON objects. A YAML parser would refuse a second one, and some
+// of the escapes.
 func isJSON(content string) bool {
 	decoder := json.NewDecoder(strings.NewReader(content))
 	var value json.RawMessage

@@ -70,7 +70,8 @@ func teamOf(obj *v1alpha1.TerdutSchedule, files *manifest.Set) string {
 	if ref == nil {
 		return ""
 	}
-	if declared := files.Get(manifest.Key{Kind: "TerdutTeam", Namespace: cmp.Or(ref.Namespace, obj.Namespace), Name: ref.Name}); declared != nil && declared.Fault == nil {
+	key := manifest.Key{Kind: "TerdutTeam", Namespace: cmp.Or(ref.Namespace, obj.Namespace), Name: ref.Name}
+	if declared := files.Get(key); declared != nil && declared.Fault == nil {
 		return team.Name(declared.Typed.(*v1alpha1.TerdutTeam))
 	}
 	return ref.Name

@@ -31,7 +31,8 @@ func (r Report) ICS(now time.Time) string {
 		"BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//terdut-operator//shifts//EN",
 		"NAME:" + name, "X-WR-CALNAME:" + name, // The first is the standard, and the second what most calendars read.
 		// A calendar must have a component, even if it has no shift.
-		"BEGIN:VTIMEZONE", "TZID:UTC", "BEGIN:STANDARD", "DTSTART:19700101T000000", "TZOFFSETFROM:+0000", "TZOFFSETTO:+0000", "END:STANDARD", "END:VTIMEZONE",
+		"BEGIN:VTIMEZONE", "TZID:UTC", "BEGIN:STANDARD", "DTSTART:19700101T000000",
+		"TZOFFSETFROM:+0000", "TZOFFSETTO:+0000", "END:STANDARD", "END:VTIMEZONE",
 	}
 	for _, s := range r.Schedules {
 		for _, shift := range s.Shifts {

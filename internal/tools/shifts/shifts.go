@@ -107,13 +107,16 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 			s.Changes = append(s.Changes, Change{Date: date(day), Was: before, Now: duty.Username})
 		}
 		if duty.Unavailability != "" && (i == 0 || began.Equal(day)) {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s", printable.Line(duty.Username), date(day), duty.Unavailability))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s is on call from %s, but %s",
+				printable.Line(duty.Username), date(day), duty.Unavailability))
 		}
 		if duty.Username == "" {
 			s.Uncovered = append(s.Uncovered, date(day))
 		} else if wanted(duty.Username) {
 			if i == 0 || began.Equal(day) {
-				s.Shifts = append(s.Shifts, Shift{Username: duty.Username, From: date(day), DecidedBy: duty.DecidedBy, Starts: day.In(zone), began: began})
+				s.Shifts = append(s.Shifts, Shift{
+					Username: duty.Username, From: date(day), DecidedBy: duty.DecidedBy, Starts: day.In(zone), began: began,
+				})
 			}
 			shift := &s.Shifts[len(s.Shifts)-1]
 			shift.To, shift.Ends = date(day), day.AddDate(0, 0, 1).In(zone)
@@ -125,7 +128,8 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 	}
 	for i := s.days; i < s.days+lookAround && len(s.Changes) == 0; i++ {
 		if day := o.From.AddDate(0, 0, i); was(day).Username != is(day).Username {
-			s.Notes = append(s.Notes, fmt.Sprintf("days change hands after the range, the first on %s; see them with --days %d", date(day), i+s.days))
+			s.Notes = append(s.Notes, fmt.Sprintf(
+				"days change hands after the range, the first on %s; see them with --days %d", date(day), i+s.days))
 			break
 		}
 	}
@@ -133,7 +137,9 @@ func (o Options) tabulate(name cache.ObjectName, horizon int, was, is rota) Sche
 }
 
 func (s *Schedule) count(username string, weekday time.Weekday) {
-	i, found := slices.BinarySearchFunc(s.People, username, func(t Total, name string) int { return cmp.Compare(t.Username, name) })
+	i, found := slices.BinarySearchFunc(s.People, username, func(t Total, name string) int {
+		return cmp.Compare(t.Username, name)
+	})
 	if !found {
 		s.People = slices.Insert(s.People, i, Total{Username: username})
 	}

@@ -56,8 +56,8 @@ func FromManifests(manifests, old Manifests, options Options) (Report, error) {
 	return report, nil
 }
 
-// renamedAs gives a schedule that is gone the name of a new one for the same team, which takes its days over. One in the
-// same namespace is preferred.
+// renamedAs gives a schedule that is gone the name of a new one for the same team, which takes its days over. One in
+// the same namespace is preferred.
 func (m Manifests) renamedAs(now Manifests) Manifests {
 	renamed := maps.Clone(m)
 	gone := slices.DeleteFunc(m.names(), now.has)
@@ -94,8 +94,9 @@ func notesOn(spec v1alpha1.TerdutScheduleSpec) (notes []string) {
 		users = append(users, layer.Users...)
 	}
 	for i, absence := range spec.Away {
-		if !slices.ContainsFunc(users, func(user v1alpha1.Name) bool { return strings.EqualFold(user.String(), absence.Username.String()) }) {
-			notes = append(notes, fmt.Sprintf("spec.away[%d] names %s, who is in no layer", i, printable.Line(absence.Username.String())))
+		name := absence.Username.String()
+		if !slices.ContainsFunc(users, func(user v1alpha1.Name) bool { return strings.EqualFold(user.String(), name) }) {
+			notes = append(notes, fmt.Sprintf("spec.away[%d] names %s, who is in no layer", i, printable.Line(name)))
 		}
 	}
 	return notes

@@ -43,9 +43,11 @@ func (r Report) ChangesText() string {
 		return "No day changes hands\n"
 	}
 	return changed.tables(func(w io.Writer, s Schedule) {
-		fmt.Fprintf(w, "%s: %d of %d day(s) change hands, the first on %s\n\nFROM\tTO\tWAS\tNOW\n", s, len(s.Changes), s.days, s.Changes[0].Date)
+		fmt.Fprintf(w, "%s: %d of %d day(s) change hands, the first on %s\n\nFROM\tTO\tWAS\tNOW\n",
+			s, len(s.Changes), s.days, s.Changes[0].Date)
 		for first, last := range Ranges(s.Changes) {
-			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", first.Date, last.Date, printable.Line(cmp.Or(first.Was, "(nobody)")), printable.Line(cmp.Or(first.Now, "(nobody)")))
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", first.Date, last.Date,
+				printable.Line(cmp.Or(first.Was, "(nobody)")), printable.Line(cmp.Or(first.Now, "(nobody)")))
 		}
 	})
 }
@@ -56,7 +58,8 @@ func Ranges(changes []Change) iter.Seq2[Change, Change] {
 		first := 0
 		for i, change := range changes {
 			day, _ := time.Parse(time.DateOnly, change.Date) // We wrote it.
-			if i+1 < len(changes) && changes[i+1] == (Change{Date: date(day.AddDate(0, 0, 1)), Was: change.Was, Now: change.Now}) {
+			next := Change{Date: date(day.AddDate(0, 0, 1)), Was: change.Was, Now: change.Now}
+			if i+1 < len(changes) && changes[i+1] == next {
 				continue
 			}
 			if !yield(changes[first], change) {
