@@ -12,6 +12,7 @@ import (
 
 	"github.com/terdut-operator/terdut-operator/internal/tools/load"
 	"github.com/terdut-operator/terdut-operator/internal/tools/plan"
+	"github.com/terdut-operator/terdut-operator/internal/tools/printable"
 )
 
 // planCommand holds the flags of plan.
@@ -46,7 +47,7 @@ Exit status: 0 if the plan passes, 1 if it is blocked, and 2 if there is no plan
 
   # What would change in the cluster, and in Terdut as it is now?
   kubectl get terdut -A -o yaml | terdut-operator plan -f on-call --against - --endpoint https://terdut.example.com`,
-		Args: cobra.NoArgs,
+		Args: noBarePaths,
 		RunE: c.run,
 	}
 	c.server.addFlags(cmd)
@@ -69,6 +70,14 @@ Exit status: 0 if the plan passes, 1 if it is blocked, and 2 if there is no plan
 	cmd.MarkFlagsOneRequired("filename", "render")
 	cmd.MarkFlagsMutuallyExclusive("base", "against")
 	return cmd
+}
+
+// noBarePaths catches `-f *.yaml`, of which the shell makes one flag and several arguments.
+func noBarePaths(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("each path needs a -f of its own, as in -f %s", printable.Line(args[0]))
+	}
+	return nil
 }
 
 func (c *planCommand) run(cmd *cobra.Command, _ []string) error {

@@ -45,7 +45,7 @@ Exit status:
 
   # One person's calendar, from what Terdut holds.
   terdut-operator shifts --endpoint https://terdut.example.com --team payments --user ada -o ics > ada.ics`,
-		Args: cobra.NoArgs,
+		Args: noBarePaths,
 		RunE: c.run,
 	}
 	c.server.addFlags(cmd)

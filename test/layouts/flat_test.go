@@ -20,7 +20,11 @@ func TestAFlatFolder(t *testing.T) {
 		"the folder is removed": {
 			edit: files{"on-call/": gone}, want: blocks("search/switch/backup", "search/switch/watchdog"),
 		},
-		"a file is hidden":  {edit: removeBackup.with(files{"on-call/.off/backup.yaml": backup}), want: backupIsLost},
+		"a file is hidden": {edit: removeBackup.with(files{"on-call/.off/backup.yaml": backup}), want: backupIsLost},
+		"a hidden file is removed": {
+			main: files{"on-call/.jobs/cron.yaml": aSwitch("cron")}, edit: files{"on-call/.jobs/": gone},
+			want: blocks("file/on-call/.jobs/cron.yaml"),
+		},
 		"a file is ignored": {main: files{".gitignore": "local*"}, edit: files{"on-call/local.yaml": brokenBackup}},
 		"a file is left out of archives": {
 			main: files{".gitattributes": "on-call export-ignore"}, edit: removeBackup, want: backupIsLost,
@@ -97,6 +101,7 @@ func TestAVersionIsNeverComparedWithItselfOrWithNothing(t *testing.T) {
 		"a command that prints nothing": refused("--render true", "found none of the operator's objects"),
 		"a path outside the repository": refused("-f ..", "outside the repository"),
 		"standard input":                refused("-f -", "give the command to --render"),
+		"a path without -f":             refused("-f on-call/team.yaml on-call/backup.yaml", "-f on-call/backup.yaml"),
 		"--against too":                 refused("-f on-call --against on-call", "[against base]"),
 		"a command with the working tree's path": refused(
 			`--render "cat '$PWD'/on-call/*"`, "would render the new version twice"),
@@ -138,6 +143,22 @@ func TestACommandRendersBothVersions(t *testing.T) {
 			main: fails, edit: works, flags: script + " --allow old-version", want: outcome{changes: 3},
 		},
 		"it never stops printing": {flags: "--render yes", want: outcome{refused: "larger than 32 MiB"}},
+	})
+}
+
+func TestAnObjectThatIsGivenTwice(t *testing.T) {
+	oneCopy := blocks("copy/TerdutDeadmanSwitch/search/backup")
+	try(t, flat.with(files{"staging/backup.yaml": backup}), "-f .", map[string]pullRequest{
+		"one folder loses it": {edit: removeBackup, want: oneCopy},
+		"one folder edits it": {edit: files{"staging/backup.yaml": slowerBackup}, want: oneCopy},
+		"both leave it alone": {edit: files{"staging/backup.yaml": "# A comment.\n" + backup}},
+		"one command loses it": {
+			edit:  files{"staging/backup.yaml": ""},
+			flags: "--render 'cat staging/*' --render 'cat on-call/team.yaml on-call/backup.yaml'", want: oneCopy,
+		},
+		"a second copy in the same folder is removed": {
+			main: files{"staging/backup.yaml": gone, "on-call/copy.yaml": backup}, edit: files{"on-call/copy.yaml": gone},
+		},
 	})
 }
 

@@ -21,6 +21,9 @@ var jobsOffTheList = files{production: lists("../base/search")}
 func TestABaseWithOverlays(t *testing.T) {
 	const patch = "patches: [{path: patch.yaml}]\n"
 	staging := files{"apps/staging/kustomization.yaml": overlays[production]}
+	component := files{
+		"apps/cron/kustomization.yaml": "kind: Component\n" + lists("cron.yaml"), "apps/cron/cron.yaml": aSwitch("cron"),
+	}
 	try(t, overlays, "-f apps/production", map[string]pullRequest{
 		"the base is edited": {edit: files{"apps/base/jobs/backup.yaml": slowerBackup}, want: oneChange},
 		"a patch is added": {
@@ -49,6 +52,17 @@ func TestABaseWithOverlays(t *testing.T) {
 		"the overlay is removed, under a wide -f": {
 			edit: files{production: gone}, flags: "-f apps", want: blocks("search/switch/backup", "search/switch/watchdog"),
 		},
+		"a component is taken off the list": {
+			main: component.with(files{production: overlays[production] + "components: [../cron]"}),
+			edit: overlays, flags: "-f .", want: blocks("search/switch/cron"),
+		},
+		"a component is put on the list": {
+			main: component, edit: files{production: overlays[production] + "components: [../cron]"},
+			flags: "-f .", want: oneChange,
+		},
+		"a component that only Flux lists is edited": {
+			main: component, edit: files{"apps/cron/cron.yaml": ""}, flags: "-f .", want: blocks("file/apps/cron"),
+		},
 		"another overlay is edited": {main: staging, edit: files{"apps/staging/kustomization.yaml": lists()}},
 		"two overlays are under -f": {
 			main: staging, flags: "-f apps",
@@ -56,7 +70,8 @@ func TestABaseWithOverlays(t *testing.T) {
 		},
 		"a typo names its source": {
 			edit: files{"apps/base/jobs/backup.yaml": replace(backup, "timeout", "timout")},
-			want: blocks("search/switch/backup:Refused").saying("apps/base/jobs/backup.yaml:8: TerdutDeadmanSwitch search/backup"),
+			want: blocks("search/switch/backup:Refused").
+				saying("apps/base/jobs/backup.yaml:8: TerdutDeadmanSwitch search/backup"),
 		},
 		"a listed file is removed": {
 			edit: files{"apps/base/jobs/backup.yaml": gone}, want: outcome{refused: "backup.yaml: no such file"},

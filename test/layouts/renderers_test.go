@@ -19,7 +19,9 @@ func TestHelmRendersAChart(t *testing.T) {
 	const render = "--render 'helm template teams charts/on-call -f prod.yaml'"
 	withoutBackup := files{"prod.yaml": replace(chart["prod.yaml"], ", backup", "")}
 	try(t, chart, render, map[string]pullRequest{
-		"a value is edited":        {edit: files{"prod.yaml": replace(chart["prod.yaml"], "15m", "1h")}, want: outcome{changes: 2}},
+		"a value is edited": {
+			edit: files{"prod.yaml": replace(chart["prod.yaml"], "15m", "1h")}, want: outcome{changes: 2},
+		},
 		"the values lose a switch": {edit: withoutBackup, want: backupIsLost},
 		"the chart is under -f too": {
 			edit:  withoutBackup.with(files{"charts/on-call/values.yaml": "switches: []"}),
@@ -47,7 +49,8 @@ func TestHelmRendersAChart(t *testing.T) {
 func TestFluxRendersAKustomization(t *testing.T) {
 	prependToPath(install("conda-binaries.sh", "flux-2.8.8", "flux=2.8.8"))
 
-	const render = "--render 'flux build kustomization on-call --path on-call --kustomization-file " + deployer + " --dry-run'"
+	const render = "--render 'flux build kustomization on-call --path on-call " +
+		"--kustomization-file " + deployer + " --dry-run'"
 	ks := monorepo[deployer] + "  postBuild: {substitute: {TIMEOUT: 15m}}\n"
 	layout := monorepo.with(files{deployer: ks, "on-call/backup.yaml": replace(backup, "15m", "${TIMEOUT}")})
 	try(t, layout, render, map[string]pullRequest{

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/terdut-operator/terdut-operator/internal/tools/gitrepo"
-	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 )
 
 // loadBranch compares the working tree with a copy of the merge base. The working directory is dir.
@@ -49,11 +48,10 @@ func loadBranch(ctx context.Context, o Options, dir string) (*Versions, error) {
 		return nil, err
 	}
 
-	versions, err := compare(ctx, old, edited)
+	versions, err := compare(ctx, old, edited, changes)
 	if err != nil {
 		return nil, err
 	}
-	versions.Unknowns = slices.Concat(versions.Unknowns, edited.changedSubmodules(changes), edited.moves(changes))
 	versions.Allowed = allowedBy(branch.Messages)
 	return versions, nil
 }
@@ -97,8 +95,8 @@ func workingTree(ctx context.Context, o Options, repo *gitrepo.Repository, dir s
 	}
 	for _, path := range leftOut {
 		if r, inside := v.rootOf(filepath.Join(v.top, path)); inside {
-			return nil, fmt.Errorf("the sparse checkout leaves out %s, which would look deleted; run `git sparse-checkout add %s`",
-				path, quote(v.key(r.path)))
+			return nil, fmt.Errorf("the sparse checkout leaves out %s, which would look deleted; "+
+				"run `git sparse-checkout add %s`", path, quote(v.key(r.path)))
 		}
 	}
 	return v, nil
@@ -126,8 +124,8 @@ func (v *version) copyIn(top string, o Options, repo *gitrepo.Repository) (*vers
 	return old, nil
 }
 
-// environmentIn gives the environment for a command in the copy. A variable such as GITHUB_WORKSPACE leads into the copy
-// instead of the working tree, and git does not find the real repository.
+// environmentIn gives the environment for a command in the copy. A variable such as GITHUB_WORKSPACE leads into the
+// copy instead of the working tree, and git does not find the real repository.
 func environmentIn(top, dir string, repo *gitrepo.Repository) (env []string) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
@@ -163,50 +161,15 @@ func (v *version) namesWorkingTree(command string, repo *gitrepo.Repository) boo
 	})
 }
 
-func (v *version) changedSubmodules(changes []gitrepo.Change) (unknowns []Unknown) {
+func (v *version) reviewSubmodules(changes []gitrepo.Change) {
 	for _, change := range changes {
 		path := filepath.Join(v.top, change.Path)
 		overlaps := func(r root) bool { return holds(r.path, path) || holds(path, r.path) }
 		if change.IsSubmodule && slices.ContainsFunc(v.roots, overlaps) {
 			message := fmt.Sprintf("the submodule %s has changed, and the plan may not see all that it holds", v.name(path))
-			unknowns = append(unknowns, Unknown{"submodule/" + change.Path, message})
+			v.unknowns = append(v.unknowns, Unknown{"submodule/" + change.Path, message})
 		}
 	}
-	return unknowns
-}
-
-// moves finds the files elsewhere that have lost objects of ours, if the old version lacks a path of -f. The objects may
-// have moved to that path, and any that were dropped on the way would go unnoticed.
-func (v *version) moves(changes []gitrepo.Change) (unknowns []Unknown) {
-	old := v.earlier
-	if old == nil {
-		return nil
-	}
-	i := slices.IndexFunc(v.names, func(name string) bool { return !exists(old.path(name)) })
-	if i < 0 {
-		return nil
-	}
-	for _, change := range changes {
-		before, after := filepath.Join(old.top, change.Path), filepath.Join(v.top, change.Path)
-		if _, inside := old.rootOf(before); inside || old.taken.Has(change.Path) || !isRegular(before) {
-			continue
-		}
-		wasOurs := old.mentionsUs(before) || old.isKustomizationFile(before) && old.leadsToOurs(filepath.Dir(before))
-		if wasOurs && (!exists(after) || lacksSome(v.content(after).file, old.content(before).file)) {
-			message := fmt.Sprintf("%s is new, and objects have left %s, which was not compared; if they have moved, add -f %[2]s",
-				v.names[i], quote(v.name(after)))
-			unknowns = append(unknowns, Unknown{"file/" + change.Path, message})
-		}
-	}
-	return unknowns
-}
-
-func lacksSome(edited, old *manifest.File) bool {
-	kept := sets.New[manifest.Key]()
-	for _, obj := range edited.Objects {
-		kept.Insert(obj.Key)
-	}
-	return slices.ContainsFunc(old.Objects, func(obj *manifest.Object) bool { return !kept.Has(obj.Key) })
 }
 
 var allowLine = regexp.MustCompile(`(?im)^[ \t]*Plan-Allow:[ \t]*(\S+)[ \t\r]*$`)

@@ -34,7 +34,7 @@ func (v *version) chartIsOurs(dir string, seen sets.Set[string]) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(dependenciesOf(dir), func(dependency string) bool { return v.chartIsOurs(dependency, seen) })
+	return slices.ContainsFunc(dependenciesOf(dir), func(other string) bool { return v.chartIsOurs(other, seen) })
 }
 
 // watchChart watches a chart, and those of some other files that may be its values.

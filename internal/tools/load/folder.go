@@ -54,8 +54,8 @@ func (v *version) entries(dir string) ([]fs.DirEntry, error) {
 	}), err
 }
 
-// isHidden is true of directories such as .github, of a worktree's file .git, and of what macOS and Emacs leave beside a
-// file.
+// isHidden is true of directories such as .github, of a worktree's file .git, and of what macOS and Emacs leave beside
+// a file.
 func isHidden(entry fs.DirEntry) bool {
 	name := entry.Name()
 	if entry.IsDir() {

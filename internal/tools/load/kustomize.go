@@ -69,7 +69,9 @@ func (v *version) outermost(dirs []string) (outer []string) {
 	}
 	for _, dir := range dirs {
 		switch {
-		case covered.Has(dir), v.included.Has(v.key(dir)), v.kustomization(dir).isComponent:
+		case covered.Has(dir), v.included.Has(v.key(dir)):
+		case v.kustomization(dir).isComponent:
+			v.watchComponent(dir)
 		case v.wasIncluded(v.key(dir)) && !v.isRoot(dir):
 			covered.Insert(dir).Insert(v.partsOf(dir)...)
 			if v.leadsToOurs(dir) {
@@ -96,26 +98,6 @@ func (v *version) wasIncluded(key string) bool {
 // wasBuilt says whether the old version had an outermost kustomization of ours in a directory.
 func (v *version) wasBuilt(dir string) bool {
 	return v.earlier != nil && v.earlier.built.Has(v.key(dir))
-}
-
-// reviewDepartures finds the objects that have left a kustomization for a new place under the same -f. They seem to be
-// unchanged, but the place may be an archive that nothing applies.
-func (v *version) reviewDepartures() {
-	old := v.earlier
-	if old == nil {
-		return
-	}
-	for key, to := range v.givenBy {
-		from := old.givenBy[key]
-		if from == "" || !v.built.Has(old.key(from)) || v.wasBuilt(to) {
-			continue
-		}
-		oldRoot, _ := old.rootOf(from)
-		if newRoot, _ := v.rootOf(to); newRoot.key == oldRoot.key {
-			v.report(v.key(to), fmt.Sprintf("objects move from the kustomization in %s to %s, and are deleted unless "+
-				"something applies %[2]s", old.name(from), v.name(to)))
-		}
-	}
 }
 
 // partsOf gives the paths that a kustomization includes, at any depth.

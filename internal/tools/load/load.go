@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/terdut-operator/terdut-operator/internal/tools/gitrepo"
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
 )
 
@@ -78,7 +79,7 @@ func load(ctx context.Context, o Options) (*Versions, error) {
 		old = newVersion(o, dir, o.Against, nil)
 		old.alignWith(edited)
 	}
-	return compare(ctx, old, edited)
+	return compare(ctx, old, edited, nil)
 }
 
 func (o Options) check() error {
@@ -105,8 +106,8 @@ func (o Options) check() error {
 	return nil
 }
 
-// compare reads two versions, of which the old one may be nil.
-func compare(ctx context.Context, old, edited *version) (*Versions, error) {
+// compare reads two versions, of which the old one may be nil. The changes are those that Git knows of.
+func compare(ctx context.Context, old, edited *version, changes []gitrepo.Change) (*Versions, error) {
 	versions := &Versions{}
 	if old != nil {
 		old.isOld = true
@@ -126,7 +127,12 @@ func compare(ctx context.Context, old, edited *version) (*Versions, error) {
 	if err := edited.reviewWatched(); err != nil {
 		return nil, err
 	}
-	edited.reviewDepartures()
+	if edited.earlier != nil {
+		edited.reviewDepartures()
+		edited.reviewCopies()
+		edited.reviewUnread(changes)
+		edited.reviewSubmodules(changes)
+	}
 	versions.Unknowns = append(versions.Unknowns, edited.unknowns...)
 	versions.New = manifest.NewSet(edited.files...)
 	versions.New.Skipped = edited.skipped

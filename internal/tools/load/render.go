@@ -41,7 +41,7 @@ func (v *version) render(ctx context.Context, command string) error {
 	})
 	v.stopWatching(named, charts)
 
-	v.files = append(v.files, file)
+	v.add(name, file)
 	for _, d := range file.Indirect {
 		if d.Paths == nil { // The output still has an object that cannot be read.
 			w := v.watch(filepath.Join(v.dir, "rendered"), d.What+" "+d.Name, d.What)

@@ -49,7 +49,9 @@ type version struct {
 
 	files []*manifest.File
 	// givenBy has the path of the plain file, or of the outermost kustomization, that gave each object under -f.
-	givenBy  map[manifest.Key]string
+	givenBy map[manifest.Key]string
+	// copies has each object by its key and its place.
+	copies   map[manifest.Key]map[string]*manifest.Object
 	watched  map[watchKey]*watched
 	unknowns []Unknown
 	skipped  []string
@@ -63,7 +65,7 @@ func newVersion(o Options, dir string, names, commands []string) *version {
 		dir: dir, names: names, commands: commands, namespace: o.Namespace, stdin: o.Stdin, base: o.Base,
 		contents: map[string]*content{}, kustomizations: map[string]*kustomization{}, watched: map[watchKey]*watched{},
 		included: sets.New[string](), built: sets.New[string](), broken: sets.New[string](), taken: sets.New[string](),
-		givenBy: map[manifest.Key]string{},
+		givenBy: map[manifest.Key]string{}, copies: map[manifest.Key]map[string]*manifest.Object{},
 	}
 	for _, name := range names {
 		name = filepath.Clean(name)
@@ -161,13 +163,31 @@ var anyObject = regexp.MustCompile(`(kind|items)["']?\s*:`)
 
 // take adds what a file or a kustomization under -f gives to the version.
 func (v *version) take(path string, file *manifest.File) {
-	v.files = append(v.files, file)
+	place := path
+	if !isDir(path) {
+		place = filepath.Dir(path)
+	}
+	v.add(v.key(place), file)
 	for _, obj := range file.Objects {
 		if obj.Kind != manifest.KindNamespace {
 			v.givenBy[obj.Key] = path
 		}
 	}
 	v.watchDocuments(file.Indirect)
+}
+
+// add adds objects to the version. Their place is the key of a directory, or the name of a command.
+func (v *version) add(place string, file *manifest.File) {
+	v.files = append(v.files, file)
+	for _, obj := range file.Objects {
+		if obj.Kind == manifest.KindNamespace {
+			continue
+		}
+		if v.copies[obj.Key] == nil {
+			v.copies[obj.Key] = map[string]*manifest.Object{}
+		}
+		v.copies[obj.Key][place] = obj
+	}
 }
 
 // report notes that the edit of a file or a folder may hide a loss.

@@ -88,6 +88,15 @@ func (v *version) watchUnlisted(path string) {
 	}
 }
 
+// watchComponent watches a component that no kustomization lists, since a Flux Kustomization may list it.
+func (v *version) watchComponent(dir string) {
+	if v.leadsToOurs(dir) {
+		w := v.watch(dir, "", "a kustomize component that no kustomization lists")
+		w.isUnlisted = true
+		v.addDigests(w, slices.Concat(v.filesIn(dir), v.partsOf(dir)))
+	}
+}
+
 // isSettings is true of the files in which Flux and Argo CD look for how to apply a folder.
 func isSettings(path string) bool {
 	name := filepath.Base(path)
@@ -117,7 +126,7 @@ func (v *version) watchDocuments(documents []*manifest.Indirect) {
 		w := v.watch(v.path(d.File), d.What+" "+d.Name, d.What)
 		w.name, w.digests = d.File, append(w.digests, d.Digest)
 		if d.Paths != nil {
-			w.what = fmt.Sprintf("where %s, %s, leads to the operator's objects", d.Name, d.What)
+			w.what = d.What + " that leads to the operator's objects"
 			w.advice, w.steers, w.applies = v.howToRender(d), true, d.Paths
 			w.isForeign = !v.deploysOurs(d)
 		}
@@ -158,7 +167,10 @@ func (v *version) reviewWatched() error {
 		case w.isUnlisted && edited == nil && v.taken.Has(key.file): // It is listed now.
 		case changed && v.earlier != nil && (old != nil || !w.isUnlisted):
 			message := fmt.Sprintf("the edit touches %s, %s, and the plan cannot tell what that does", w.name, w.what)
-			v.report(key.file, joinClauses(message, w.advice))
+			if edited != nil || !w.steers { // There is no use in rendering with a deployer that is gone.
+				message = joinClauses(message, w.advice)
+			}
+			v.report(key.file, message)
 		case !w.steers:
 			v.skip(w.name, joinClauses(w.what, w.advice))
 		}

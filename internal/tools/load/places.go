@@ -1,0 +1,88 @@
+package load
+
+import (
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/terdut-operator/terdut-operator/internal/tools/gitrepo"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+)
+
+// A plan compares objects, wherever their files are. But the place of a file decides whether it is applied, and to
+// which cluster. This file finds the edits that could lose an object although the two versions seem to be the same.
+
+// reviewDepartures finds the objects that have left a kustomization for a new place under the same -f. They seem to be
+// unchanged, but the place may be an archive that nothing applies.
+func (v *version) reviewDepartures() {
+	old := v.earlier
+	for key, to := range v.givenBy {
+		from := old.givenBy[key]
+		if from == "" || !v.built.Has(old.key(from)) || v.wasBuilt(to) {
+			continue
+		}
+		oldRoot, _ := old.rootOf(from)
+		if newRoot, _ := v.rootOf(to); newRoot.key == oldRoot.key {
+			v.report(v.key(to), fmt.Sprintf("objects move from the kustomization in %s to %s, and are deleted unless "+
+				"something applies %[2]s", old.name(from), v.name(to)))
+		}
+	}
+}
+
+// reviewCopies finds the objects that the old version has in several places, and that one of these changes or loses.
+func (v *version) reviewCopies() {
+	for key, copies := range v.earlier.copies {
+		if len(copies) < 2 {
+			continue
+		}
+		for place, old := range copies {
+			if edited := v.copies[key][place]; edited == nil || !reflect.DeepEqual(old.Fields(), edited.Fields()) {
+				v.unknowns = append(v.unknowns, Unknown{
+					ID: filepath.Join("copy", key.Kind, key.Namespace, key.Name),
+					Message: fmt.Sprintf("%s is in several places, and the edit changes or removes the copy in %s; "+
+						"if the places are for different clusters, plan each alone", key, place),
+				})
+			}
+		}
+	}
+}
+
+// reviewUnread finds the files that have lost objects of ours, and that the old version did not read. They matter in
+// two cases. Flux and Argo CD apply a hidden directory under -f. And if the old version lacks a path of -f, objects
+// may have moved there from elsewhere, and some may have been dropped on the way.
+func (v *version) reviewUnread(changes []gitrepo.Change) {
+	old := v.earlier
+	newPath := slices.IndexFunc(v.names, func(name string) bool { return !exists(old.path(name)) })
+	for _, change := range changes {
+		before, after := filepath.Join(old.top, change.Path), filepath.Join(v.top, change.Path)
+		r, inside := old.rootOf(before)
+		switch name := quote(v.name(after)); {
+		case old.taken.Has(change.Path), !isRegular(before):
+		case inside && strings.Contains(filepath.Dir(strings.TrimPrefix(before, r.path)), "/.") && v.hasLost(before, after):
+			v.report(change.Path, fmt.Sprintf(
+				"objects have left %s, which is in a hidden directory and was not compared; add -f %[1]s", name))
+		case !inside && newPath >= 0 && v.hasLost(before, after):
+			v.report(change.Path, fmt.Sprintf(
+				"%s is new, and objects have left %s, which was not compared; if they have moved, add -f %[2]s",
+				v.names[newPath], name))
+		}
+	}
+}
+
+// hasLost says whether a file was ours, and is gone or lacks an object that it had.
+func (v *version) hasLost(before, after string) bool {
+	old := v.earlier
+	if !exists(after) {
+		return old.mentionsUs(before) || old.isKustomizationFile(before) && old.leadsToOurs(filepath.Dir(before))
+	}
+	kept := sets.New[manifest.Key]()
+	for _, obj := range v.content(after).file.Objects {
+		kept.Insert(obj.Key)
+	}
+	isLost := func(obj *manifest.Object) bool { return !kept.Has(obj.Key) }
+	return old.mentionsUs(before) && slices.ContainsFunc(old.content(before).file.Objects, isLost)
+}
