@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/sirupsen/logrus"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
@@ -32,6 +33,8 @@ type Config struct {
 	SuccessorWait time.Duration
 	// Transport is for running in memory. If it is set, it carries every request to Terdut, and Listen is not used.
 	Transport http.RoundTripper
+	// Registry is for running in memory too. If it is set, it gets the metrics. It must be empty.
+	Registry *prometheus.Registry
 }
 
 const (

@@ -37,7 +37,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	registry := prometheus.NewRegistry()
+	registry := cmp.Or(config.Registry, prometheus.NewRegistry())
 	d, err := build(processCtx, config, clients, registry, controller.Scheduling{}, keepInformer)
 	if err != nil {
 		return err

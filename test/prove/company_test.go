@@ -27,10 +27,12 @@ type team struct {
 	// lineUps is in order of time. Each replaces the one before, when someone joins or leaves.
 	lineUps []lineUp
 	// weekend, if there is one, takes turns by the week on Saturdays and Sundays.
-	weekend         []string
+	weekend []string
+	// The lead is the ladder's last level, and in no layer. The manager is only a member, and has no topic.
+	lead, manager   string
 	away, overrides []period
 	swaps           map[int]string
-	// The switch is paused from 11:00 on the first day of pause until 18:00 on its last.
+	// The switches are paused from 11:00 on the first day of pause until 18:00 on its last.
 	pause   period
 	members []string
 }
@@ -48,6 +50,11 @@ type period struct {
 func (p period) has(day int) bool { return p.from <= day && day <= p.to }
 
 func (t *team) latest() lineUp { return t.lineUps[len(t.lineUps)-1] }
+
+// staff is everyone who is not about to leave.
+func (t *team) staff() []string {
+	return slices.Concat(t.latest().people, t.weekend, []string{t.lead, t.manager})
+}
 
 func (t *team) lineUpOn(day int) (on lineUp) {
 	for _, l := range t.lineUps {
@@ -105,6 +112,23 @@ func (t *team) second(today int) string {
 	return ""
 }
 
+// third is the lead or, while the lead is away, the second.
+func (t *team) third(today int) string {
+	if t.isAway(t.lead, today) {
+		return t.second(today)
+	}
+	return t.lead
+}
+
+func (t *team) ladder(today int) string { return t.second(today) + " AND " + t.third(today) }
+
+// dropOverrides follows the manual: whoever is away gives up their overrides for those days.
+func (t *team) dropOverrides() {
+	t.overrides = slices.DeleteFunc(t.overrides, func(o period) bool {
+		return slices.ContainsFunc(t.away, func(a period) bool { return a.person == o.person && a.from <= o.to && o.from <= a.to })
+	})
+}
+
 // dropSwaps forgets the swaps that an edit has undone, or has made part of the plan.
 func (t *team) dropSwaps() {
 	maps.DeleteFunc(t.swaps, func(day int, person string) bool {
@@ -139,14 +163,18 @@ func (t *team) manifests(today int, server string) []*memcluster.Object {
 	var users []*memcluster.Object
 	for _, person := range t.members {
 		members = append(members, "{username: "+person+"}")
-		users = append(users, object(kindUser, "", person, fmt.Sprintf("%sdeletionPolicy: Delete, email: %s@example.com, ntfyTopic: %[2]s", onServer, person)))
+		topic := map[bool]string{false: person, true: "''"}[person == t.manager]
+		spec := fmt.Sprintf("%sdeletionPolicy: Delete, email: %s@example.com, ntfyTopic: %s", onServer, person, topic)
+		users = append(users, object(kindUser, "", person, spec))
 	}
 	return append(users,
 		object("TerdutServerBinding", t.name, "all", onServer),
 		object(kindTeam, t.name, t.name, onServer+"members: "+list(members)),
 		object(kindSchedule, t.name, "rota", fmt.Sprintf("%susers: %s, startDate: '%s', shiftDays: %d, horizonDays: %d, layers: %s, away: %s, overrides: %s",
 			ofTeam, list(t.lineUps[0].people), date(0), t.shiftDays, horizon, list(layers), list(periods(t.away)), list(periods(t.overrides)))),
-		object(kindRule, t.name, "ladder", ofTeam+"levels: [{timeout: 5m, targets: [{type: OnCall}]}, {timeout: 5m, targets: [{type: NextOnCall}]}]"),
+		object(kindRule, t.name, "ladder", ofTeam+"levels: [{timeout: 5m, targets: [{type: OnCall}]}, "+
+			"{timeout: 5m, targets: [{type: NextOnCall}]}, {timeout: 5m, targets: [{type: User, username: "+t.lead+"}]}]"),
 		object(kindSource, t.name, "prometheus", ofTeam+"secretName: webhook"),
+		object(kindSwitch, t.name, "nightly", ofTeam+"matcher: alertname=Nightly, timeout: 26h"+pause),
 		object(kindSwitch, t.name, "watchdog", ofTeam+"matcher: alertname=Watchdog, timeout: 5m"+pause))
 }

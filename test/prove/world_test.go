@@ -13,11 +13,13 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/sirupsen/logrus"
 	"k8s.io/client-go/rest"
 
@@ -78,6 +80,8 @@ type world struct {
 
 	turn      sync.Mutex
 	processes sync.WaitGroup
+	// metrics belongs to the present process.
+	metrics atomic.Pointer[prometheus.Registry]
 
 	mu sync.Mutex
 	// kill ends the present process.
@@ -145,6 +149,8 @@ func (w *world) start(delay time.Duration) {
 	w.processes.Go(func() {
 		w.awaitUp(ctx, process)
 		for time.Sleep(delay); ctx.Err() == nil; time.Sleep(time.Second) { // As a kubelet does, while a CRD is missing.
+			config.Registry = prometheus.NewRegistry()
+			w.metrics.Store(config.Registry)
 			if err := operator.Run(ctx, config); err != nil {
 				w.note("the operator ended: %v", err)
 			}

@@ -44,6 +44,8 @@ type year struct {
 	steadyFrom int
 	// changed has the teams to which something has happened today.
 	changed map[*team]bool
+	// repairs is the operator's count of drift repairs, as last seen.
+	repairs float64
 }
 
 // TestAYear is not parallel, since it measures the heap.
@@ -80,6 +82,7 @@ func newYear(t *testing.T) *year {
 	for i, shiftDays := range []int{7, 7, 1, 3, 14} {
 		team := &team{name: fmt.Sprint("team", i), shiftDays: shiftDays, swaps: map[int]string{}, pause: period{from: -9, to: -9}}
 		team.lineUps = []lineUp{{0, []string{y.hire(team), y.hire(team), y.hire(team), y.hire(team)}}}
+		team.lead, team.manager = y.hire(team), y.hire(team)
 		if i == 1 {
 			team.weekend = []string{y.hire(team), y.hire(team)}
 		}
@@ -121,17 +124,23 @@ func (y *year) liveADay() {
 	y.changed = map[*team]bool{}
 	y.until(time.Minute)
 	y.checkCalendars(!y.cutOff(y.today - 1))
+	y.checkAlertsAt(14 * time.Minute)
 	y.until(30 * time.Minute)
 	y.befallTheCompany()
 	for _, t := range y.teams {
 		y.befall(t)
+		if y.today == t.pause.to {
+			y.beat(t, "Nightly") // The outage ends well before its pause, since Active lags by a resync interval.
+		}
 	}
+	y.checkAlertsAt(44 * time.Minute)
 	y.until(10*time.Hour + 58*time.Minute)
 	y.checkCalendars(!y.cutOff(y.today))
 	if !y.terdutDown.has(y.today) {
 		y.checkPages()
 	}
-	y.until(24*time.Hour - time.Second)
+	y.checkAlertsAt(18*time.Hour + 14*time.Minute)
+	y.checkAlertsAt(24*time.Hour - time.Second)
 	y.checkWrites()
 	y.terdut.ClearRequests()
 	y.takeJournal()
@@ -167,13 +176,14 @@ func (y *year) befall(t *team) {
 	mayChangeLineUp := t.latest().from < y.today
 
 	switch roll := y.random.IntN(60); {
-	case mayChangeLineUp && len(t.members) > len(t.latest().people)+len(t.weekend):
+	case mayChangeLineUp && len(t.members) > len(t.staff()):
 		y.letGo(t)
 	case roll < 3 && !slices.ContainsFunc(t.away, comesLater):
 		if roll == 0 && inTouch {
 			from = y.today // They have fallen ill.
 		}
-		t.away = append(t.away, period{slices.Concat(t.weekend, staying)[y.random.IntN(len(t.weekend)+len(staying))], from, from + y.random.IntN(14)})
+		anyone := slices.Concat(t.weekend, staying, []string{t.lead})
+		t.away = append(t.away, period{anyone[y.random.IntN(len(anyone))], from, from + y.random.IntN(14)})
 	case roll == 3:
 		t.overrides = append(t.overrides, period{person, from, from + y.random.IntN(3)})
 	case roll == 4 && mayChangeLineUp && len(staying) < 5:
@@ -187,6 +197,7 @@ func (y *year) befall(t *team) {
 	default:
 		return
 	}
+	t.dropOverrides()
 	t.dropSwaps()
 	y.note("%s is now %+v", t.name, *t)
 	y.changed[t] = true
@@ -204,7 +215,7 @@ func (y *year) isCalm(from, to int) bool {
 
 // letGo deletes the user who has been in no layer since yesterday.
 func (y *year) letGo(t *team) {
-	i := slices.IndexFunc(t.members, func(person string) bool { return !slices.Contains(slices.Concat(t.latest().people, t.weekend), person) })
+	i := slices.IndexFunc(t.members, func(person string) bool { return !slices.Contains(t.staff(), person) })
 	y.cluster.Delete(memcluster.Key{Kind: kindUser, Name: t.members[i]}, metav1.DeletePropagationBackground)
 	t.members = slices.Delete(t.members, i, i+1)
 }
@@ -228,7 +239,7 @@ func (y *year) checkCalendars(inTouch bool) {
 		if inTouch {
 			y.expect(held[day(t.name, horizon)] == "", "%s has a day beyond the horizon", t.name)
 			ladder := held[thing{t.name, "ladder", ""}]
-			y.expect(ladder == t.second(y.today), "%s has %q second, want %q", t.name, ladder, t.second(y.today))
+			y.expect(ladder == t.ladder(y.today), "%s has the ladder %q, want %q", t.name, ladder, t.ladder(y.today))
 		}
 	}
 	for kind := range schemas {
@@ -242,8 +253,8 @@ func (y *year) checkCalendars(inTouch bool) {
 	}
 }
 
-// checkPages sends each team's heartbeat once, to the URL in its Secret, and sees who is paged when no more come.
-// A paused team sends none after its first day.
+// checkPages sends each team's heartbeats once, to the URL in its Secret, and sees who is paged when no more Watchdog comes.
+// A paused team sends none after its first day, until Nightly comes back on the last.
 func (y *year) checkPages() {
 	y.terdut.Edit(func(state *faketerdut.State) { // The heap that is measured holds the fake Terdut too.
 		state.Incidents = slices.DeleteFunc(state.Incidents, func(i faketerdut.Incident) bool { return !i.ResolvedAt.IsZero() })
@@ -256,7 +267,10 @@ func (y *year) checkPages() {
 			y.expect(y.openIncident(t) != nil, "the pause of %s is over, and its silence has paged nobody", t.name)
 		}
 		if !t.pause.has(y.today) || y.today == t.pause.from {
-			y.beat(t)
+			y.beat(t, "Watchdog")
+		}
+		if !t.pause.has(y.today) || y.today == t.pause.from || y.today == t.pause.to {
+			y.beat(t, "Nightly")
 		}
 	}
 	y.until(18*time.Hour - time.Second)
@@ -271,25 +285,27 @@ func (y *year) checkPages() {
 	}
 }
 
-func (y *year) beat(t *team) {
+func (y *year) beat(t *team, alertname string) {
 	url := urlIn(y.cluster.Get(memcluster.Key{Kind: "Secret", Namespace: t.name, Name: "webhook"}))
 	reply := httptest.NewRecorder()
 	y.terdut.ServeHTTP(reply, httptest.NewRequestWithContext(y.t.Context(), http.MethodPost, url,
-		strings.NewReader(`{"alerts": [{"status": "firing", "labels": {"alertname": "Watchdog"}}]}`)))
+		strings.NewReader(`{"alerts": [{"status": "firing", "labels": {"alertname": "`+alertname+`"}}]}`)))
 	y.expect(reply.Code == http.StatusOK, "the heartbeat of %s was answered with %d", t.name, reply.Code)
 }
 
 func (y *year) openIncident(t *team) *faketerdut.Incident {
 	state := y.terdut.Snapshot()
+	switches := state.Team(t.name).Switches
+	watchdog := slices.IndexFunc(switches, func(s faketerdut.Switch) bool { return s.Name == t.name+"/watchdog" })
 	for _, incident := range state.Incidents {
-		if incident.ID == state.Team(t.name).Switches[0].IncidentID {
+		if incident.ID == switches[watchdog].IncidentID {
 			return &incident
 		}
 	}
 	return nil
 }
 
-// checkWrites allows a team to which nothing has happened its new day, and a new second if there is one.
+// checkWrites allows a team to which nothing has happened its new day, and a new ladder if that differs.
 func (y *year) checkWrites() {
 	if y.today == 0 || !y.isCalm(y.today, y.today) {
 		return
@@ -310,7 +326,7 @@ func (y *year) checkWrites() {
 			continue
 		}
 		want := []string{fmt.Sprintf("POST schedule [%s]", date(y.today+horizon-1))}
-		if t.second(y.today) != t.second(y.today-1) {
+		if t.ladder(y.today) != t.ladder(y.today-1) {
 			want = append(want, "PUT escalation []")
 		}
 		got := slices.Sorted(slices.Values(sent[fmt.Sprint(state.Team(t.name).ID)]))
