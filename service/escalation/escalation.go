@@ -17,7 +17,8 @@ import (
 
 const subject = "the escalation ladder"
 
-var errNotApplied = converge.Errorf(v1alpha1.ReasonServerMismatch, "Terdut does not hold this one; see the Ready condition")
+var errNotApplied = converge.Errorf(v1alpha1.ReasonServerMismatch,
+	"the ladder in Terdut differs from the spec; the Ready condition says why")
 
 // Service is the service of TerdutEscalationRule.
 type Service struct {

@@ -45,7 +45,8 @@ func refer(ctx context.Context, scope converge.Scope, reader *converge.Reader, o
 		if pin.Name != "" && !converge.Same(pin, seen) {
 			obj.Status.TeamID = 0
 			return converge.Plan{}, converge.Errorf(v1alpha1.ReasonConflict,
-				"id %d was team %q and is now another, %q. If that is the right team, delete this object and apply it again; its objects can stay", id, pin.Name, seen.Name)
+				"id %d belonged to team %q, and now belongs to another team, %q. If that is the right team, delete this "+
+					"TerdutTeam and apply it again. The objects that refer to it can stay", id, pin.Name, seen.Name)
 		}
 		summary = fmt.Sprintf("team %q has id %d", seen.Name, id)
 	}

@@ -50,7 +50,8 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		switch {
 		case !found && len(resource.Named(users)) > 0:
 			return converge.Plan{}, converge.Errorf(v1alpha1.ReasonConflict,
-				"%s belongs to another TerdutUser, which spells it in another letter case; remove one of the two", resource.Subject())
+				"another TerdutUser manages %s, and spells the name in another letter case; remove one of the two objects",
+				resource.Subject())
 		case !found:
 			obj.Status.LastApplied = nil
 			return create(resource, strings.TrimSpace(obj.Spec.Email))
@@ -118,7 +119,8 @@ func resourceOf(scope converge.Scope, name string) converge.Resource[terdut.User
 
 func create(resource converge.Resource[terdut.User], email string) (converge.Plan, error) {
 	if email == "" {
-		return converge.Plan{}, converge.Invalid("spec.email", fmt.Errorf("is needed, since Terdut has no %s to adopt", resource.Subject()))
+		return converge.Plan{}, converge.Invalid("spec.email",
+			fmt.Errorf("is needed to create %s, whom Terdut does not have yet", resource.Subject()))
 	}
 	return converge.Plan{Steps: []converge.Step{resource.Creation("user "+resource.Name, func(ctx context.Context) (terdut.User, error) {
 		return resource.Scope.Client.CreateUser(ctx, resource.Name, email)
@@ -147,7 +149,8 @@ func invalidTopic(spec v1alpha1.TerdutUserSpec) error {
 	if spec.NtfyTopicSecretRef != nil {
 		field = "spec.ntfyTopicSecretRef"
 	}
-	return converge.Invalid(field, errors.New("ntfy refuses this topic, so the one in Terdut is left as it was; use up to 64 of A-Z, a-z, 0-9, - and _"))
+	return converge.Invalid(field, errors.New(
+		"ntfy refuses this topic, so the one in Terdut is left as it was; use up to 64 of A-Z, a-z, 0-9, - and _"))
 }
 
 func topicDetail(observed terdut.User, source v1alpha1.AppliedUser) string {
