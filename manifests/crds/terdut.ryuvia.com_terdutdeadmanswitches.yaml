@@ -80,7 +80,9 @@ spec:
             properties:
               deletionPolicy:
                 default: Delete
-                description: Whether deleting this object deletes the switch.
+                description: |-
+                  What deleting this object does in Terdut. Delete deletes the switch. Orphan leaves it, and it fires
+                  if its heartbeat stops.
                 enum:
                 - Delete
                 - Orphan
@@ -94,8 +96,8 @@ spec:
                   rule: self.matches('[^[:space:]]')
               name:
                 description: |-
-                  The switch's name in Terdut; by default [<clusterName>/]<namespace>/<metadata.name>.
-                  A switch of this name that the team already has is adopted.
+                  The switch's name in Terdut; by default <namespace>/<metadata.name>, after <clusterName>/ if the
+                  server has one. If the team already has a switch of this name, that switch is adopted.
                 maxLength: 512
                 type: string
                 x-kubernetes-validations:
@@ -103,8 +105,9 @@ spec:
                   rule: size(self) == 0 || self.matches('[^[:space:]]')
               pauseFrom:
                 description: |-
-                  When the pause starts; by default at once. The operator must be running then, so give a time
-                  some minutes before the outage.
+                  When the pause starts, such as 2027-03-01T01:45:00Z; by default at once. The operator has to be
+                  running to start the pause. If the outage takes the operator down too, give a time 15 minutes before
+                  it.
                 maxLength: 40
                 type: string
                 x-kubernetes-validations:
@@ -113,8 +116,9 @@ spec:
                     && timestamp(self) > timestamp(0)
               pauseUntil:
                 description: |-
-                  The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
-                  by the length of the pause, so the switch still fires if the cluster does not come back.
+                  When the pause for a planned outage ends, at most 30 days after its start. During the pause, the
+                  timeout in Terdut is longer by the length of the pause. So the switch still fires if the cluster
+                  never comes back.
                 maxLength: 40
                 type: string
                 x-kubernetes-validations:
@@ -132,8 +136,9 @@ spec:
                   rule: self == '' || self.matches('[^[:space:]]')
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is. It does not silence the switch.
+                  Stops all writes to Terdut for this object. The Ready condition still says what would change.
+                  Deleting a suspended object leaves Terdut as it is. A suspended switch still fires: to silence it,
+                  set pauseUntil.
                 type: boolean
               teamRef:
                 description: The team that gets the incident. It may be changed to
@@ -149,15 +154,16 @@ spec:
                       rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                   namespace:
                     description: |-
-                      Its namespace; by default this object's own. A team in another namespace must list this one
-                      in its allowedNamespaces.
+                      The namespace of the TerdutTeam; by default that of this object. A TerdutTeam in another namespace
+                      must have this object's namespace in its allowedNamespaces.
                     maxLength: 63
                     type: string
                 required:
                 - name
                 type: object
               timeout:
-                description: How long the heartbeat may be silent, such as 15m.
+                description: How long the heartbeat may be silent before an incident
+                  opens, such as 15m.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -184,8 +190,11 @@ spec:
               switch.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -246,14 +255,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
@@ -270,11 +279,11 @@ spec:
                     description: The pause in force.
                     properties:
                       seconds:
-                        description: The seconds added.
+                        description: The seconds that the pause adds to the timeout.
                         format: int64
                         type: integer
                       until:
-                        description: The pauseUntil that it was worked out for.
+                        description: The pauseUntil of this pause.
                         maxLength: 64
                         type: string
                     required:
@@ -295,8 +304,8 @@ spec:
                     type: integer
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -304,7 +313,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -313,14 +322,16 @@ spec:
                 type: object
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -335,7 +346,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -359,14 +370,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -374,23 +385,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -403,16 +419,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -420,8 +437,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -434,15 +451,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -451,8 +468,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -464,8 +482,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -473,16 +491,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -490,8 +511,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -504,22 +525,24 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
                 - server
                 type: object
               severalSenders:
-                description: Whether several alerts fed the switch when a heartbeat
-                  last arrived.
+                description: |-
+                  True if several different alerts matched the switch when a heartbeat last arrived. One sender that
+                  lives can then hide another that has died.
                 type: boolean
               switchID:
                 description: The switch's id in Terdut.
@@ -527,11 +550,12 @@ spec:
                 type: integer
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -544,7 +568,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object

@@ -45,8 +45,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: 'TerdutEscalationRule is a team''s ladder: who is paged next
-          while nobody answers. A team has one.'
+        description: |-
+          TerdutEscalationRule is a team's escalation ladder, which says who is paged next while nobody
+          answers. A team can have only one rule.
         properties:
           apiVersion:
             description: |-
@@ -71,8 +72,9 @@ spec:
             properties:
               deletionPolicy:
                 default: Delete
-                description: Whether deleting this object stores an empty ladder,
-                  which is how Terdut has none.
+                description: |-
+                  What deleting this object does in Terdut. Delete empties the ladder, so that only the person on call
+                  is paged. Orphan leaves the ladder as it is.
                 enum:
                 - Delete
                 - Orphan
@@ -92,15 +94,16 @@ spec:
                   properties:
                     targets:
                       description: |-
-                        Who is paged, all at once. A user whom the team's schedule has as away is left out on those days.
-                        If that leaves nobody, the level pages NextOnCall instead.
+                        Who is paged, all at once. A user who is in the away list of the team's schedule is left out on
+                        those days. If that leaves nobody, the level pages NextOnCall instead.
                       items:
                         description: Target is someone to page.
                         properties:
                           type:
                             description: |-
-                              OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
-                              hold a day there who is not away today or, if there is none, whoever is on call. User is the one in username.
+                              OnCall is whoever is on call today in the team's schedule. NextOnCall is the next other person in
+                              that schedule who is not away today. If there is no such person, it is the same as OnCall. User is
+                              the person in username.
                             enum:
                             - OnCall
                             - NextOnCall
@@ -151,15 +154,16 @@ spec:
                   rule: size(self) > 0
               repeatCount:
                 default: 0
-                description: How many more times the ladder is climbed after the first.
+                description: How many times the ladder starts again from its first
+                  level, if nobody has answered.
                 format: int64
                 maximum: 100
                 minimum: 0
                 type: integer
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is.
+                  Stops all writes to Terdut for this object. The Ready condition still says what would change.
+                  Deleting a suspended object leaves Terdut as it is.
                 type: boolean
               teamRef:
                 description: The team of the ladder. It may be changed to another
@@ -175,8 +179,8 @@ spec:
                       rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                   namespace:
                     description: |-
-                      Its namespace; by default this object's own. A team in another namespace must list this one
-                      in its allowedNamespaces.
+                      The namespace of the TerdutTeam; by default that of this object. A TerdutTeam in another namespace
+                      must have this object's namespace in its allowedNamespaces.
                     maxLength: 63
                     type: string
                 required:
@@ -193,8 +197,11 @@ spec:
               a ladder.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -255,14 +262,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
@@ -283,7 +290,8 @@ spec:
                         that has a NextOnCall target.
                       properties:
                         index:
-                          description: Its place in the ladder, from 0.
+                          description: The level's place in the ladder, counted from
+                            0.
                           format: int64
                           type: integer
                         others:
@@ -305,14 +313,15 @@ spec:
                     type: string
                   shortened:
                     description: |-
-                      The other levels that have left out someone who is away. That person is put back on their return,
-                      even while the spec cannot be applied.
+                      The levels without a NextOnCall target that have left out someone who is away. That person is put
+                      back on their return, even while the spec cannot be applied.
                     items:
                       description: ShortenedLevel is a level of the ladder in Terdut
                         that lacks someone who is away.
                       properties:
                         index:
-                          description: Its place in the ladder, from 0.
+                          description: The level's place in the ladder, counted from
+                            0.
                           format: int64
                           type: integer
                         targets:
@@ -330,7 +339,8 @@ spec:
                     maxItems: 20
                     type: array
                   usernames:
-                    description: The users that it names, including any who are away.
+                    description: The users whom the ladder names, including any who
+                      are away.
                     items:
                       maxLength: 4096
                       type: string
@@ -338,8 +348,8 @@ spec:
                     type: array
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -347,7 +357,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -356,14 +366,16 @@ spec:
                 type: object
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -378,7 +390,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -402,14 +414,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -417,23 +429,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -446,16 +463,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -463,8 +481,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -477,15 +495,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -494,8 +512,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -507,8 +526,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -516,16 +535,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -533,8 +555,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -547,14 +569,15 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
@@ -562,11 +585,12 @@ spec:
                 type: object
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -579,7 +603,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object

@@ -39,8 +39,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          TerdutServerBinding lets the teams of its namespace use a server. Removing it stops their
-          management and deletes nothing.
+          TerdutServerBinding lets the TerdutTeams of its namespace use a server. If it is removed, the
+          operator stops managing those teams, and deletes nothing.
         properties:
           apiVersion:
             description: |-
@@ -62,14 +62,14 @@ spec:
           spec:
             default: {}
             description: |-
-              TerdutServerBindingSpec is a server and the teams on it that the namespace may use. With neither
-              list, it may use any team, and the server-wide schedule.
+              TerdutServerBindingSpec names a server, and the teams on it that the namespace may use. With neither
+              teamNames nor teamIDs, the namespace may use any team, and the server-wide schedule.
             properties:
               serverRef:
                 default:
                   name: default
-                description: The server to grant. Immutable once that server has been
-                  found.
+                description: The server that the namespace may use. Immutable once
+                  that server has been found.
                 properties:
                   name:
                     default: default
@@ -79,7 +79,8 @@ spec:
                     type: string
                 type: object
               teamIDs:
-                description: The ids that a TerdutTeam here may give as its teamID.
+                description: The ids that a TerdutTeam in this namespace may give
+                  as its teamID.
                 items:
                   format: int64
                   minimum: 1
@@ -91,8 +92,8 @@ spec:
                     team
                   rule: size(self) > 0
               teamNames:
-                description: The team names that a TerdutTeam here may take; `*` stands
-                  for any text, as in pay-*.
+                description: The team names that a TerdutTeam in this namespace may
+                  have. `*` stands for any text, as in pay-*.
                 items:
                   description: Name is the name of something in Terdut, in any script.
                     Space around it is dropped.
@@ -115,8 +116,11 @@ spec:
             description: Status is the part of the status that every kind has.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -178,8 +182,9 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
             type: object

@@ -38,7 +38,10 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: TerdutServer says how to reach a Terdut server that already exists.
+        description: |-
+          TerdutServer says how to reach a Terdut server that already exists. While an object with the
+          deletionPolicy Delete uses it, deleting a TerdutServer waits with the reason InUse, and the server
+          goes on working.
         properties:
           apiVersion:
             description: |-
@@ -80,7 +83,8 @@ spec:
                 - name
                 type: object
               caPEM:
-                description: Certificates in PEM form to trust beside the system's.
+                description: Certificates to trust in addition to the system's, in
+                  PEM form.
                 maxLength: 65536
                 type: string
                 x-kubernetes-validations:
@@ -89,8 +93,8 @@ spec:
                   rule: self == '' || self.contains('-----BEGIN CERTIFICATE-----')
               certSecretRef:
                 description: |-
-                  A Secret in the operator's namespace with ca.crt, to trust beside caPEM, or tls.crt and tls.key
-                  for a client certificate, or all three.
+                  A Secret with certificates, in the operator's namespace. Its ca.crt is trusted in addition to caPEM.
+                  Its tls.crt and tls.key are a client certificate. The Secret may have either or both.
                 properties:
                   name:
                     description: The name of the Secret.
@@ -102,8 +106,9 @@ spec:
                 type: object
               clusterName:
                 description: |-
-                  Tells this cluster from others that share the server. It prefixes default switch names and
-                  integration names, and labels heartbeats. It can be added later, but then not changed.
+                  A name for this cluster, such as prod-eu, for when several clusters share one Terdut. It is put
+                  before the default names of switches and the names of integrations, and heartbeats get it as a
+                  label. It can be added later, but cannot be changed once set.
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
@@ -111,8 +116,9 @@ spec:
                   rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
               controllerName:
                 default: terdut.ryuvia.com/operator
-                description: The --controller-name of the operator that handles this
-                  server and all that hangs off it. Immutable.
+                description: |-
+                  Which operator handles this server and the objects that use it: the one that runs with this
+                  --controller-name. Immutable.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -130,8 +136,8 @@ spec:
                   rule: self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')
               headersSecretRef:
                 description: |-
-                  A Secret in the operator's namespace of which each key is a header to send with every request,
-                  for a proxy in front of Terdut. At most 32.
+                  A Secret with HTTP headers for a proxy in front of Terdut, in the operator's namespace. Each key is
+                  the name of a header to send with every request. There may be up to 32.
                 properties:
                   name:
                     description: The name of the Secret.
@@ -143,8 +149,8 @@ spec:
                 type: object
               webhookEndpoint:
                 description: |-
-                  The base URL at which Alertmanager reaches Terdut, if that is not endpoint. Changing it rewrites
-                  the alert sources' Secrets, and keeps their keys.
+                  The URL at which Alertmanager reaches Terdut, if it differs from endpoint. Changing it updates the
+                  URLs in the alert sources' Secrets. The webhook keys stay the same.
                 maxLength: 2048
                 type: string
                 x-kubernetes-validations:
@@ -167,8 +173,11 @@ spec:
             description: Status is the part of the status that every kind has.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -230,8 +239,9 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
             type: object

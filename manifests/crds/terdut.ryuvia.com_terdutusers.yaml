@@ -64,23 +64,27 @@ spec:
             properties:
               deletionPolicy:
                 default: Orphan
-                description: Whether deleting this object deletes the user, which
-                  also revokes the user's API keys.
+                description: |-
+                  What deleting this object does in Terdut. Orphan leaves the user. Delete deletes the user, which
+                  revokes their API keys. While a team, a schedule or a rule names the user, Delete waits with the
+                  reason InUse, and the user is still paged.
                 enum:
                 - Delete
                 - Orphan
                 type: string
               email:
-                description: 'Needed, and used, only to create the user: Terdut cannot
-                  change it.'
+                description: |-
+                  The e-mail address. It is needed to create the user, and ignored afterwards, since Terdut cannot
+                  change it.
                 maxLength: 320
                 type: string
                 x-kubernetes-validations:
                 - message: must be an e-mail address, such as ada@example.com
                   rule: self.matches('.@.')
               ntfyTopic:
-                description: The ntfy topic on which the user is paged. Absent leaves
-                  the topic alone, and "" clears it.
+                description: |-
+                  The ntfy topic on which the user is paged. Leave it out to let the user set their own. "" clears the
+                  topic. Whoever knows a topic can read its pages, so prefer ntfyTopicSecretRef.
                 maxLength: 512
                 type: string
                 x-kubernetes-validations:
@@ -119,12 +123,13 @@ spec:
                 type: object
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is.
+                  Stops all writes to Terdut for this object. The Ready condition still says what would change.
+                  Deleting a suspended object leaves Terdut as it is.
                 type: boolean
               username:
-                description: The name in Terdut; by default metadata.name. A user
-                  of this name is adopted. Immutable.
+                description: |-
+                  The username in Terdut; by default metadata.name. If Terdut has a user of this name, that user is
+                  adopted. Immutable.
                 maxLength: 512
                 type: string
                 x-kubernetes-validations:
@@ -147,8 +152,11 @@ spec:
             description: TerdutUserStatus is what the operator knows of a user.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -209,14 +217,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
@@ -238,8 +246,8 @@ spec:
                 - generation
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -247,7 +255,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -256,14 +264,16 @@ spec:
                 type: object
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -278,7 +288,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -302,14 +312,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -317,23 +327,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -346,16 +361,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -363,8 +379,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -377,15 +393,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -394,8 +410,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -407,8 +424,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -416,16 +433,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -433,8 +453,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -447,14 +467,15 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
@@ -462,11 +483,12 @@ spec:
                 type: object
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -479,7 +501,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object

@@ -2,8 +2,9 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutAlertSource wires an Alertmanager to a team: a webhook URL in a Secret and, on request,
-// the route to it, a heartbeat, and the switch that watches the heartbeat.
+// TerdutAlertSource connects an Alertmanager to a team. It creates a webhook in Terdut, and keeps the
+// URL in a Secret. It can also generate the route to that webhook, a heartbeat alert, and a switch
+// that watches the heartbeat.
 //
 // +genclient
 // +kubebuilder:object:root=true
@@ -45,13 +46,15 @@ type TerdutAlertSourceSpec struct {
 	// The team that gets the alerts. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`
 
-	// The Secret to create, with the webhook URL under the key `url`; by default <metadata.name>-webhook.
+	// The name of the Secret to create; by default <metadata.name>-webhook. The Secret has the webhook URL
+	// under the key `url`.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')",message="must be a valid name for a Secret, such as prometheus-webhook"
 	// +optional
 	SecretName string `json:"secretName,omitempty"`
 
-	// A Secret in this namespace that holds a webhook URL made in Terdut by hand, instead of secretName.
+	// To use a webhook that exists already, give this instead of secretName. It names a Secret in this
+	// namespace that holds the URL. The Secret may be another alert source's.
 	// +optional
 	ExistingURLSecretRef *SecretKeyReference `json:"existingURLSecretRef,omitempty"`
 
@@ -63,25 +66,27 @@ type TerdutAlertSourceSpec struct {
 	// +optional
 	ChildLabels map[string]LabelValue `json:"childLabels,omitempty"`
 
-	// Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
-	// other than heartbeats and kube-prometheus's InfoInhibitor.
+	// Generates an AlertmanagerConfig that sends alerts to the team. With `route: {}` it sends every alert
+	// that Alertmanager lets it see, except heartbeats and kube-prometheus's InfoInhibitor.
 	// +structType=atomic
 	// +optional
 	Route *Route `json:"route,omitempty"`
 
-	// Generates a PrometheusRule that fires while all is well, an AlertmanagerConfig for it, and a
-	// TerdutDeadmanSwitch that watches it; {} takes the defaults.
+	// Opens an incident when alerts stop getting through. It generates a PrometheusRule whose alert fires
+	// while all is well, an AlertmanagerConfig that sends this alert, and a TerdutDeadmanSwitch that
+	// watches for it. `heartbeat: {}` takes the defaults.
 	// +structType=atomic
 	// +optional
 	Heartbeat *Heartbeat `json:"heartbeat,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is. The generated switch is suspended with it.
+	// Stops all writes to Terdut for this object and its generated switch. The Ready condition still says
+	// what would change. Deleting a suspended object leaves Terdut as it is.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object deletes the integration and the generated objects. Orphan
-	// leaves them all, so that alerts keep flowing.
+	// What deleting this object does. Delete deletes the webhook in Terdut and the generated objects.
+	// While another source reads this one's Secret, the deletion waits with the reason InUse, and the
+	// source goes on working. Orphan leaves everything, so alerts keep flowing.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -94,14 +99,14 @@ type LabelValue string
 
 // Route chooses the alerts that go to the team, and how they are grouped into incidents.
 type Route struct {
-	// An alert must meet all of these.
+	// Conditions on an alert's labels. An alert is sent only if it meets all of them.
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Matchers []RouteMatcher `json:"matchers,omitempty"`
 
-	// The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for
-	// each group, and an alert that joins an open one pages nobody. ["..."] gives each alert its own
-	// incident, and [] inherits the grouping of Alertmanager's top route.
+	// The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for each
+	// group, and an alert that joins an open incident pages nobody. ["..."] gives each alert its own
+	// incident. [] inherits the grouping of Alertmanager's top route.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=253
@@ -169,13 +174,15 @@ type Heartbeat struct {
 	// +optional
 	Severity string `json:"severity,omitempty"`
 
-	// When the pause starts; by default at once. The operator must be running then, so give a time
-	// some minutes before the outage.
+	// When the pause starts, such as 2027-03-01T01:45:00Z; by default at once. The operator has to be
+	// running to start the pause. If the outage takes the operator down too, give a time 15 minutes before
+	// it.
 	// +optional
 	PauseFrom Timestamp `json:"pauseFrom,omitempty"`
 
-	// The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
-	// by the length of the pause, so the switch still fires if the cluster does not come back.
+	// When the pause for a planned outage ends, at most 30 days after its start. During the pause, the
+	// timeout in Terdut is longer by the length of the pause. So the switch still fires if the cluster
+	// never comes back.
 	// +optional
 	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
 }
@@ -204,7 +211,8 @@ type AppliedAlertSource struct {
 	// +optional
 	Generation int64 `json:"generation,omitempty"`
 
-	// Integrations that were replaced, and keep working until Alertmanager has reloaded.
+	// Integrations that have been replaced. They work for ten minutes more, so that Alertmanager has time
+	// to reload.
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	Retiring []RetiringIntegration `json:"retiring,omitempty"`
@@ -214,6 +222,6 @@ type AppliedAlertSource struct {
 type RetiringIntegration struct {
 	Identity `json:",inline"`
 
-	// When it is deleted.
+	// When the integration is to be deleted.
 	DeleteAt metav1.Time `json:"deleteAt"`
 }

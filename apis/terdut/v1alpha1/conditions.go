@@ -34,7 +34,7 @@ const (
 	ReasonMissingUsers   = "MissingUsers"
 	ReasonInUse          = "InUse"
 	ReasonSuspended      = "Suspended"
-	// ReasonDeleting is a deletion that waits for a successor, or for a heartbeat to stop.
+	// ReasonDeleting is a deletion that waits for another object to take over, or for a heartbeat to stop.
 	ReasonDeleting = "Deleting"
 	// ReasonChildNotReady is an alert source whose generated switch has yet to be applied.
 	ReasonChildNotReady = "ChildNotReady"

@@ -46,8 +46,8 @@ type TerdutDeadmanSwitchSpec struct {
 	// The team that gets the incident. It may be changed to another team of the same server.
 	TeamRef TeamReference `json:"teamRef"`
 
-	// The switch's name in Terdut; by default [<clusterName>/]<namespace>/<metadata.name>.
-	// A switch of this name that the team already has is adopted.
+	// The switch's name in Terdut; by default <namespace>/<metadata.name>, after <clusterName>/ if the
+	// server has one. If the team already has a switch of this name, that switch is adopted.
 	// +optional
 	Name Name `json:"name,omitempty"`
 
@@ -56,7 +56,7 @@ type TerdutDeadmanSwitchSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('[^[:space:]]')",message="must not be blank; give labels such as alertname=Watchdog,cluster=prod-eu"
 	Matcher string `json:"matcher"`
 
-	// How long the heartbeat may be silent, such as 15m.
+	// How long the heartbeat may be silent before an incident opens, such as 15m.
 	Timeout Duration `json:"timeout"`
 
 	// The severity of the incident, such as critical, error, warning or info. It is sent in lower case.
@@ -66,22 +66,26 @@ type TerdutDeadmanSwitchSpec struct {
 	// +optional
 	Severity string `json:"severity,omitempty"`
 
-	// When the pause starts; by default at once. The operator must be running then, so give a time
-	// some minutes before the outage.
+	// When the pause starts, such as 2027-03-01T01:45:00Z; by default at once. The operator has to be
+	// running to start the pause. If the outage takes the operator down too, give a time 15 minutes before
+	// it.
 	// +optional
 	PauseFrom Timestamp `json:"pauseFrom,omitempty"`
 
-	// The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
-	// by the length of the pause, so the switch still fires if the cluster does not come back.
+	// When the pause for a planned outage ends, at most 30 days after its start. During the pause, the
+	// timeout in Terdut is longer by the length of the pause. So the switch still fires if the cluster
+	// never comes back.
 	// +optional
 	PauseUntil Timestamp `json:"pauseUntil,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is. It does not silence the switch.
+	// Stops all writes to Terdut for this object. The Ready condition still says what would change.
+	// Deleting a suspended object leaves Terdut as it is. A suspended switch still fires: to silence it,
+	// set pauseUntil.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object deletes the switch.
+	// What deleting this object does in Terdut. Delete deletes the switch. Orphan leaves it, and it fires
+	// if its heartbeat stops.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -95,7 +99,8 @@ type TerdutDeadmanSwitchStatus struct {
 	// +optional
 	SwitchID int64 `json:"switchID,omitempty"`
 
-	// Whether several alerts fed the switch when a heartbeat last arrived.
+	// True if several different alerts matched the switch when a heartbeat last arrived. One sender that
+	// lives can then hide another that has died.
 	// +optional
 	SeveralSenders bool `json:"severalSenders,omitempty"`
 
@@ -130,12 +135,12 @@ type AppliedSwitch struct {
 	Pause AppliedPause `json:"pause,omitzero"`
 }
 
-// AppliedPause fixes how much a pause adds to a timeout, so that it is written only once.
+// AppliedPause records how much a pause adds to the timeout, so that the timeout is written only once.
 type AppliedPause struct {
-	// The pauseUntil that it was worked out for.
+	// The pauseUntil of this pause.
 	// +kubebuilder:validation:MaxLength=64
 	Until string `json:"until"`
 
-	// The seconds added.
+	// The seconds that the pause adds to the timeout.
 	Seconds int64 `json:"seconds"`
 }

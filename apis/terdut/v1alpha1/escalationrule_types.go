@@ -2,7 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutEscalationRule is a team's ladder: who is paged next while nobody answers. A team has one.
+// TerdutEscalationRule is a team's escalation ladder, which says who is paged next while nobody
+// answers. A team can have only one rule.
 //
 // +genclient
 // +kubebuilder:object:root=true
@@ -46,7 +47,7 @@ type TerdutEscalationRuleSpec struct {
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs a level, such as {timeout: 5m, targets: [{type: OnCall}]}"
 	Levels []Level `json:"levels"`
 
-	// How many more times the ladder is climbed after the first.
+	// How many times the ladder starts again from its first level, if nobody has answered.
 	// +kubebuilder:default=0
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
@@ -59,12 +60,13 @@ type TerdutEscalationRuleSpec struct {
 	// +optional
 	FallbackTopic string `json:"fallbackTopic,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is.
+	// Stops all writes to Terdut for this object. The Ready condition still says what would change.
+	// Deleting a suspended object leaves Terdut as it is.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object stores an empty ladder, which is how Terdut has none.
+	// What deleting this object does in Terdut. Delete empties the ladder, so that only the person on call
+	// is paged. Orphan leaves the ladder as it is.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -75,8 +77,8 @@ type Level struct {
 	// How long to wait for an answer before the next level, such as 5m.
 	Timeout Duration `json:"timeout"`
 
-	// Who is paged, all at once. A user whom the team's schedule has as away is left out on those days.
-	// If that leaves nobody, the level pages NextOnCall instead.
+	// Who is paged, all at once. A user who is in the away list of the team's schedule is left out on
+	// those days. If that leaves nobody, the level pages NextOnCall instead.
 	// +kubebuilder:validation:MaxItems=50
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs a target, such as {type: OnCall} or {type: User, username: ada}"
 	Targets []Target `json:"targets"`
@@ -86,8 +88,9 @@ type Level struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.username) == (self.type == 'User')",message="must be {type: OnCall}, {type: NextOnCall}, or {type: User, username: ada}"
 type Target struct {
-	// OnCall is whoever holds the day in the team's schedule. NextOnCall is the next other person to
-	// hold a day there who is not away today or, if there is none, whoever is on call. User is the one in username.
+	// OnCall is whoever is on call today in the team's schedule. NextOnCall is the next other person in
+	// that schedule who is not away today. If there is no such person, it is the same as OnCall. User is
+	// the person in username.
 	Type TargetType `json:"type"`
 
 	// The user to page, when type is User.
@@ -128,7 +131,7 @@ type AppliedEscalation struct {
 	// +optional
 	Pending string `json:"pending,omitempty"`
 
-	// The users that it names, including any who are away.
+	// The users whom the ladder names, including any who are away.
 	// +kubebuilder:validation:MaxItems=1000
 	// +kubebuilder:validation:items:MaxLength=4096
 	// +optional
@@ -139,8 +142,8 @@ type AppliedEscalation struct {
 	// +optional
 	NextOnCall []NextOnCallLevel `json:"nextOnCall,omitempty"`
 
-	// The other levels that have left out someone who is away. That person is put back on their return,
-	// even while the spec cannot be applied.
+	// The levels without a NextOnCall target that have left out someone who is away. That person is put
+	// back on their return, even while the spec cannot be applied.
 	// +kubebuilder:validation:MaxItems=20
 	// +optional
 	Shortened []ShortenedLevel `json:"shortened,omitempty"`
@@ -148,7 +151,7 @@ type AppliedEscalation struct {
 
 // ShortenedLevel is a level of the ladder in Terdut that lacks someone who is away.
 type ShortenedLevel struct {
-	// Its place in the ladder, from 0.
+	// The level's place in the ladder, counted from 0.
 	Index int64 `json:"index"`
 
 	// The user ids of its targets when nobody is away, with 0 for whoever is on call.
@@ -158,7 +161,7 @@ type ShortenedLevel struct {
 
 // NextOnCallLevel is a level of the ladder in Terdut that has a NextOnCall target.
 type NextOnCallLevel struct {
-	// Its place in the ladder, from 0.
+	// The level's place in the ladder, counted from 0.
 	Index int64 `json:"index"`
 
 	// The user ids of its other targets, with 0 for whoever is on call.

@@ -21,8 +21,8 @@ type TeamReference struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="must be the metadata.name of a TerdutTeam, such as payments"
 	Name string `json:"name"`
 
-	// Its namespace; by default this object's own. A team in another namespace must list this one
-	// in its allowedNamespaces.
+	// The namespace of the TerdutTeam; by default that of this object. A TerdutTeam in another namespace
+	// must have this object's namespace in its allowedNamespaces.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Namespace string `json:"namespace,omitempty"`

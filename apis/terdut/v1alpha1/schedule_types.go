@@ -2,7 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutSchedule keeps a rotation filled in Terdut, one person for each day in UTC. A team has one.
+// TerdutSchedule keeps a rotation filled in Terdut. One person is on call each day, and days change at
+// midnight UTC. A team can have only one schedule.
 //
 // +genclient
 // +kubebuilder:object:root=true
@@ -47,66 +48,73 @@ type TerdutScheduleSpec struct {
 	// +optional
 	TeamRef *TeamReference `json:"teamRef,omitempty"`
 
-	// The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
-	// with neither teamNames nor teamIDs. Immutable once applied.
+	// For the server-wide schedule, give this instead of teamRef. The namespace needs a
+	// TerdutServerBinding that has neither teamNames nor teamIDs. Immutable once applied.
 	// +structType=atomic
 	// +optional
 	ServerRef *ServerReference `json:"serverRef,omitempty"`
 
-	// The people who take shifts, in turn. Someone may stand here twice.
+	// The usernames of the people who take shifts, in turn. A name may be listed twice. Editing this list
+	// moves the shifts from tomorrow on. To change the rotation from a chosen date, add a layer instead.
 	// +kubebuilder:validation:MaxItems=100
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs someone to be on call, such as [ada, grace]"
 	Users []Name `json:"users"`
 
-	// The first day of the first user's shift, in the past or the future.
+	// The first day of the first user's shift, in UTC, such as "2027-01-04". It may be in the past or the
+	// future. With shifts of 7 days, every hand-over is on this day of the week.
 	StartDate Date `json:"startDate"`
 
-	// The days in a shift.
+	// How many days each shift lasts.
 	// +kubebuilder:default=7
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=366
 	// +optional
 	ShiftDays int64 `json:"shiftDays,omitempty"`
 
-	// How many days are kept filled, counting today.
+	// How many days are kept filled in Terdut, counting today. If the operator stops, someone is on call
+	// for this long.
 	// +kubebuilder:default=60
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=366
 	// +optional
 	HorizonDays int64 `json:"horizonDays,omitempty"`
 
-	// Changes to the rotation from a date on, or on some days of the week, which move no other day.
-	// Of the layers that cover a day, one with days beats one without, then the later from wins, and
-	// then the later in the list. The users above are the lowest layer.
+	// Rotations that take over from a date on, or on some days of the week. They move no other day. If
+	// several layers cover a day, a layer with days wins over one without. Next, the later from wins, and
+	// then the later place in this list. A day that no layer covers goes to spec.users.
 	// +default=[]
 	// +kubebuilder:validation:MaxItems=50
 	// +optional
 	Layers []Layer `json:"layers,omitempty"`
 
-	// Absences. Each day that would be the person's goes to the next in turn who is not away.
+	// Holidays and other absences. Each of the person's days, today included, goes to the next in turn who
+	// is not away. No other day moves. The team's escalation ladder leaves the person out too.
 	// +default=[]
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
 	Away []Absence `json:"away,omitempty"`
 
-	// Days that go to someone else, whatever a layer, an absence or a swap says. A later one wins.
+	// Days that go to a named person, whatever the layers, the absences and any swap in Terdut say. If two
+	// overrides cover a day, the later in this list wins.
 	// +default=[]
 	// +kubebuilder:validation:MaxItems=200
 	// +optional
 	Overrides []Override `json:"overrides,omitempty"`
 
-	// What becomes of a day that was swapped by hand in Terdut.
+	// What becomes of a day that was swapped by hand in Terdut. Keep leaves the swap. Revert gives the day
+	// back to the rotation, unless the day is today.
 	// +kubebuilder:default=Keep
 	// +optional
 	SwapPolicy SwapPolicy `json:"swapPolicy,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is.
+	// Stops all writes to Terdut for this object, so the filled days run out. The Ready condition still
+	// says what would change. Deleting a suspended object leaves Terdut as it is.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object clears the days after today that it wrote.
+	// What deleting this object does in Terdut. Delete clears the days after today that the operator
+	// wrote. Orphan leaves all days, and they run out at the horizon.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -116,14 +124,15 @@ type TerdutScheduleSpec struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.to) || self.from.substring(0, 10) <= self.to.substring(0, 10)",message="from must not be after to, as in {from: 2027-01-10, to: 2027-01-12}"
 type Layer struct {
-	// The first day. Turns are counted from it.
+	// The first day, in UTC. The first of the layer's users starts a shift on it, so choose a day of
+	// hand-over.
 	From Date `json:"from"`
 
-	// The last day, inclusive; by default there is none.
+	// The last day, inclusive. By default the layer has no end.
 	// +optional
 	To Date `json:"to,omitempty"`
 
-	// The days of the week, in UTC, such as [Sat, Sun]; by default all.
+	// The days of the week that the layer covers, in UTC, such as [Sat, Sun]; by default all.
 	// +kubebuilder:validation:MaxItems=7
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must name a day, such as [Sat, Sun]; leave it out for every day"
 	// +optional
@@ -135,12 +144,13 @@ type Layer struct {
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="needs someone to be on call, such as [ada, grace]"
 	Users []Name `json:"users"`
 
-	// Counts only the layer's own days towards a shift, instead of every calendar day. With days from
-	// Monday to Friday, a shiftDays of 5 is then a working week, and 1 passes from Friday to Monday.
+	// Counts only the layer's own days towards a shift, instead of every calendar day. For example, take a
+	// layer with the days Mon to Fri. With this set, a shiftDays of 5 is one working week, and with a
+	// shiftDays of 1, Monday goes to the person after Friday's.
 	// +optional
 	CountOwnDays bool `json:"countOwnDays,omitempty"`
 
-	// The days in a shift; by default the schedule's.
+	// How many days each shift lasts; by default the schedule's shiftDays.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=366
 	// +optional
@@ -192,32 +202,33 @@ const (
 type TerdutScheduleStatus struct {
 	ManagedStatus `json:",inline"`
 
-	// Who holds today in Terdut.
+	// Who is on call today in Terdut.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
 	OnCall string `json:"onCall,omitempty"`
 
-	// Why that person may not answer: "is away" or "has left". Absent if the spec gives no such reason.
+	// Set if the person on call today is away or has left. The value is "is away" or "has left".
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	OnCallDoubt string `json:"onCallDoubt,omitempty"`
 
-	// The next other person to hold a day.
+	// Who is on call next, after today's person.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
 	Next string `json:"next,omitempty"`
 
-	// That person's first day.
+	// The first day of the person in next.
 	// +kubebuilder:validation:MaxLength=10
 	// +optional
 	NextFrom string `json:"nextFrom,omitempty"`
 
-	// The last day of the unbroken run of filled days that starts today, or on a later startDate.
+	// The last day before the first gap, counting from today. If startDate is still to come, it counts
+	// from then.
 	// +kubebuilder:validation:MaxLength=10
 	// +optional
 	FilledUntil string `json:"filledUntil,omitempty"`
 
-	// The days that were swapped by hand and are left so.
+	// The days that were swapped by hand in Terdut, and that the operator keeps.
 	// +kubebuilder:validation:MaxItems=366
 	// +optional
 	KeptDays []Shift `json:"keptDays,omitempty"`
@@ -242,7 +253,8 @@ type Shift struct {
 	To string `json:"to"`
 }
 
-// AppliedSchedule is the plan that the operator last applied, by which it tells its own days from swaps.
+// AppliedSchedule is the plan that the operator last applied. A day in Terdut that differs from it is
+// a swap.
 type AppliedSchedule struct {
 	// The people in the layers that still have days to come.
 	// +kubebuilder:validation:MaxItems=5100
@@ -255,8 +267,8 @@ type AppliedSchedule struct {
 	// +optional
 	Shifts []Shift `json:"shifts,omitempty"`
 
-	// The days of shifts that the operator did not write, as when someone had filled them in by hand.
-	// It never clears those.
+	// The days in shifts that the operator did not write, for example because someone had filled them in
+	// by hand. The operator never clears these days.
 	// +kubebuilder:validation:MaxItems=400
 	// +optional
 	Unwritten []Shift `json:"unwritten,omitempty"`
@@ -266,7 +278,8 @@ type AppliedSchedule struct {
 	// +optional
 	Pending []Shift `json:"pending,omitempty"`
 
-	// Today's date, while a substitute holds the day. It goes back as soon as its own person can take it.
+	// Today's date, if a substitute is on call today. The day goes back to the person whose turn it is as
+	// soon as they can take it.
 	// +kubebuilder:validation:MaxLength=10
 	// +optional
 	ProvisionalDay string `json:"provisionalDay,omitempty"`

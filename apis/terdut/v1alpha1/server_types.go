@@ -2,7 +2,9 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutServer says how to reach a Terdut server that already exists.
+// TerdutServer says how to reach a Terdut server that already exists. While an object with the
+// deletionPolicy Delete uses it, deleting a TerdutServer waits with the reason InUse, and the server
+// goes on working.
 //
 // +genclient
 // +genclient:nonNamespaced
@@ -44,8 +46,8 @@ type TerdutServerSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')",message="must be an http or https URL without a password or a query, such as https://terdut.example.com"
 	Endpoint string `json:"endpoint"`
 
-	// The base URL at which Alertmanager reaches Terdut, if that is not endpoint. Changing it rewrites
-	// the alert sources' Secrets, and keeps their keys.
+	// The URL at which Alertmanager reaches Terdut, if it differs from endpoint. Changing it updates the
+	// URLs in the alert sources' Secrets. The webhook keys stay the same.
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?[[:space:]]*$')",message="must be an http or https URL without a password or a query, such as https://terdut.example.com"
 	// +optional
@@ -54,30 +56,32 @@ type TerdutServerSpec struct {
 	// The Secret that holds the API key, in the operator's namespace.
 	APIKeySecretRef APIKeyReference `json:"apiKeySecretRef"`
 
-	// Certificates in PEM form to trust beside the system's.
+	// Certificates to trust in addition to the system's, in PEM form.
 	// +kubebuilder:validation:MaxLength=65536
 	// +kubebuilder:validation:XValidation:rule="self == '' || self.contains('-----BEGIN CERTIFICATE-----')",message="must be PEM text, not base64: it starts with -----BEGIN CERTIFICATE-----"
 	// +optional
 	CAPEM string `json:"caPEM,omitempty"`
 
-	// A Secret in the operator's namespace with ca.crt, to trust beside caPEM, or tls.crt and tls.key
-	// for a client certificate, or all three.
+	// A Secret with certificates, in the operator's namespace. Its ca.crt is trusted in addition to caPEM.
+	// Its tls.crt and tls.key are a client certificate. The Secret may have either or both.
 	// +optional
 	CertSecretRef *SecretReference `json:"certSecretRef,omitempty"`
 
-	// A Secret in the operator's namespace of which each key is a header to send with every request,
-	// for a proxy in front of Terdut. At most 32.
+	// A Secret with HTTP headers for a proxy in front of Terdut, in the operator's namespace. Each key is
+	// the name of a header to send with every request. There may be up to 32.
 	// +optional
 	HeadersSecretRef *SecretReference `json:"headersSecretRef,omitempty"`
 
-	// Tells this cluster from others that share the server. It prefixes default switch names and
-	// integration names, and labels heartbeats. It can be added later, but then not changed.
+	// A name for this cluster, such as prod-eu, for when several clusters share one Terdut. It is put
+	// before the default names of switches and the names of integrations, and heartbeats get it as a
+	// label. It can be added later, but cannot be changed once set.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')",message="must be letters, digits, '-', '_' and '.', such as prod-eu"
 	// +optional
 	ClusterName string `json:"clusterName,omitempty"`
 
-	// The --controller-name of the operator that handles this server and all that hangs off it. Immutable.
+	// Which operator handles this server and the objects that use it: the one that runs with this
+	// --controller-name. Immutable.
 	// +kubebuilder:default="terdut.ryuvia.com/operator"
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253

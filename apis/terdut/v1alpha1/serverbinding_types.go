@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutServerBinding lets the teams of its namespace use a server. Removing it stops their
-// management and deletes nothing.
+// TerdutServerBinding lets the TerdutTeams of its namespace use a server. If it is removed, the
+// operator stops managing those teams, and deletes nothing.
 //
 // +genclient
 // +kubebuilder:object:root=true
@@ -38,22 +38,22 @@ type TerdutServerBindingList struct {
 	Items []TerdutServerBinding `json:"items"`
 }
 
-// TerdutServerBindingSpec is a server and the teams on it that the namespace may use. With neither
-// list, it may use any team, and the server-wide schedule.
+// TerdutServerBindingSpec names a server, and the teams on it that the namespace may use. With neither
+// teamNames nor teamIDs, the namespace may use any team, and the server-wide schedule.
 type TerdutServerBindingSpec struct {
-	// The server to grant. Immutable once that server has been found.
+	// The server that the namespace may use. Immutable once that server has been found.
 	// +kubebuilder:default={name:default}
 	// +optional
 	ServerRef ServerReference `json:"serverRef,omitzero"`
 
-	// The team names that a TerdutTeam here may take; `*` stands for any text, as in pay-*.
+	// The team names that a TerdutTeam in this namespace may have. `*` stands for any text, as in pay-*.
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must name a team, such as [payments]; leave it out to allow any team"
 	// +optional
 	TeamNames []Name `json:"teamNames,omitzero"`
 
-	// The ids that a TerdutTeam here may give as its teamID.
+	// The ids that a TerdutTeam in this namespace may give as its teamID.
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:Minimum=1
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message="must hold an id, such as [7]; leave it out to allow any team"

@@ -4,12 +4,16 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Status is the part of the status that every kind has.
 type Status struct {
-	// The metadata.generation that the conditions describe; -1 until the operator has seen the object.
+	// The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+	// object.
 	// +kubebuilder:default=-1
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration"`
 
-	// Ready is true when the server was read back and agrees. Otherwise its message says what to do.
+	// Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+	// do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+	// has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+	// through.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -21,32 +25,34 @@ type Status struct {
 type ManagedStatus struct {
 	Status `json:",inline"`
 
-	// Where in Terdut this object is applied. It is stored before the first write, and deletion acts on it.
+	// Where this object's resource is in Terdut. The operator stores this record before its first write.
+	// Deleting the object deletes only what is recorded here and in previous.
 	// +optional
 	Remote *Remote `json:"remote,omitempty"`
 
-	// What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-	// goes, as deletionPolicy says, once this object is in place.
+	// Resources that this object is replacing: those in the team that teamRef named before, and those that
+	// a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+	// are deleted.
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
 	Previous []Record `json:"previous,omitempty"`
 
-	// A write that did not hold, and is not repeated for a while.
+	// A write that Terdut accepted and then did not show. The operator waits before it tries again.
 	// +optional
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
 
-	// What Terdut made for this object and then left out of its list. Nothing is created again while
-	// remote is among these, and deleting the object deletes them all.
+	// Resources that Terdut created for this object and then left out of its list. While the resource in
+	// remote is one of them, no other is created. Deleting the object deletes them all.
 	// +kubebuilder:validation:MaxItems=10
 	// +optional
 	Unlisted []Identity `json:"unlisted,omitempty"`
 
-	// How many others of the same name Terdut has. They are left alone.
+	// How many other resources in Terdut have the same name. The operator leaves them alone.
 	// +optional
 	Duplicates int64 `json:"duplicates,omitempty"`
 
-	// Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-	// name differs only in letter case takes their place.
+	// Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+	// a user Ada never takes the place of a deleted ada.
 	// +kubebuilder:validation:MaxItems=10000
 	// +kubebuilder:validation:items:MaxLength=4096
 	// +optional
@@ -63,28 +69,29 @@ type Remote struct {
 	// +kubebuilder:validation:MaxLength=253
 	ControllerName string `json:"controllerName"`
 
-	// The team that holds it. Absent for a team, a user and the server-wide schedule.
+	// The team that the resource is in. Absent for a team, a user and the server-wide schedule.
 	// +optional
 	Team Identity `json:"team,omitzero"`
 
 	Identity `json:",inline"`
 
-	// When the operator made it; absent if it was adopted.
+	// When the operator created the resource. Absent if the resource was adopted.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	MadeAt string `json:"madeAt,omitempty"`
 
-	// True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-	// may have been a mistake, so another edit of teamRef leaves that resource as it is.
+	// True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+	// edit may have been a mistake, so another edit of teamRef does not delete that resource.
 	// +optional
 	Found bool `json:"found,omitempty"`
 
-	// True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-	// only an intent, and deleting the object leaves what was there before.
+	// True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+	// true, deleting the object does not delete a resource that was there before.
 	// +optional
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
-	// While unconfirmed, a digest of what was sent in a write whose outcome is unknown.
+	// A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+	// confirmed.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Pending string `json:"pending,omitempty"`
@@ -94,21 +101,23 @@ type Remote struct {
 type Record struct {
 	Remote `json:",inline"`
 
-	// Further resources that were made there, such as integrations that have been replaced.
+	// Further resources that the object created in that team, such as integrations that have been
+	// replaced.
 	// +kubebuilder:validation:MaxItems=1010
 	// +optional
 	Others []Identity `json:"others,omitempty"`
 
-	// The days that a schedule filled there.
+	// The days that a schedule wrote in that team.
 	// +kubebuilder:validation:MaxItems=4400
 	// +optional
 	Days []Shift `json:"days,omitempty"`
 
-	// True for a key that a deleted alert source handed over. It goes whatever this object's deletionPolicy is.
+	// True for an integration that a deleted alert source passed on. The integration is deleted once this
+	// source works, whatever this source's deletionPolicy is.
 	// +optional
 	Inherited bool `json:"inherited,omitempty"`
 
-	// When the deletion is due; absent until it has been decided.
+	// When the resource is to be deleted. Absent until its replacement is in place.
 	// +optional
 	DeleteAt metav1.Time `json:"deleteAt,omitzero"`
 }
@@ -119,17 +128,18 @@ type Mismatch struct {
 	// +kubebuilder:validation:MaxLength=64
 	Digest string `json:"digest"`
 
-	// When it is tried again.
+	// When the write is tried again.
 	RetryAt metav1.Time `json:"retryAt"`
 }
 
-// Identity tells one thing in Terdut from another that was given the same id after a database reset.
+// Identity tells one resource in Terdut from another that was given the same id after a database
+// reset.
 type Identity struct {
 	// Terdut's id. Absent for a ladder and a schedule, and while a create is unconfirmed.
 	// +optional
 	ID int64 `json:"id,omitempty"`
 
-	// The name under which it was adopted or last written.
+	// The name under which the resource was adopted or last written.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
 	Name string `json:"name,omitempty"`

@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TerdutTeam is a team in Terdut: one that it creates or adopts by name, or one that it only
-// refers to by id.
+// TerdutTeam is a team in Terdut. The operator adopts the team of that name, or creates it. With
+// teamID, the object only refers to a team, and does not manage it.
 //
 // +genclient
 // +kubebuilder:object:root=true
@@ -56,33 +56,36 @@ type TerdutTeamSpec struct {
 	// +optional
 	Name Name `json:"name,omitempty"`
 
-	// The id of an existing team, instead of name and members. That team is never changed or
-	// deleted. Immutable.
+	// The id of an existing team, to give instead of name and members. The operator never changes or
+	// deletes that team. Immutable.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	TeamID int64 `json:"teamID,omitempty"`
 
-	// The people in the team. One dropped from this list is removed; members that were never
-	// listed are left alone.
+	// The people in the team. Someone who is taken off this list is removed from the team. Members who
+	// were added by hand, and never listed, are left alone.
 	// +listType=map
 	// +listMapKey=username
 	// +kubebuilder:validation:MaxItems=500
 	// +optional
 	Members []Member `json:"members,omitempty"`
 
-	// Other namespaces whose objects may refer to this one; `*` stands for any text, as in pay-*.
+	// Other namespaces whose objects may name this team in their teamRef. `*` stands for any text, as in
+	// pay-*.
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:XValidation:rule="self.matches('^[-a-z0-9*]+$')",message="must be a namespace or a pattern, such as payments or pay-*"
 	// +optional
 	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is.
+	// Stops all writes to Terdut for this object. The Ready condition still says what would change.
+	// Deleting a suspended object leaves Terdut as it is.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object deletes the team, and with it all that the team holds.
+	// What deleting this object does in Terdut. Orphan leaves the team, and does not wait for the objects
+	// that use it. Delete deletes the team and all that it holds. While other objects are in the team,
+	// Delete waits with the reason InUse, and the team goes on working.
 	// +kubebuilder:default=Orphan
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -90,7 +93,7 @@ type TerdutTeamSpec struct {
 
 // Member is a user's place in a team.
 type Member struct {
-	// A user on the server, whether or not a TerdutUser made it.
+	// A username in Terdut. The user may have been made by a TerdutUser, or by hand.
 	// +kubebuilder:validation:MinLength=1
 	Username Name `json:"username"`
 
@@ -114,17 +117,18 @@ const (
 type TerdutTeamStatus struct {
 	ManagedStatus `json:",inline"`
 
-	// The team's id in Terdut. It is absent while spec.teamID leads to no team, or to another than at first.
+	// The team's id in Terdut. It is absent if no team has spec.teamID, or if that id now belongs to
+	// another team.
 	// +optional
 	TeamID int64 `json:"teamID,omitempty"`
 
-	// Who holds today in the team's schedule in Terdut.
+	// Who is on call today in the team's schedule in Terdut.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
 	OnCall string `json:"onCall,omitempty"`
 
-	// How many of the TerdutDeadmanSwitches that refer to this object are fed, and how many
-	// paused, as in "2/3, 1 paused".
+	// Counts the TerdutDeadmanSwitches that name this object in their teamRef. "2/3, 1 paused" means that
+	// there are three, that two get their heartbeat, and that one is paused.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Switches string `json:"switches,omitempty"`
@@ -136,7 +140,7 @@ type TerdutTeamStatus struct {
 
 // AppliedTeam is what the operator last applied to a team.
 type AppliedTeam struct {
-	// The members that this object has listed, and so may remove.
+	// The members whom this object has listed. The operator removes no others.
 	// +kubebuilder:validation:MaxItems=2000
 	// +optional
 	Members []AppliedMember `json:"members,omitempty"`

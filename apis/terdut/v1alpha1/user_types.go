@@ -48,17 +48,20 @@ type TerdutUserSpec struct {
 	// +optional
 	ServerRef ServerReference `json:"serverRef,omitzero"`
 
-	// The name in Terdut; by default metadata.name. A user of this name is adopted. Immutable.
+	// The username in Terdut; by default metadata.name. If Terdut has a user of this name, that user is
+	// adopted. Immutable.
 	// +optional
 	Username Name `json:"username,omitempty"`
 
-	// Needed, and used, only to create the user: Terdut cannot change it.
+	// The e-mail address. It is needed to create the user, and ignored afterwards, since Terdut cannot
+	// change it.
 	// +kubebuilder:validation:MaxLength=320
 	// +kubebuilder:validation:XValidation:rule="self.matches('.@.')",message="must be an e-mail address, such as ada@example.com"
 	// +optional
 	Email string `json:"email,omitempty"`
 
-	// The ntfy topic on which the user is paged. Absent leaves the topic alone, and "" clears it.
+	// The ntfy topic on which the user is paged. Leave it out to let the user set their own. "" clears the
+	// topic. Whoever knows a topic can read its pages, so prefer ntfyTopicSecretRef.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule="self.trim().matches('^[-_A-Za-z0-9]{0,64}$')",message="must be a topic that ntfy accepts: up to 64 of A-Z, a-z, 0-9, - and _, and not a URL"
 	// +optional
@@ -68,12 +71,14 @@ type TerdutUserSpec struct {
 	// +optional
 	NtfyTopicSecretRef *SecretKeyReference `json:"ntfyTopicSecretRef,omitempty"`
 
-	// Stops all writes to Terdut for this object. It is still compared with the server, and
-	// deleting it then leaves Terdut as it is.
+	// Stops all writes to Terdut for this object. The Ready condition still says what would change.
+	// Deleting a suspended object leaves Terdut as it is.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Whether deleting this object deletes the user, which also revokes the user's API keys.
+	// What deleting this object does in Terdut. Orphan leaves the user. Delete deletes the user, which
+	// revokes their API keys. While a team, a schedule or a rule names the user, Delete waits with the
+	// reason InUse, and the user is still paged.
 	// +kubebuilder:default=Orphan
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`

@@ -49,8 +49,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          TerdutAlertSource wires an Alertmanager to a team: a webhook URL in a Secret and, on request,
-          the route to it, a heartbeat, and the switch that watches the heartbeat.
+          TerdutAlertSource connects an Alertmanager to a team. It creates a webhook in Terdut, and keeps the
+          URL in a Secret. It can also generate the route to that webhook, a heartbeat alert, and a switch
+          that watches the heartbeat.
         properties:
           apiVersion:
             description: |-
@@ -94,15 +95,17 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: |-
-                  Whether deleting this object deletes the integration and the generated objects. Orphan
-                  leaves them all, so that alerts keep flowing.
+                  What deleting this object does. Delete deletes the webhook in Terdut and the generated objects.
+                  While another source reads this one's Secret, the deletion waits with the reason InUse, and the
+                  source goes on working. Orphan leaves everything, so alerts keep flowing.
                 enum:
                 - Delete
                 - Orphan
                 type: string
               existingURLSecretRef:
-                description: A Secret in this namespace that holds a webhook URL made
-                  in Terdut by hand, instead of secretName.
+                description: |-
+                  To use a webhook that exists already, give this instead of secretName. It names a Secret in this
+                  namespace that holds the URL. The Secret may be another alert source's.
                 properties:
                   key:
                     description: The key in the Secret's data.
@@ -120,8 +123,9 @@ spec:
                 type: object
               heartbeat:
                 description: |-
-                  Generates a PrometheusRule that fires while all is well, an AlertmanagerConfig for it, and a
-                  TerdutDeadmanSwitch that watches it; {} takes the defaults.
+                  Opens an incident when alerts stop getting through. It generates a PrometheusRule whose alert fires
+                  while all is well, an AlertmanagerConfig that sends this alert, and a TerdutDeadmanSwitch that
+                  watches for it. `heartbeat: {}` takes the defaults.
                 properties:
                   expr:
                     description: |-
@@ -143,8 +147,9 @@ spec:
                       rule: self.matches('[^[:space:]]')
                   pauseFrom:
                     description: |-
-                      When the pause starts; by default at once. The operator must be running then, so give a time
-                      some minutes before the outage.
+                      When the pause starts, such as 2027-03-01T01:45:00Z; by default at once. The operator has to be
+                      running to start the pause. If the outage takes the operator down too, give a time 15 minutes before
+                      it.
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -153,8 +158,9 @@ spec:
                         && timestamp(self) > timestamp(0)
                   pauseUntil:
                     description: |-
-                      The end of a pause for a planned outage, at most 30 days after its start. The timeout is longer
-                      by the length of the pause, so the switch still fires if the cluster does not come back.
+                      When the pause for a planned outage ends, at most 30 days after its start. During the pause, the
+                      timeout in Terdut is longer by the length of the pause. So the switch still fires if the cluster
+                      never comes back.
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -194,14 +200,14 @@ spec:
                     <= duration(''720h'')'
               route:
                 description: |-
-                  Generates an AlertmanagerConfig that sends alerts to the team; {} sends all that it can see,
-                  other than heartbeats and kube-prometheus's InfoInhibitor.
+                  Generates an AlertmanagerConfig that sends alerts to the team. With `route: {}` it sends every alert
+                  that Alertmanager lets it see, except heartbeats and kube-prometheus's InfoInhibitor.
                 properties:
                   groupBy:
                     description: |-
-                      The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for
-                      each group, and an alert that joins an open one pages nobody. ["..."] gives each alert its own
-                      incident, and [] inherits the grouping of Alertmanager's top route.
+                      The labels to group alerts by; by default [alertname, namespace]. Terdut opens one incident for each
+                      group, and an alert that joins an open incident pages nobody. ["..."] gives each alert its own
+                      incident. [] inherits the grouping of Alertmanager's top route.
                     items:
                       maxLength: 253
                       type: string
@@ -238,7 +244,8 @@ spec:
                         || (self.matches('^([0-9]{1,5}([.][0-9]+)?[hms]|[0-9]{1,12}ms|[0-9]{1,15}[nuµ]s)+$')
                         && timestamp(0) + duration(self) == timestamp(duration(self).getSeconds()))
                   matchers:
-                    description: An alert must meet all of these.
+                    description: Conditions on an alert's labels. An alert is sent
+                      only if it meets all of them.
                     items:
                       description: RouteMatcher is a condition on one label of an
                         alert.
@@ -280,8 +287,9 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               secretName:
-                description: The Secret to create, with the webhook URL under the
-                  key `url`; by default <metadata.name>-webhook.
+                description: |-
+                  The name of the Secret to create; by default <metadata.name>-webhook. The Secret has the webhook URL
+                  under the key `url`.
                 maxLength: 253
                 type: string
                 x-kubernetes-validations:
@@ -289,8 +297,8 @@ spec:
                   rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is. The generated switch is suspended with it.
+                  Stops all writes to Terdut for this object and its generated switch. The Ready condition still says
+                  what would change. Deleting a suspended object leaves Terdut as it is.
                 type: boolean
               teamRef:
                 description: The team that gets the alerts. It may be changed to another
@@ -306,8 +314,8 @@ spec:
                       rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                   namespace:
                     description: |-
-                      Its namespace; by default this object's own. A team in another namespace must list this one
-                      in its allowedNamespaces.
+                      The namespace of the TerdutTeam; by default that of this object. A TerdutTeam in another namespace
+                      must have this object's namespace in its allowedNamespaces.
                     maxLength: 63
                     type: string
                 required:
@@ -328,8 +336,11 @@ spec:
               alert source.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -390,14 +401,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
@@ -416,8 +427,9 @@ spec:
                     format: int64
                     type: integer
                   retiring:
-                    description: Integrations that were replaced, and keep working
-                      until Alertmanager has reloaded.
+                    description: |-
+                      Integrations that have been replaced. They work for ten minutes more, so that Alertmanager has time
+                      to reload.
                     items:
                       description: RetiringIntegration is an integration that is due
                         to be deleted.
@@ -428,7 +440,7 @@ spec:
                           maxLength: 64
                           type: string
                         deleteAt:
-                          description: When it is deleted.
+                          description: When the integration is to be deleted.
                           format: date-time
                           type: string
                         id:
@@ -437,8 +449,8 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       required:
@@ -448,8 +460,8 @@ spec:
                     type: array
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -457,7 +469,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -466,14 +478,16 @@ spec:
                 type: object
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -488,7 +502,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -512,14 +526,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -527,23 +541,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -556,16 +575,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -573,8 +593,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -587,15 +607,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -604,8 +624,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -617,8 +638,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -626,16 +647,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -643,8 +667,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -657,14 +681,15 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
@@ -676,11 +701,12 @@ spec:
                 type: string
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -693,7 +719,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object

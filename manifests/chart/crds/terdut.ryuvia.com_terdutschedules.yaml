@@ -51,8 +51,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: TerdutSchedule keeps a rotation filled in Terdut, one person
-          for each day in UTC. A team has one.
+        description: |-
+          TerdutSchedule keeps a rotation filled in Terdut. One person is on call each day, and days change at
+          midnight UTC. A team can have only one schedule.
         properties:
           apiVersion:
             description: |-
@@ -77,8 +78,9 @@ spec:
             properties:
               away:
                 default: []
-                description: Absences. Each day that would be the person's goes to
-                  the next in turn who is not away.
+                description: |-
+                  Holidays and other absences. Each of the person's days, today included, goes to the next in turn who
+                  is not away. No other day moves. The team's escalation ladder leaves the person out too.
                 items:
                   description: Absence is a run of days on which one person is not
                     to be on call.
@@ -119,15 +121,18 @@ spec:
                 type: array
               deletionPolicy:
                 default: Delete
-                description: Whether deleting this object clears the days after today
-                  that it wrote.
+                description: |-
+                  What deleting this object does in Terdut. Delete clears the days after today that the operator
+                  wrote. Orphan leaves all days, and they run out at the horizon.
                 enum:
                 - Delete
                 - Orphan
                 type: string
               horizonDays:
                 default: 60
-                description: How many days are kept filled, counting today.
+                description: |-
+                  How many days are kept filled in Terdut, counting today. If the operator stops, someone is on call
+                  for this long.
                 format: int64
                 maximum: 366
                 minimum: 1
@@ -135,21 +140,22 @@ spec:
               layers:
                 default: []
                 description: |-
-                  Changes to the rotation from a date on, or on some days of the week, which move no other day.
-                  Of the layers that cover a day, one with days beats one without, then the later from wins, and
-                  then the later in the list. The users above are the lowest layer.
+                  Rotations that take over from a date on, or on some days of the week. They move no other day. If
+                  several layers cover a day, a layer with days wins over one without. Next, the later from wins, and
+                  then the later place in this list. A day that no layer covers goes to spec.users.
                 items:
                   description: Layer is a rotation that takes over some of a schedule's
                     days.
                   properties:
                     countOwnDays:
                       description: |-
-                        Counts only the layer's own days towards a shift, instead of every calendar day. With days from
-                        Monday to Friday, a shiftDays of 5 is then a working week, and 1 passes from Friday to Monday.
+                        Counts only the layer's own days towards a shift, instead of every calendar day. For example, take a
+                        layer with the days Mon to Fri. With this set, a shiftDays of 5 is one working week, and with a
+                        shiftDays of 1, Monday goes to the person after Friday's.
                       type: boolean
                     days:
-                      description: The days of the week, in UTC, such as [Sat, Sun];
-                        by default all.
+                      description: The days of the week that the layer covers, in
+                        UTC, such as [Sat, Sun]; by default all.
                       items:
                         description: 'Weekday is a day of the week: its English name
                           or at least three letters of it, in any letter case.'
@@ -167,20 +173,24 @@ spec:
                           for every day
                         rule: size(self) > 0
                     from:
-                      description: The first day. Turns are counted from it.
+                      description: |-
+                        The first day, in UTC. The first of the layer's users starts a shift on it, so choose a day of
+                        hand-over.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
                       - message: must be a day that exists, such as 2027-01-04
                         rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
                     shiftDays:
-                      description: The days in a shift; by default the schedule's.
+                      description: How many days each shift lasts; by default the
+                        schedule's shiftDays.
                       format: int64
                       maximum: 366
                       minimum: 1
                       type: integer
                     to:
-                      description: The last day, inclusive; by default there is none.
+                      description: The last day, inclusive. By default the layer has
+                        no end.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -216,8 +226,9 @@ spec:
                 type: array
               overrides:
                 default: []
-                description: Days that go to someone else, whatever a layer, an absence
-                  or a swap says. A later one wins.
+                description: |-
+                  Days that go to a named person, whatever the layers, the absences and any swap in Terdut say. If two
+                  overrides cover a day, the later in this list wins.
                 items:
                   description: Override gives a run of days to one person.
                   properties:
@@ -257,8 +268,8 @@ spec:
                 type: array
               serverRef:
                 description: |-
-                  The server, instead of teamRef, for the server-wide schedule. The namespace needs a binding
-                  with neither teamNames nor teamIDs. Immutable once applied.
+                  For the server-wide schedule, give this instead of teamRef. The namespace needs a
+                  TerdutServerBinding that has neither teamNames nor teamIDs. Immutable once applied.
                 properties:
                   name:
                     description: The name of the TerdutServer.
@@ -269,14 +280,15 @@ spec:
                 x-kubernetes-map-type: atomic
               shiftDays:
                 default: 7
-                description: The days in a shift.
+                description: How many days each shift lasts.
                 format: int64
                 maximum: 366
                 minimum: 1
                 type: integer
               startDate:
-                description: The first day of the first user's shift, in the past
-                  or the future.
+                description: |-
+                  The first day of the first user's shift, in UTC, such as "2027-01-04". It may be in the past or the
+                  future. With shifts of 7 days, every hand-over is on this day of the week.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -284,12 +296,14 @@ spec:
                   rule: self.matches('^([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)(T00:00:00Z)?$')
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is.
+                  Stops all writes to Terdut for this object, so the filled days run out. The Ready condition still
+                  says what would change. Deleting a suspended object leaves Terdut as it is.
                 type: boolean
               swapPolicy:
                 default: Keep
-                description: What becomes of a day that was swapped by hand in Terdut.
+                description: |-
+                  What becomes of a day that was swapped by hand in Terdut. Keep leaves the swap. Revert gives the day
+                  back to the rotation, unless the day is today.
                 enum:
                 - Keep
                 - Revert
@@ -308,16 +322,17 @@ spec:
                       rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                   namespace:
                     description: |-
-                      Its namespace; by default this object's own. A team in another namespace must list this one
-                      in its allowedNamespaces.
+                      The namespace of the TerdutTeam; by default that of this object. A TerdutTeam in another namespace
+                      must have this object's namespace in its allowedNamespaces.
                     maxLength: 63
                     type: string
                 required:
                 - name
                 type: object
               users:
-                description: The people who take shifts, in turn. Someone may stand
-                  here twice.
+                description: |-
+                  The usernames of the people who take shifts, in turn. A name may be listed twice. Editing this list
+                  moves the shifts from tomorrow on. To change the rotation from a chosen date, add a layer instead.
                 items:
                   description: Name is the name of something in Terdut, in any script.
                     Space around it is dropped.
@@ -348,8 +363,11 @@ spec:
             description: TerdutScheduleStatus is what the operator knows of a schedule.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -410,26 +428,28 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               filledUntil:
-                description: The last day of the unbroken run of filled days that
-                  starts today, or on a later startDate.
+                description: |-
+                  The last day before the first gap, counting from today. If startDate is still to come, it counts
+                  from then.
                 maxLength: 10
                 type: string
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
                 maxItems: 10000
                 type: array
               keptDays:
-                description: The days that were swapped by hand and are left so.
+                description: The days that were swapped by hand in Terdut, and that
+                  the operator keeps.
                 items:
                   description: Shift is a run of days that one person holds.
                   properties:
@@ -481,8 +501,9 @@ spec:
                     maxItems: 4000
                     type: array
                   provisionalDay:
-                    description: Today's date, while a substitute holds the day. It
-                      goes back as soon as its own person can take it.
+                    description: |-
+                      Today's date, if a substitute is on call today. The day goes back to the person whose turn it is as
+                      soon as they can take it.
                     maxLength: 10
                     type: string
                   rotationDigest:
@@ -520,8 +541,8 @@ spec:
                     type: array
                   unwritten:
                     description: |-
-                      The days of shifts that the operator did not write, as when someone had filled them in by hand.
-                      It never clears those.
+                      The days in shifts that the operator did not write, for example because someone had filled them in
+                      by hand. The operator never clears these days.
                     items:
                       description: Shift is a run of days that one person holds.
                       properties:
@@ -554,8 +575,8 @@ spec:
                     type: array
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -563,7 +584,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -571,32 +592,34 @@ spec:
                 - retryAt
                 type: object
               next:
-                description: The next other person to hold a day.
+                description: Who is on call next, after today's person.
                 maxLength: 4096
                 type: string
               nextFrom:
-                description: That person's first day.
+                description: The first day of the person in next.
                 maxLength: 10
                 type: string
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               onCall:
-                description: Who holds today in Terdut.
+                description: Who is on call today in Terdut.
                 maxLength: 4096
                 type: string
               onCallDoubt:
-                description: 'Why that person may not answer: "is away" or "has left".
-                  Absent if the spec gives no such reason.'
+                description: Set if the person on call today is away or has left.
+                  The value is "is away" or "has left".
                 maxLength: 64
                 type: string
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -611,7 +634,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -635,14 +658,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -650,23 +673,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -679,16 +707,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -696,8 +725,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -710,15 +739,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -727,8 +756,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -740,8 +770,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -749,16 +779,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -766,8 +799,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -780,14 +813,15 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
@@ -795,11 +829,12 @@ spec:
                 type: object
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -812,7 +847,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object

@@ -52,8 +52,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          TerdutTeam is a team in Terdut: one that it creates or adopts by name, or one that it only
-          refers to by id.
+          TerdutTeam is a team in Terdut. The operator adopts the team of that name, or creates it. With
+          teamID, the object only refers to a team, and does not manage it.
         properties:
           apiVersion:
             description: |-
@@ -78,8 +78,9 @@ spec:
               refer to it.
             properties:
               allowedNamespaces:
-                description: Other namespaces whose objects may refer to this one;
-                  `*` stands for any text, as in pay-*.
+                description: |-
+                  Other namespaces whose objects may name this team in their teamRef. `*` stands for any text, as in
+                  pay-*.
                 items:
                   maxLength: 63
                   type: string
@@ -91,16 +92,18 @@ spec:
                 type: array
               deletionPolicy:
                 default: Orphan
-                description: Whether deleting this object deletes the team, and with
-                  it all that the team holds.
+                description: |-
+                  What deleting this object does in Terdut. Orphan leaves the team, and does not wait for the objects
+                  that use it. Delete deletes the team and all that it holds. While other objects are in the team,
+                  Delete waits with the reason InUse, and the team goes on working.
                 enum:
                 - Delete
                 - Orphan
                 type: string
               members:
                 description: |-
-                  The people in the team. One dropped from this list is removed; members that were never
-                  listed are left alone.
+                  The people in the team. Someone who is taken off this list is removed from the team. Members who
+                  were added by hand, and never listed, are left alone.
                 items:
                   description: Member is a user's place in a team.
                   properties:
@@ -112,8 +115,8 @@ spec:
                       - Member
                       type: string
                     username:
-                      description: A user on the server, whether or not a TerdutUser
-                        made it.
+                      description: A username in Terdut. The user may have been made
+                        by a TerdutUser, or by hand.
                       maxLength: 512
                       minLength: 1
                       type: string
@@ -152,13 +155,13 @@ spec:
                 type: object
               suspend:
                 description: |-
-                  Stops all writes to Terdut for this object. It is still compared with the server, and
-                  deleting it then leaves Terdut as it is.
+                  Stops all writes to Terdut for this object. The Ready condition still says what would change.
+                  Deleting a suspended object leaves Terdut as it is.
                 type: boolean
               teamID:
                 description: |-
-                  The id of an existing team, instead of name and members. That team is never changed or
-                  deleted. Immutable.
+                  The id of an existing team, to give instead of name and members. The operator never changes or
+                  deletes that team. Immutable.
                 format: int64
                 minimum: 1
                 type: integer
@@ -181,8 +184,11 @@ spec:
             description: TerdutTeamStatus is what the operator knows of a team.
             properties:
               conditions:
-                description: Ready is true when the server was read back and agrees.
-                  Otherwise its message says what to do.
+                description: |-
+                  Ready is true when Terdut was read back and agrees with the spec. Otherwise its message says what to
+                  do, and either Reconciling is true (the object may become Ready by itself) or Stalled is (a person
+                  has to act). Active, on the kinds that have it, says whether a page or a heartbeat would get
+                  through.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -243,14 +249,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               duplicates:
-                description: How many others of the same name Terdut has. They are
-                  left alone.
+                description: How many other resources in Terdut have the same name.
+                  The operator leaves them alone.
                 format: int64
                 type: integer
               goneUsers:
                 description: |-
-                  Users of the spec who were found once and have since been removed from Terdut. Nobody whose
-                  name differs only in letter case takes their place.
+                  Users whom the spec names, and who have been deleted from Terdut since. They are remembered so that
+                  a user Ada never takes the place of a deleted ada.
                 items:
                   maxLength: 4096
                   type: string
@@ -260,8 +266,8 @@ spec:
                 description: What the operator last applied.
                 properties:
                   members:
-                    description: The members that this object has listed, and so may
-                      remove.
+                    description: The members whom this object has listed. The operator
+                      removes no others.
                     items:
                       description: AppliedMember is a member that a TerdutTeam has
                         listed.
@@ -283,8 +289,8 @@ spec:
                     type: array
                 type: object
               mismatch:
-                description: A write that did not hold, and is not repeated for a
-                  while.
+                description: A write that Terdut accepted and then did not show. The
+                  operator waits before it tries again.
                 properties:
                   digest:
                     description: A digest of the write, and of the generation that
@@ -292,7 +298,7 @@ spec:
                     maxLength: 64
                     type: string
                   retryAt:
-                    description: When it is tried again.
+                    description: When the write is tried again.
                     format: date-time
                     type: string
                 required:
@@ -301,18 +307,20 @@ spec:
                 type: object
               observedGeneration:
                 default: -1
-                description: The metadata.generation that the conditions describe;
-                  -1 until the operator has seen the object.
+                description: |-
+                  The metadata.generation that the conditions describe. It is -1 until the operator has seen the
+                  object.
                 format: int64
                 type: integer
               onCall:
-                description: Who holds today in the team's schedule in Terdut.
+                description: Who is on call today in the team's schedule in Terdut.
                 maxLength: 4096
                 type: string
               previous:
                 description: |-
-                  What is left in a team that teamRef led to before, or was taken over from a deleted object. It
-                  goes, as deletionPolicy says, once this object is in place.
+                  Resources that this object is replacing: those in the team that teamRef named before, and those that
+                  a deleted object passed on. Once the new resource is in place, deletionPolicy decides whether they
+                  are deleted.
                 items:
                   description: Record is all that a deletion needs to know of what
                     an object made in one place.
@@ -327,7 +335,7 @@ spec:
                       maxLength: 64
                       type: string
                     days:
-                      description: The days that a schedule filled there.
+                      description: The days that a schedule wrote in that team.
                       items:
                         description: Shift is a run of days that one person holds.
                         properties:
@@ -351,14 +359,14 @@ spec:
                       maxItems: 4400
                       type: array
                     deleteAt:
-                      description: When the deletion is due; absent until it has been
-                        decided.
+                      description: When the resource is to be deleted. Absent until
+                        its replacement is in place.
                       format: date-time
                       type: string
                     found:
                       description: |-
-                        True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                        may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                        True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                        edit may have been a mistake, so another edit of teamRef does not delete that resource.
                       type: boolean
                     id:
                       description: Terdut's id. Absent for a ladder and a schedule,
@@ -366,23 +374,28 @@ spec:
                       format: int64
                       type: integer
                     inherited:
-                      description: True for a key that a deleted alert source handed
-                        over. It goes whatever this object's deletionPolicy is.
+                      description: |-
+                        True for an integration that a deleted alert source passed on. The integration is deleted once this
+                        source works, whatever this source's deletionPolicy is.
                       type: boolean
                     madeAt:
-                      description: When the operator made it; absent if it was adopted.
+                      description: When the operator created the resource. Absent
+                        if the resource was adopted.
                       maxLength: 64
                       type: string
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                     others:
-                      description: Further resources that were made there, such as
-                        integrations that have been replaced.
+                      description: |-
+                        Further resources that the object created in that team, such as integrations that have been
+                        replaced.
                       items:
-                        description: Identity tells one thing in Terdut from another
-                          that was given the same id after a database reset.
+                        description: |-
+                          Identity tells one resource in Terdut from another that was given the same id after a database
+                          reset.
                         properties:
                           createdAt:
                             description: Terdut's creation time, where the server
@@ -395,16 +408,17 @@ spec:
                             format: int64
                             type: integer
                           name:
-                            description: The name under which it was adopted or last
-                              written.
+                            description: The name under which the resource was adopted
+                              or last written.
                             maxLength: 4096
                             type: string
                         type: object
                       maxItems: 1010
                       type: array
                     pending:
-                      description: While unconfirmed, a digest of what was sent in
-                        a write whose outcome is unknown.
+                      description: |-
+                        A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                        confirmed.
                       maxLength: 64
                       type: string
                     server:
@@ -412,8 +426,8 @@ spec:
                       maxLength: 253
                       type: string
                     team:
-                      description: The team that holds it. Absent for a team, a user
-                        and the server-wide schedule.
+                      description: The team that the resource is in. Absent for a
+                        team, a user and the server-wide schedule.
                       properties:
                         createdAt:
                           description: Terdut's creation time, where the server gives
@@ -426,15 +440,15 @@ spec:
                           format: int64
                           type: integer
                         name:
-                          description: The name under which it was adopted or last
-                            written.
+                          description: The name under which the resource was adopted
+                            or last written.
                           maxLength: 4096
                           type: string
                       type: object
                     unconfirmed:
                       description: |-
-                        True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                        only an intent, and deleting the object leaves what was there before.
+                        True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                        true, deleting the object does not delete a resource that was there before.
                       type: boolean
                   required:
                   - controllerName
@@ -443,8 +457,9 @@ spec:
                 maxItems: 64
                 type: array
               remote:
-                description: Where in Terdut this object is applied. It is stored
-                  before the first write, and deletion acts on it.
+                description: |-
+                  Where this object's resource is in Terdut. The operator stores this record before its first write.
+                  Deleting the object deletes only what is recorded here and in previous.
                 properties:
                   controllerName:
                     description: The controller name of that server.
@@ -456,8 +471,8 @@ spec:
                     type: string
                   found:
                     description: |-
-                      True if an edit of teamRef led the object to a resource that it has not had to change. The edit
-                      may have been a mistake, so another edit of teamRef leaves that resource as it is.
+                      True if teamRef was edited, and the new team already had a resource that agrees with the spec. The
+                      edit may have been a mistake, so another edit of teamRef does not delete that resource.
                     type: boolean
                   id:
                     description: Terdut's id. Absent for a ladder and a schedule,
@@ -465,16 +480,19 @@ spec:
                     format: int64
                     type: integer
                   madeAt:
-                    description: When the operator made it; absent if it was adopted.
+                    description: When the operator created the resource. Absent if
+                      the resource was adopted.
                     maxLength: 64
                     type: string
                   name:
-                    description: The name under which it was adopted or last written.
+                    description: The name under which the resource was adopted or
+                      last written.
                     maxLength: 4096
                     type: string
                   pending:
-                    description: While unconfirmed, a digest of what was sent in a
-                      write whose outcome is unknown.
+                    description: |-
+                      A digest of a write whose reply has not come. If Terdut shows what was sent, the record is
+                      confirmed.
                     maxLength: 64
                     type: string
                   server:
@@ -482,8 +500,8 @@ spec:
                     maxLength: 253
                     type: string
                   team:
-                    description: The team that holds it. Absent for a team, a user
-                      and the server-wide schedule.
+                    description: The team that the resource is in. Absent for a team,
+                      a user and the server-wide schedule.
                     properties:
                       createdAt:
                         description: Terdut's creation time, where the server gives
@@ -496,14 +514,15 @@ spec:
                         format: int64
                         type: integer
                       name:
-                        description: The name under which it was adopted or last written.
+                        description: The name under which the resource was adopted
+                          or last written.
                         maxLength: 4096
                         type: string
                     type: object
                   unconfirmed:
                     description: |-
-                      True until Terdut shows that a write has landed, or agrees with the spec. Until then this is
-                      only an intent, and deleting the object leaves what was there before.
+                      True until Terdut shows that a write has landed, or already agrees with the spec. While this is
+                      true, deleting the object does not delete a resource that was there before.
                     type: boolean
                 required:
                 - controllerName
@@ -511,22 +530,24 @@ spec:
                 type: object
               switches:
                 description: |-
-                  How many of the TerdutDeadmanSwitches that refer to this object are fed, and how many
-                  paused, as in "2/3, 1 paused".
+                  Counts the TerdutDeadmanSwitches that name this object in their teamRef. "2/3, 1 paused" means that
+                  there are three, that two get their heartbeat, and that one is paused.
                 maxLength: 64
                 type: string
               teamID:
-                description: The team's id in Terdut. It is absent while spec.teamID
-                  leads to no team, or to another than at first.
+                description: |-
+                  The team's id in Terdut. It is absent if no team has spec.teamID, or if that id now belongs to
+                  another team.
                 format: int64
                 type: integer
               unlisted:
                 description: |-
-                  What Terdut made for this object and then left out of its list. Nothing is created again while
-                  remote is among these, and deleting the object deletes them all.
+                  Resources that Terdut created for this object and then left out of its list. While the resource in
+                  remote is one of them, no other is created. Deleting the object deletes them all.
                 items:
-                  description: Identity tells one thing in Terdut from another that
-                    was given the same id after a database reset.
+                  description: |-
+                    Identity tells one resource in Terdut from another that was given the same id after a database
+                    reset.
                   properties:
                     createdAt:
                       description: Terdut's creation time, where the server gives
@@ -539,7 +560,8 @@ spec:
                       format: int64
                       type: integer
                     name:
-                      description: The name under which it was adopted or last written.
+                      description: The name under which the resource was adopted or
+                        last written.
                       maxLength: 4096
                       type: string
                   type: object
