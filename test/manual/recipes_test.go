@@ -1,108 +1,131 @@
 package manual
 
 import (
+	"flag"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
-	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
+	"github.com/terdut-operator/terdut-operator/internal/tools/plan"
 	"github.com/terdut-operator/terdut-operator/test/playground"
-	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-func TestEveryRecipeWorksAsWritten(t *testing.T) {
+const recipesPage = "docs/recipes.md"
+
+var updateRecipes = flag.Bool("update-recipes", false, "write today's plans into "+recipesPage)
+
+// The page says on which days its edits are made. Only a leaver's recipe has a second edit.
+var recipeDays = []time.Time{
+	time.Date(2027, 1, 6, 9, 0, 0, 0, time.UTC),
+	time.Date(2027, 1, 18, 9, 0, 0, 0, time.UTC),
+}
+
+// recipeEdit is one diff of the page, and the plan that is printed below it.
+type recipeEdit struct {
+	title, diff, plan string
+	before, after     string
+	day               time.Time
+}
+
+// recipeEdits applies each section's diffs, one after the other, to the manifest at the top of the page.
+func recipeEdits(t *testing.T) (edits []recipeEdit) {
+	t.Helper()
+	page, base := read(t, recipesPage), readPage(t, recipesPage).yaml[0]
+	diffAndPlan := regexp.MustCompile("(?s)```diff\n(.*?)```\n\n```text\n(.*?)```")
+	for section := range strings.SplitSeq(page, "\n## ") {
+		title, _, _ := strings.Cut(section, "\n")
+		before := base
+		for i, blocks := range diffAndPlan.FindAllStringSubmatch(section, -1) {
+			after := applyDiff(t, before, blocks[1])
+			edits = append(edits, recipeEdit{title, blocks[1], blocks[2], before, after, recipeDays[i]})
+			before = after
+		}
+	}
+	require.Len(t, edits, strings.Count(page, "```diff"), "every diff needs its plan")
+	return edits
+}
+
+// applyDiff finds each hunk by its text, since the page's diffs have no line numbers.
+func applyDiff(t *testing.T, text, diff string) string {
+	t.Helper()
+	for _, hunk := range regexp.MustCompile("(?m)^@@.*\n").Split(diff, -1)[1:] {
+		var before, after strings.Builder
+		for line := range strings.Lines(hunk) {
+			if line[0] != '+' {
+				before.WriteString(line[1:])
+			}
+			if line[0] != '-' {
+				after.WriteString(line[1:])
+			}
+		}
+		require.Equal(t, 1, strings.Count(text, before.String()), "the places that this hunk fits:\n%s", hunk)
+		text = strings.Replace(text, before.String(), after.String(), 1)
+	}
+	return text
+}
+
+func TestEveryRecipeLeadsToThePlanThatItShows(t *testing.T) {
+	parse := func(text string) *manifest.Set {
+		file, err := manifest.Parse("on-call/payments.yaml", text, "default")
+		require.NoError(t, err)
+		return manifest.NewSet(file)
+	}
+	page := read(t, recipesPage)
+	for _, edit := range recipeEdits(t) {
+		in := plan.Input{New: parse(edit.after), Old: parse(edit.before), Now: edit.day, DefaultNamespace: "default"}
+		report, err := plan.Make(t.Context(), in)
+		require.NoError(t, err, edit.title)
+		deletesAUser := strings.Contains(edit.diff, "\n-kind: TerdutUser")
+		assert.Equal(t, deletesAUser, report.Blocked(), "whether the plan of %q is blocked", edit.title)
+
+		printed, _, _ := strings.Cut(report.Text(), "\nAssumed to exist elsewhere: ")
+		if *updateRecipes {
+			above := edit.diff + "```\n\n```text\n"
+			page = strings.Replace(page, above+edit.plan, above+printed, 1)
+		} else {
+			assert.Equal(t, printed, edit.plan, "%s: if the new plan is right, run with -update-recipes", edit.title)
+		}
+	}
+	if *updateRecipes {
+		require.NoError(t, os.WriteFile(filepath.Join(root, recipesPage), []byte(page), 0o644))
+	}
+}
+
+func TestTheRecipesWorkInACluster(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	p, err := playground.Start(ctx, playground.Options{ResyncInterval: 5 * time.Second, WithMonitoringCRDs: true, Progress: io.Discard})
+	options := playground.Options{ResyncInterval: 5 * time.Second, WithMonitoringCRDs: true, Progress: io.Discard}
+	p, err := playground.Start(ctx, options)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
 	require.NoError(t, p.Apply(ctx, examples))
-	holders := func(team string) (days []string) {
-		state := p.Terdut.Snapshot()
-		for _, shift := range state.Team(team).Schedule {
-			days = append(days, state.Users[slices.IndexFunc(state.Users, func(u faketerdut.User) bool { return u.ID == shift.UserID })].Username)
-		}
-		return days
-	}
-	var search []string // as it was before the recipe
-	outcomes := map[string]func(){
-		"Someone joins": func() {
-			assert.Equal(t, append(search[:14], "linus"), holders("search")[:15])
-		},
-		"A holiday": func() {
-			assert.NotContains(t, holders("search")[:10], "ada")
-			assert.Equal(t, search[10:], holders("search")[10:])
-		},
-		"Weekends": func() {
-			for i, holder := range holders("platform")[1:] {
-				weekday := time.Now().UTC().AddDate(0, 0, i+1).Weekday()
-				assert.Equal(t, weekday == time.Saturday || weekday == time.Sunday, holder == "linus", weekday)
-			}
-		},
-		"Working days": func() {
-			days := slices.DeleteFunc(holders("platform")[1:], func(holder string) bool { return holder == "linus" })
-			assert.Len(t, slices.Compact(slices.Clone(days)), len(days), "nobody has both a Friday and the next Monday")
-		},
-		"A secondary": func() {
-			days, state := slices.Compact(holders("platform")), p.Terdut.Snapshot()
-			assert.Equal(t, []faketerdut.Target{{Kind: "user", UserID: state.User(days[1]).ID}}, state.Team("platform").Escalation.Levels[1].Targets)
-		},
-		"Someone leaving": func() {
-			assert.Equal(t, search[:28], holders("search")[:28])
-			assert.NotContains(t, holders("search")[28:], "grace")
-			assert.Nil(t, p.Terdut.Snapshot().User("dennis"))
-		},
+
+	for _, edit := range recipeEdits(t) {
+		_, err := p.Kubectl(ctx, edit.after, "apply", "--dry-run=server", "--validate=strict", "-f", "-")
+		assert.NoError(t, err, edit.title)
 	}
 
-	block := regexp.MustCompile("(?s)```sh\n(.*?)```")
-	sections := strings.Split(read(t, "docs/recipes.md"), "\n## ")
-	preamble := "PATH=$1:$PATH\n" + block.FindStringSubmatch(sections[0])[1]
-	for _, section := range sections[1:] {
-		title, _, _ := strings.Cut(section, "\n")
-		search = holders("search")
-		for _, recipe := range block.FindAllStringSubmatch(section, -1) {
-			_, err := p.Run(ctx, "", "bash", "-e", "-c", preamble+recipe[1], "recipe", filepath.Dir(p.KubectlPath()))
-			require.NoError(t, err, title)
-			require.NoError(t, p.AwaitReady(ctx), title)
-		}
-		if check := outcomes[title]; check != nil {
-			check()
-			delete(outcomes, title)
-		}
+	get := func(namespace, object, path string) string {
+		value, err := p.Kubectl(ctx, "", "get", "-n", namespace, object, "-o", "jsonpath={"+path+"}")
+		require.NoError(t, err)
+		return value
 	}
-	assert.Empty(t, outcomes, "recipes that are gone")
-}
-
-func TestTheRecipeForAPullRequestWritesThePlanToTheSummary(t *testing.T) {
-	t.Parallel()
-	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
+	for _, script := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(read(t, recipesPage), -1) {
+		_, err := p.Run(ctx, "", "bash", "-e", "-c", "PATH=$1:$PATH\n"+script[1], "recipe", filepath.Dir(p.KubectlPath()))
+		require.NoError(t, err, script[1])
+		require.NoError(t, p.AwaitReady(ctx), script[1])
+	}
+	assert.Equal(t, "linus", get("payments", "terdutschedule/payments", ".spec.overrides[0].username"))
+	assert.Equal(t, "linus", get("payments", "terdutschedule/payments", ".status.onCall"))
+	pauseEnd, err := time.Parse(time.RFC3339, get("default", "tddms/storage", ".status.lastApplied.pause.until"))
 	require.NoError(t, err)
-	var steps []struct{ Run string }
-	blocks := readPage(t, "docs/recipes.md").yaml
-	require.NoError(t, yaml.Unmarshal([]byte(blocks[slices.IndexFunc(blocks, func(b string) bool { return strings.Contains(b, "GITHUB_STEP_SUMMARY") })]), &steps))
-
-	script := exec.CommandContext(t.Context(), "bash", "-e", "-c", `
-		git init -q . && mkdir on-call && echo "$EXAMPLE" > on-call/search.yaml && git add .
-		git -c user.name=test -c user.email=test@example.com commit -qm base && git update-ref refs/remotes/origin/main HEAD
-		echo "${EXAMPLE/users: \[ada, grace\]/users: [grace, ada]}" > on-call/search.yaml
-		`+steps[0].Run)
-	script.Dir = t.TempDir()
-	summary := filepath.Join(t.TempDir(), "summary.md")
-	script.Env = append(os.Environ(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "RUNNER_TEMP="+t.TempDir(), "GITHUB_BASE_REF=main",
-		"GITHUB_STEP_SUMMARY="+summary, "ALLOW_DESTROY=false", "TERDUT_ENDPOINT=", "EXAMPLE="+read(t, examples+"/07-holiday-and-swap.yaml"))
-	output, err := script.CombinedOutput()
-	require.NoError(t, err, string(output))
-	written, err := os.ReadFile(summary)
-	require.NoError(t, err)
-	assert.Regexp(t, "(?s)0 to add, 1 to change.*```diff\nteam search\n~ +on call .*ada -> grace", string(written))
+	assert.WithinDuration(t, time.Now().Add(4*time.Hour), pauseEnd, 30*time.Minute)
 }
