@@ -41,8 +41,9 @@ func TestALossIsAllowedOnlyByItsOwnID(t *testing.T) {
 	r.expect(plan+" --allow-destroy", outcome{changes: 2})
 
 	r.commit(nil, "Allow one\r\n\r\nPlan-Allow: search/switch/watchdog\r\n\r\nIt is replaced.")
-	r.commit(nil, "A later commit")
+	r.commit(nil, "Allow in a wrong way\n\nPlan-Allow: search/switch/backup, and \x1b more")
 	r.expect(plan, backupIsLost)
+	assert.Contains(t, r.sh(plan+" || true"), `not found in this plan: search/switch/backup, and \x1b more`)
 	r.expect(plan+" --allow search/switch/backup", outcome{changes: 2})
 }
 

@@ -82,6 +82,11 @@ func TestAChartThatIsNotRendered(t *testing.T) {
 			edit: files{"prod.yaml": replace(chart["prod.yaml"], ", backup", "")},
 			want: blocks("file/prod.yaml").saying(helm + " -f prod.yaml'"),
 		},
+		"only its Application and its values are under -f": {
+			main: files{deployer: argoApplication("charts/on-call"), "clusters/prod/values.yaml": chart["prod.yaml"]},
+			edit: files{"clusters/prod/values.yaml": "switches: []"}, flags: "-f clusters -f on-call",
+			want: blocks("file/clusters/prod/values.yaml"),
+		},
 		"the values in a kustomization are edited": {
 			main: files{"charts/kustomization.yaml": "helmGlobals: {chartHome: .}\nhelmCharts: [{name: on-call}]"},
 			edit: files{"charts/kustomization.yaml": "helmGlobals: {chartHome: .}\n" +

@@ -172,7 +172,8 @@ func (v *version) reviewSubmodules(changes []gitrepo.Change) {
 	}
 }
 
-var allowLine = regexp.MustCompile(`(?im)^[ \t]*Plan-Allow:[ \t]*(\S+)[ \t\r]*$`)
+// allowLine takes the whole rest of the line for the id, so that the plan names a line that allows nothing.
+var allowLine = regexp.MustCompile(`(?im)^[ \t]*Plan-Allow:[ \t]*(.*\S)`)
 
 func allowedBy(messages []string) (ids []string) {
 	for _, match := range allowLine.FindAllStringSubmatch(strings.Join(messages, "\n"), -1) {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -35,6 +36,21 @@ func (v *version) chartIsOurs(dir string, seen sets.Set[string]) bool {
 		}
 	}
 	return slices.ContainsFunc(dependenciesOf(dir), func(other string) bool { return v.chartIsOurs(other, seen) })
+}
+
+// deployedCharts gives the charts of ours that the deployers under -f install. Their values may be under -f even if the
+// charts are not.
+func (v *version) deployedCharts() sets.Set[string] {
+	dirs := sets.New[string]()
+	for _, w := range v.watched {
+		for _, path := range w.applies {
+			dir := resolveFrom(cmp.Or(v.top, v.dir), filepath.Join(".", path))
+			if isChart(dir) && v.chartIsOurs(dir, sets.New[string]()) {
+				dirs.Insert(dir)
+			}
+		}
+	}
+	return dirs
 }
 
 // watchChart watches a chart, and those of some other files that may be its values.

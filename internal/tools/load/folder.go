@@ -101,7 +101,7 @@ func (v *version) readFiles(ctx context.Context, found listing) error {
 			v.take(path, v.content(path).file)
 		}
 	}
-	for _, dir := range found.charts {
+	for _, dir := range sets.List(v.deployedCharts().Insert(found.charts...)) {
 		v.watchChart(dir, found.files)
 	}
 	for _, link := range found.links {

@@ -67,7 +67,7 @@ func (v *version) reviewUnread(changes []gitrepo.Change) {
 				"objects have left %s, which is in a hidden directory and was not compared; add -f %[1]s", name))
 		case !inside && newPath >= 0 && v.hasLost(before, after):
 			v.report(change.Path, fmt.Sprintf(
-				"%s is new, and objects have left %s, which was not compared; if they have moved, add -f %[2]s",
+				"%s is new, and objects have left %s, which was not compared; if they moved, give both folders to -f",
 				v.names[newPath], name))
 		}
 	}

@@ -135,7 +135,7 @@ func (v *version) watchDocuments(documents []*manifest.Indirect) {
 
 func (v *version) howToRender(deployer *manifest.Indirect) string {
 	if deployer.Kind != "Kustomization" {
-		return "plan it with a --render that applies the same settings"
+		return "in place of -f, plan it with a --render that applies the same settings"
 	}
 	path := filepath.Clean(deployer.Paths[0])
 	if v.top != "" {
