@@ -62,6 +62,7 @@ LIVES := TestAnObjectIsAppliedRepairedAndDeleted|TestABindingFollowsItsServer|Te
 test: sandbox ## Run the unit tests, every story once, and each kind's life on a real API server.
 	go test -vet=off -count=1 ./...
 	go -C test test -vet=off -count=1 -parallel 8 -short -run '^(TestEachStoryWithoutAFault|$(LIVES))' ./prove ./e2e
+	go -C test test -vet=off -count=1 ./layouts
 
 test-all: prove sandbox $(TEST_TOOLS) ## Run every Go test; all but those of prove with the race detector.
 	status=0; for module in $(MODULES); do \
