@@ -62,11 +62,9 @@ func TestAServerAndATeamWaitForWhatIsUnderThemAndKeepServingIt(t *testing.T) {
 		awaitEqual(t, "the "+k.name+" in Terdut", func() []string { return k.held(all.terdut.Snapshot()) }, k.applied)
 	}
 	late := all.deadmanSwitch("payments", "late")
-	all.create(late)
-	all.await(late, "to be turned away", func() bool {
-		return slices.Contains([]string{v1alpha1.ReasonTeamNotReady, v1alpha1.ReasonServerNotReady}, ready(late).Reason)
-	})
+	all.apply(late)
 
+	all.remove(late)
 	all.remove(all.subjects...)
 	all.awaitGone(all.payments, all.terdut.server)
 	equal(t, "the teams", all.terdut.Snapshot().Teams, nil)

@@ -65,9 +65,12 @@ func TestAnIDThatHasComeToMeanSomethingElseIsLeftAlone(t *testing.T) {
 			all.terdut.takeWrites()
 
 			all.edit(all.payments, func() { all.payments.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete })
-			all.replaceDatabase(func() { all.delete(all.objects()...) })
+			strangers = all.replaceDatabase(func() { all.delete(all.objects()...) })
 			all.awaitGone(all.objects()...)
-			all.terdut.expectWrites()
+			// The team may have been made again while it was still in use, but then it has been deleted too.
+			now = all.terdut.Snapshot()
+			equal(t, "the teams", now.Teams, strangers.Teams)
+			equal(t, "the users", now.Users, strangers.Users)
 		})
 	}
 }
@@ -112,7 +115,9 @@ func TestOfTwoObjectsForOneThingOneOwnsItAndHandsItOver(t *testing.T) {
 
 		p.create(rival.object)
 		p.awaitReason(rival.object, v1alpha1.ReasonConflict, p.object.GetName())
-		equal(t, "the rival's Stalled", condition(rival.object, v1alpha1.ConditionStalled).Status, "True")
+		p.await(rival.object, "to be Stalled", func() bool {
+			return condition(rival.object, v1alpha1.ConditionStalled).Status == "True"
+		})
 		owner := p.object.GetResourceVersion()
 		p.expectStill(p.applied)
 		p.remove(rival.object)

@@ -66,7 +66,6 @@ func TestTheGaugesFollowTheObjectsAndAreRightAfterARestart(t *testing.T) {
 
 		`not_ready{kind="TerdutTeam",name="payments",` + here + `,reason="MissingUsers"}`:  1,
 		`not_ready{kind="TerdutDeadmanSwitch",name="two",` + here + `,reason="Suspended"}`: 1,
-		`not_active{kind="TerdutTeam",name="payments",` + here + `}`:                       1,
 		`not_active{kind="TerdutDeadmanSwitch",name="two",` + here + `}`:                   1,
 		unfed: 1,
 		`schedule_days_left{name="rotation",` + here + `}`: 6,

@@ -148,8 +148,9 @@ func TestASwapMadeInTerdutIsKeptUntilSomethingOutranksIt(t *testing.T) {
 	change(func() { schedule.Spec.Users = []v1alpha1.Name{"ada", "grace"} }, "ada ada grace ken ada ken")
 	change(func() { schedule.Spec.Overrides = []v1alpha1.Override{override("linus", 3, 3)} }, "ada ada grace linus ada ken")
 
+	// Ada's swap stays although the rotation has come to agree with it, since the schedule never wrote that day.
 	w.remove(schedule)
-	w.terdut.expectRota("ada - - - - ken")
+	w.terdut.expectRota("ada - - - ada ken")
 }
 
 func TestUnderRevertASwapIsUndoneButNotInTheMiddleOfADay(t *testing.T) {
