@@ -326,6 +326,7 @@ status:
   lastApplied:
     shifts: [{username: ada, from: "2027-01-04", to: "2027-01-04"}]
     unwritten: [{username: ada, from: "2027-01-04", to: "2027-01-04"}]
+    shiftDays: 7
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutEscalationRule
