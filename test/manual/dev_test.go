@@ -71,7 +71,8 @@ func TestTheTourWorksAsWritten(t *testing.T) {
 
 	require.NotEmpty(t, fired.Pages)
 	assert.Equal(t, "ada", fired.Pages[0].Username)
-	assert.Contains(t, fired.Pages, faketerdut.Page{Step: 1, After: 5 * time.Minute, Username: "grace", Topic: "grace-pages"})
+	assert.Contains(t, fired.Pages,
+		faketerdut.Page{Step: 1, After: 5 * time.Minute, Username: "grace", Topic: "grace-pages"})
 
 	require.NoError(t, dev.AwaitReady(t.Context()))
 	state := dev.Terdut.Snapshot()

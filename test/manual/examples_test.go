@@ -26,13 +26,17 @@ const (
 func TestEveryExampleBecomesReady(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	p, err := playground.Start(ctx, playground.Options{ResyncInterval: 5 * time.Second, WithMonitoringCRDs: true, Progress: io.Discard})
+	p, err := playground.Start(ctx, playground.Options{
+		ResyncInterval: playground.DevResync, WithMonitoringCRDs: true, Progress: io.Discard,
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, p.Stop()) })
 
 	require.NoError(t, p.Apply(ctx, firstExample))
-	require.NotNil(t, p.Terdut.Snapshot().Team("platform").Switch("default/prometheus"), "the first example alone gives a switch")
-	_, err = p.Kubectl(ctx, "", "wait", "--for=condition=Active", "--timeout", playground.Patience.String(), "terdutteam/platform")
+	require.NotNil(t, p.Terdut.Snapshot().Team("platform").Switch("default/prometheus"),
+		"the first example alone gives a switch")
+	_, err = p.Kubectl(ctx, "", "wait", "--for=condition=Active", "--timeout", playground.Patience.String(),
+		"terdutteam/platform")
 	require.NoError(t, err, "and someone to page")
 	for _, file := range glob(t, examples+"/*.yaml") {
 		require.NoError(t, p.Apply(ctx, file), file)
@@ -50,11 +54,12 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 	})
 
 	t.Run("everyone in them can be paged", func(t *testing.T) {
+		kindsThatPage := []string{"TerdutTeam", "TerdutSchedule", "TerdutEscalationRule"}
 		assert.NoError(t, p.Await(ctx, func() error {
 			objects, err := p.Objects(ctx)
 			for _, obj := range objects {
 				// The schedule of the team fleet stands in another cluster.
-				if slices.Contains([]string{"TerdutTeam", "TerdutSchedule", "TerdutEscalationRule"}, obj.Kind) && obj.Name != "fleet" {
+				if slices.Contains(kindsThatPage, obj.Kind) && obj.Name != "fleet" {
 					err = errors.Join(err, obj.Holds(v1alpha1.ConditionActive))
 				}
 			}
@@ -84,15 +89,19 @@ func TestEveryExampleBecomesReady(t *testing.T) {
 		_, err := p.Kubectl(ctx, "", "delete", "--wait=false", "-f", examples)
 		require.NoError(t, err)
 		for team, numbers := range teamExamples {
-			_, err := p.Kubectl(ctx, copyFor(t, team, numbers), "delete", "--wait=false", "--ignore-not-found", "-f", "-")
+			copied := copyFor(t, team, numbers)
+			_, err := p.Kubectl(ctx, copied, "delete", "--wait=false", "--ignore-not-found", "-f", "-")
 			require.NoError(t, err, team)
 		}
 		assert.NoError(t, p.Await(ctx, func() error {
 			left, err := p.Objects(ctx)
 			for _, obj := range left {
-				// It takes a controller to delete an orphaned child with its namespace, and to act on the finalizer orphan.
-				if p.HasControllers || obj.DeletionTimestamp != nil && !slices.Equal(obj.Finalizers, []string{"orphan"}) {
-					err = errors.Join(err, fmt.Errorf("%s %s is still there: %w", obj.Kind, obj.Name, obj.Holds(v1alpha1.ConditionReady)))
+				// It takes a controller to delete an orphaned child with its namespace, and to act on the
+				// finalizer orphan.
+				waitsForOperator := obj.DeletionTimestamp != nil && !slices.Equal(obj.Finalizers, []string{"orphan"})
+				if p.HasControllers || waitsForOperator {
+					why := obj.Holds(v1alpha1.ConditionReady)
+					err = errors.Join(err, fmt.Errorf("%s %s is still there: %w", obj.Kind, obj.Name, why))
 				}
 			}
 			return err

@@ -27,7 +27,8 @@ func TestGettingStartedWorksAsWritten(t *testing.T) {
 	require.NoError(t, err)
 	helm, err := sandbox.Tool(ctx, "helm")
 	require.NoError(t, err)
-	cluster, err := sandbox.Start(ctx, sandbox.Options{WithoutCRDs: true, WithoutInstall: true, WithMonitoringCRDs: true})
+	empty := sandbox.Options{WithoutCRDs: true, WithoutInstall: true, WithMonitoringCRDs: true}
+	cluster, err := sandbox.Start(ctx, empty)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 	terdut := faketerdut.New(faketerdut.Options{APIKey: playground.APIKey})

@@ -13,8 +13,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
 
-// terminal is a reader's shell. It starts at the top of the checkout, and keeps its variables and its directory from one
-// command to the next.
+// terminal is a reader's shell. It starts at the top of the checkout, and keeps its variables and its directory
+// from one command to the next.
 type terminal struct {
 	t       *testing.T
 	cluster *sandbox.Cluster
@@ -70,7 +70,8 @@ func (term *terminal) follow(path string, prepare func(commands string) string) 
 			}
 			assertShown(term.t, shown, printed)
 		case "yaml":
-			require.NoError(term.t, os.WriteFile(term.file(strings.TrimPrefix(firstLine, "# ")), []byte(block.text), 0o600))
+			file := term.file(strings.TrimPrefix(firstLine, "# "))
+			require.NoError(term.t, os.WriteFile(file, []byte(block.text), 0o600))
 		case "diff":
 			term.edit(term.file(strings.TrimPrefix(firstLine, "--- ")), rest)
 		}

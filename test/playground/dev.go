@@ -39,7 +39,8 @@ func (d *Dev) setUp(ctx context.Context) error {
 		return err
 	}
 	// The team hears of its schedule, webhook and switch a moment after they are Ready.
-	for _, state := range []string{"condition=Active", "jsonpath={.status.onCall}=ada", "jsonpath={.status.switches}=0/1"} {
+	settled := []string{"condition=Active", "jsonpath={.status.onCall}=ada", "jsonpath={.status.switches}=0/1"}
+	for _, state := range settled {
 		_, err := d.Kubectl(ctx, "", "wait", "terdutteam/platform", "--for", state, "--timeout", Patience.String())
 		if err != nil {
 			return err

@@ -1,7 +1,7 @@
 // Package playground runs the sandbox, the fake Terdut and the operator so that manifests/examples apply as they are.
 //
-// The examples name a fixed endpoint, while the fake Terdut takes any free port. The operator follows HTTP_PROXY, so the
-// fake Terdut plays the proxy for that one host.
+// The examples name a fixed endpoint, while the fake Terdut takes any free port. The operator follows HTTP_PROXY,
+// so the fake Terdut plays the proxy for that one host.
 package playground
 
 import (
@@ -58,7 +58,9 @@ func Start(ctx context.Context, options Options) (*Playground, error) {
 	}
 
 	fmt.Fprintln(options.Progress, "Starting kube-apiserver, etcd, a fake Terdut and the operator, all on loopback...")
-	cluster, err := sandbox.Start(ctx, sandbox.Options{WithoutClusterWideSecrets: true, WithMonitoringCRDs: options.WithMonitoringCRDs})
+	cluster, err := sandbox.Start(ctx, sandbox.Options{
+		WithoutClusterWideSecrets: true, WithMonitoringCRDs: options.WithMonitoringCRDs,
+	})
 	if err != nil {
 		return nil, err
 	}
