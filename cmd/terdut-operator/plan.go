@@ -81,7 +81,7 @@ func noBarePaths(_ *cobra.Command, args []string) error {
 }
 
 func (c *planCommand) run(cmd *cobra.Command, _ []string) error {
-	debug.SetGCPercent(400) // A plan is short-lived, and would spend a fifth of its time collecting garbage.
+	debug.SetGCPercent(50) // A plan holds a whole cluster in memory, so it trades some time for a lower peak.
 	in, err := c.input(cmd)
 	if err != nil {
 		return c.server.explain(err)

@@ -162,13 +162,8 @@ func (p *planner) availability(s snapshot, team teamID) people.Availability {
 	if obj == nil {
 		return people.Everyone
 	}
-	users := s.states[team.store].Users
-	known := make([]string, len(users))
-	for i, user := range users {
-		known[i] = user.Username
-	}
 	return schedule.Availability(obj.Spec, p.Now, func(username v1alpha1.Name) string {
-		return inventory.MatchUsername(username.String(), known)
+		return inventory.MatchUsername(username.String(), s.spellings[spellingKey(team.store, username.String())])
 	})
 }
 

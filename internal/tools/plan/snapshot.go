@@ -75,10 +75,12 @@ func (h held) setting(name string) string {
 
 // snapshot is Terdut and the cluster at one moment.
 type snapshot struct {
-	states  map[string]memterdut.State
-	teams   map[teamID]*memterdut.Team
-	held    map[resourceID]held
-	objects map[manifest.Key]refs.Object
+	states map[string]memterdut.State
+	teams  map[teamID]*memterdut.Team
+	held   map[resourceID]held
+	// spellings has the usernames that differ only in letter case, under their spellingKey.
+	spellings map[string][]string
+	objects   map[manifest.Key]refs.Object
 	// managers has the object that manages each resource.
 	managers map[resourceID]refs.Object
 	// inFiles has, for each team that the files use, a TerdutTeam that refers to it.
@@ -86,6 +88,8 @@ type snapshot struct {
 	// inherited has the webhooks that a deleted source has passed on, and that its replacement has yet to delete.
 	inherited sets.Set[resourceID]
 }
+
+func spellingKey(store, username string) string { return store + "/" + strings.ToLower(username) }
 
 func keyOf(obj refs.Object) manifest.Key {
 	return manifest.Key{Kind: obj.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
@@ -95,12 +99,14 @@ func (p *planner) snapshot(states map[string]memterdut.State) snapshot {
 	s := snapshot{
 		states: states, teams: map[teamID]*memterdut.Team{}, held: map[resourceID]held{},
 		objects: map[manifest.Key]refs.Object{}, managers: map[resourceID]refs.Object{},
-		inFiles: map[teamID]refs.Object{}, inherited: sets.New[resourceID](),
+		inFiles: map[teamID]refs.Object{}, inherited: sets.New[resourceID](), spellings: map[string][]string{},
 	}
 	for store, state := range states {
 		server := teamID{store: store}
 		s.teams[server] = &memterdut.Team{Schedule: state.Schedule}
 		for _, u := range state.Users {
+			key := spellingKey(store, u.Username)
+			s.spellings[key] = append(s.spellings[key], u.Username)
 			topic := setting{name: "topic", value: u.NtfyTopic, isSecret: true}
 			s.held[resourceID{server, User, u.ID}] = held{name: u.Username, settings: []setting{topic}}
 		}
