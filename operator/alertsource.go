@@ -30,6 +30,7 @@ func (d *dependencies) addAlertSources() error {
 		return err
 	}
 	kind := sourceKind{Service: alertsource.New(stores), graph: d.graph, api: d.api.RESTClient()}
+	kind.Borrowers = d.borrowers
 	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](d.api.TerdutAlertSources),
 		Describe: describeAlertSource, OnChange: d.onAlertSourceChange,
@@ -79,6 +80,14 @@ func withSameSecret(graph *refs.Graph, obj *v1alpha1.TerdutAlertSource) []refs.O
 	name := alertsource.SecretName(obj)
 	sources := graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name))
 	return slices.DeleteFunc(sources, func(other refs.Object) bool { return other.MakesSecret != name })
+}
+
+func (d *dependencies) borrowers(namespace, secret string) (names []string) {
+	for _, source := range d.graph.ByIndex(kindAlertSource, refs.ByBorrowedSecret(namespace, secret)) {
+		names = append(names, source.String())
+	}
+	slices.Sort(names)
+	return names
 }
 
 // sourceIsLeaving says whether a source that has moved to another team still has a working key in this one.

@@ -30,6 +30,9 @@ var errOwnURL = errors.New("holds the URL that this source generated, and a sour
 
 // Service is the service of TerdutAlertSource.
 type Service struct {
+	// Borrowers, if set, names the sources whose existingURLSecretRef is this Secret.
+	Borrowers func(namespace, secret string) []string
+
 	secrets  *child.Kind[*corev1.Secret]
 	switches *child.Kind[*v1alpha1.TerdutDeadmanSwitch]
 	routes   *child.Kind[*monitoringv1alpha1.AlertmanagerConfig]
@@ -91,12 +94,29 @@ func (s *Service) planWebhook(ctx context.Context, scope converge.Scope, reader 
 			return plan, false, converge.Invalid("spec.existingURLSecretRef", errOwnURL)
 		}
 	}
+	if inUse := s.checkNotBorrowed(obj, secret.Current); inUse != nil {
+		return converge.Plan{Result: converge.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: inUse}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
+	}
 	hook, err := readWebhook(ctx, scope, reader, obj, secret)
 	if err != nil {
 		return plan, false, err
 	}
 	plan, inPlace = hook.plan()
 	return plan, inPlace, nil
+}
+
+// checkNotBorrowed holds up an edit that would rename or delete the source's Secret, while other sources read it.
+func (s *Service) checkNotBorrowed(obj *v1alpha1.TerdutAlertSource, secret *corev1.Secret) error {
+	if secret == nil || secret.Name == namesOf(obj).secret || s.Borrowers == nil {
+		return nil
+	}
+	borrowers := s.Borrowers(secret.Namespace, secret.Name)
+	if len(borrowers) == 0 {
+		return nil
+	}
+	return converge.Errorf(v1alpha1.ReasonInUse,
+		"this edit would remove Secret %q, which is still used by %s; change existingURLSecretRef there, or undo the edit",
+		secret.Name, converge.Enumerate(borrowers))
 }
 
 func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error {

@@ -75,3 +75,20 @@ func TestASourceWithAGivenURLIsGoneBeforeHelmCanInstallItAgain(t *testing.T) {
 		r.report(r.unsettled())
 	})
 }
+
+func TestASecretKeepsItsNameWhileAnotherSourceUsesIt(t *testing.T) {
+	borrowing(t, func(t *testing.T, r *run, borrow func(string) memcluster.Key) {
+		secret := func(name string) *memcluster.Object {
+			return r.cluster.Get(memcluster.Key{Kind: "Secret", Namespace: r.namespace("a"), Name: name})
+		}
+		borrower := borrow("borrower")
+		r.put(newManifest(kindSource).calling("renamed").object(r.place))
+		time.Sleep(time.Hour)
+		require.NotNil(t, secret("it"))
+
+		r.cluster.Delete(borrower, metav1.DeletePropagationBackground)
+		time.Sleep(time.Minute)
+		assert.Nil(t, secret("it"))
+		assert.NotNil(t, secret("renamed"))
+	})
+}

@@ -277,7 +277,7 @@ func TestWhatHappensLaterIsInThePlan(t *testing.T) {
 		{"a source whose Secret is borrowed is removed", lent, lent.without("name: prometheus"),
 			[]string{"payments/webhook/prometheus:InUse"}, nil},
 		{"a Secret that is borrowed gets another name", lent, lent.edited(t, "secretName: hook", "secretName: url"),
-			[]string{"payments/webhook/second:SecretNotFound"}, nil},
+			[]string{"payments/webhook/prometheus:InUse"}, nil},
 		{"a source and a switch with long timeouts move", slow,
 			slow.edited(t, "{name: search}, ", "{name: payments, namespace: payments}, "),
 			[]string{"search/switch/alertmanager-heartbeat", "search/switch/watchdog", "search/webhook/alertmanager"}, nil},
