@@ -45,7 +45,7 @@ func TestAnUpgradeThatTakesTheRightToSecretsChangesNothing(t *testing.T) {
 	assert.Contains(t, r.awaitSource(t, "shop", v1alpha1.ReasonUnauthorized), "kubectl create rolebinding")
 
 	t.Log("The step mends it, and its RoleBindings are in no later upgrade's way.")
-	r.run(r.section("CHANGELOG.md", "Unreleased").blocks("sh")[0])
+	r.run(r.section("CHANGELOG.md", "0.3.0").blocks("sh")[0])
 	for _, namespace := range namespaces {
 		r.awaitSource(t, namespace, v1alpha1.ReasonApplied)
 	}
