@@ -30,6 +30,7 @@ func TestFlux(t *testing.T) {
 		"a move between Kustomizations": moveBetweenKustomizations,
 		"a typo":                        mistypeATimeout,
 		"a deleted Kustomization":       deleteTheKustomization,
+		"an emergency":                  patchInAnEmergency,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
