@@ -314,9 +314,6 @@ spec:
   startDate: "2027-01-04"
   shiftDays: 7
   horizonDays: 1
-  layers: []
-  away: []
-  overrides: []
   swapPolicy: Keep
   deletionPolicy: Delete
 status:
