@@ -56,14 +56,8 @@ func (p *planner) absencesFromLadder(s snapshot, team teamID) (sentences []strin
 		}
 		var effects []string
 		for i, level := range rule.Spec.Levels {
-			switch others := slices.DeleteFunc(slices.Clone(level.Targets), func(target v1alpha1.Target) bool {
-				return strings.EqualFold(target.Username.String(), absence.Username.String())
-			}); len(others) {
-			case len(level.Targets):
-			case 0:
-				effects = append(effects, fmt.Sprintf("levels[%d] pages NextOnCall instead", i))
-			default:
-				effects = append(effects, fmt.Sprintf("levels[%d] pages its other targets", i))
+			if effect := effectOn(level, absence, schedule.Spec.Away); effect != "" {
+				effects = append(effects, fmt.Sprintf("levels[%d] %s", i, effect))
 			}
 		}
 		if len(effects) > 0 {
@@ -72,4 +66,27 @@ func (p *planner) absencesFromLadder(s snapshot, team teamID) (sentences []strin
 		}
 	}
 	return sentences
+}
+
+// effectOn says whom a level pages during an absence, or gives "" if the level does not name the absent person.
+func effectOn(level v1alpha1.Level, absence v1alpha1.Absence, all []v1alpha1.Absence) string {
+	others := slices.DeleteFunc(slices.Clone(level.Targets), func(target v1alpha1.Target) bool {
+		return strings.EqualFold(target.Username.String(), absence.Username.String())
+	})
+	isThere := func(target v1alpha1.Target) bool {
+		return !slices.ContainsFunc(all, func(other v1alpha1.Absence) bool {
+			overlaps := other.From <= absence.To && absence.From <= other.To
+			return overlaps && strings.EqualFold(target.Username.String(), other.Username.String())
+		})
+	}
+	switch {
+	case len(others) == len(level.Targets):
+		return ""
+	case len(others) == 0:
+		return "pages NextOnCall instead"
+	case slices.ContainsFunc(others, isThere):
+		return "pages its other targets"
+	default:
+		return "pages its other targets, or NextOnCall while they are away too"
+	}
 }

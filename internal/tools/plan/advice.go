@@ -100,9 +100,11 @@ func (p *planner) adviseLayer(key manifest.Key, old, spec v1alpha1.TerdutSchedul
 	today := duty(p.Now)
 
 	field, was, is := "spec.users", old.Users, spec.Users
+	var latest v1alpha1.Date // Of the layers that have started, the latest replaces the others.
 	for i, layer := range old.Layers {
-		isRunning := layer.Days == nil && layer.To == "" && string(layer.From) < date(p.today().AddDate(0, 0, 1))
-		if isRunning && i < len(spec.Layers) {
+		hasStarted := layer.Days == nil && layer.To == "" && string(layer.From) < date(p.today().AddDate(0, 0, 1))
+		if hasStarted && layer.From >= latest && i < len(spec.Layers) {
+			latest = layer.From
 			field, was, is = fmt.Sprintf("spec.layers[%d].users", i), layer.Users, spec.Layers[i].Users
 		}
 	}

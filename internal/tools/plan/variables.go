@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/internal/tools/manifest"
@@ -15,13 +16,17 @@ const renderAdvice = "; it has a ${variable}, so give the command that fills tha
 
 func hasVariable(text string) bool { return strings.Contains(text, "${") }
 
-// hasVariableAt says whether a field of an object, such as spec.timeout, holds a variable.
+// hasVariableAt says whether a field of an object, such as spec.layers[0].from, holds a variable.
 func hasVariableAt(obj *manifest.Object, field string) bool {
 	var value any = obj.Fields()
-	for step := range strings.SplitSeq(field, ".") {
-		name, _, _ := strings.Cut(step, "[") // A list is searched as a whole.
-		if mapping, ok := value.(fields); ok {
-			value = mapping[name]
+	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+		switch parent := value.(type) {
+		case fields:
+			value = parent[step]
+		case []any:
+			if i, err := strconv.Atoi(step); err == nil && i < len(parent) {
+				value = parent[i]
+			}
 		}
 	}
 	return hasVariable(fmt.Sprint(value))

@@ -283,3 +283,23 @@ func TestWhatHappensLaterIsInThePlan(t *testing.T) {
 			[]string{"search/switch/alertmanager-heartbeat", "search/switch/watchdog", "search/webhook/alertmanager"}, nil},
 	})
 }
+
+func TestEachItemOfAListIsJudgedRightly(t *testing.T) {
+	base := sample(t)
+	schedule := func(lines string) repository { return base.edited(t, "horizonDays: 21", "horizonDays: 21\n  "+lines) }
+	layered := schedule("layers: [{from: 2027-01-25, users: [linus, noa]}, {from: 2027-01-04, users: [noa, oz]}]")
+	twoLeads := base.with("TerdutEscalationRule", "metadata: {name: search, namespace: search}\nspec: {teamRef: {name: search}, "+
+		"levels: [{timeout: 5m, targets: [{type: User, username: oz}, {type: User, username: ada}]}]}")
+	checkVerdicts(t, []verdictCase{
+		{"the running layer is not the last in the list", layered,
+			layered.edited(t, "01-25, users: [linus, noa]", "01-25, users: [linus, noa, oz]"),
+			nil, []string{"editing spec.layers[0].users can move every shift"}},
+		{"a variable in one item excuses no fault in another", base,
+			schedule("overrides: [{username: noa, from: tomorrow, to: 2027-03-02}, {username: noa, from: 2027-03-05, to: '${END}'}]"),
+			[]string{"search/schedule:Refused"}, nil},
+		{"all of a level's targets are away together", twoLeads,
+			twoLeads.edited(t, "horizonDays: 21", "horizonDays: 21\n  away: [{username: oz, from: 2027-02-10, to: 2027-02-12}, "+
+				"{username: ada, from: 2027-02-11, to: 2027-02-14}]"),
+			nil, []string{"levels[0] pages its other targets, or NextOnCall while they are away too"}},
+	})
+}
