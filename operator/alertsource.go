@@ -162,8 +162,9 @@ func (k sourceKind) Replacement(obj *v1alpha1.TerdutAlertSource) string {
 	return ""
 }
 
-// replacementOf finds a source on the same server that takes over a deleted source's Secret, or gives nil. Several
-// sources may borrow one Secret for good, so a borrower counts only if it is newer and does not work yet.
+// replacementOf finds the source on the same server that takes over a deleted source's Secret, or gives nil. A source
+// that generates the same Secret always counts. Borrowing the same Secret is not enough, since unrelated sources may
+// share one. A borrower counts only if it is not Ready yet, and is no older than the deleted source.
 func (k sourceKind) replacementOf(obj *v1alpha1.TerdutAlertSource) *v1alpha1.TerdutAlertSource {
 	places := describeAlertSource(obj).Places()
 	for _, other := range withSameSecret(k.graph, obj) {

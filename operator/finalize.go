@@ -159,7 +159,7 @@ func (m managed[T]) delete(ctx context.Context, req *controller.Request[T], reco
 	err = m.kind.Delete(ctx, m.scope(req, target), req.Object, record)
 	m.probeIfFailing(target.Server, err)
 	if err == nil && renaming() {
-		return converge.ErrRetry // The team may only have looked gone, so nothing is proven yet.
+		return converge.ErrRetry // A rename in progress makes the team look gone, so Delete may have done nothing.
 	}
 	return err
 }

@@ -51,7 +51,8 @@ func (h handler[T]) finalize(ctx context.Context, req *controller.Request[T]) (c
 	if waiting == nil {
 		return converge.Result{}, req.RemoveFinalizer(ctx)
 	}
-	// An unconfirmed record must stay so, or the object would gain the right to delete what it never wrote.
+	// Ensure keeps an InUse object working, but Ensure could also confirm an unconfirmed record. The object would then
+	// gain the right to delete a resource that it never wrote. So Ensure is skipped for such a record.
 	remote := req.Refs().Remote()
 	if converge.Classify(waiting).Reason != v1alpha1.ReasonInUse || remote != nil && remote.Unconfirmed {
 		return converge.Result{}, waiting

@@ -22,8 +22,9 @@ type managedKind[T any] interface {
 	// OrphanWarning says what would be wrong with the resource if it were left as it is now, or gives "".
 	OrphanWarning(obj T) string
 
-	// Replacement gives the key of the object that replaces a deleted one with a resource of its own, or "". Such an
-	// object takes over the duty to delete the old resource. One that wants the very same resource is found by its claim.
+	// Replacement gives the key of the object that replaces a deleted object, or "". A replacement makes a new resource
+	// in Terdut, as a renamed alert source does. The replacement inherits the old record, and deletes the old resource
+	// later. An object that wants the same resource is no replacement: Graph.Successor finds such an object.
 	Replacement(obj T) string
 	// Inherit copies what a successor needs of its predecessor's status. Orphaned says that the predecessor had no right
 	// to delete, so the successor must not get one from it.

@@ -101,8 +101,8 @@ func (m managed[T]) clear(ctx context.Context, req *controller.Request[T], recor
 	return m.delete(ctx, req, *record)
 }
 
-// afterGrace is when a resource that has just been replaced may go. Another object may yet want it, and the kind may
-// need longer still.
+// afterGrace gives the time at which to delete a resource that has just been replaced. The delay is successorWait, in
+// case another object wants the old resource. If the kind's GracePeriod is longer, that is the delay.
 func (m managed[T]) afterGrace(req *controller.Request[T]) metav1.Time {
 	return metav1.NewTime(req.Now.Add(max(m.successorWait, m.kind.GracePeriod()))).Rfc3339Copy()
 }

@@ -24,7 +24,8 @@ func (m managed[T]) transfer(ctx context.Context, req *controller.Request[T], re
 	obj := req.Refs()
 	successor := m.graph.Successor(obj, record.Remote)
 	if successor == "" && obj.Deleting() && !orphan {
-		// A replacement makes a resource of its own, and decides when to delete this one once that works.
+		// No object wants this resource, but a replacement may make a resource of its own. The replacement then
+		// inherits the record. DeleteAt is cleared, because the replacement sets that time once its own resource works.
 		successor, record.DeleteAt, record.Inherited = m.kind.Replacement(req.Object), metav1.Time{}, true
 	}
 	if successor == "" && !m.graph.Shared(obj, record.Remote) {

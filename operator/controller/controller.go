@@ -68,7 +68,7 @@ type Controller[T Object[T]] struct {
 	manager   *Manager
 	kind      Kind[T]
 	finalizer string
-	// queue is where keys are enqueued. It is work, unless Scheduling has another.
+	// queue is where keys are enqueued. Normally queue is c.work. Scheduling.NewQueue can supply another queue.
 	queue   Queue
 	work    *workQueue
 	limiter *serverLimiter
@@ -120,7 +120,8 @@ func (c *Controller[T]) run(ctx context.Context, drain drainContexts) error {
 			return err
 		}),
 		ConcurrentWorkers: c.manager.Workers * busyServers,
-		// With a resync, kooper's informer drops events that carry no new version, and ours never do.
+		// The retriever's events never carry a new resourceVersion. With resync on, kooper's informer would drop such
+		// events.
 		DisableResync: true,
 		// kooper does not reset a key's count of retries on success, so the back-off is our own.
 		ProcessingJobRetries: 0,

@@ -51,9 +51,9 @@ func ByBorrowedSecret(namespace, name string) IndexKey {
 // byUnapplied finds the objects of a Helm release that have no record yet.
 func byUnapplied(release string) IndexKey { return IndexKey("unapplied/" + release) }
 
-// byClaim finds the objects of one TerdutTeam that want a name. With no teamKey it finds those that refer to a server.
-// A default name is clusterName/namespace/name, and an index function cannot look up the clusterName. So the key has
-// only the last two segments of the name.
+// byClaim finds the objects of one TerdutTeam that want a name. With an empty teamKey, byClaim finds the objects that
+// want the name on a server, such as teams and users. A default name is clusterName/namespace/name. An index function
+// cannot look up the clusterName, so the key keeps only the name's last two segments.
 func byClaim(teamKey, name string) IndexKey {
 	if last := strings.LastIndexByte(name, '/'); last >= 0 {
 		name = name[strings.LastIndexByte(name[:last], '/')+1:]

@@ -68,9 +68,10 @@ func (g *Graph) HasTeam(team v1alpha1.Identity) bool {
 	})
 }
 
-// RecordedTeam gives the identity by which to find a team that is in an object's record. On a server without creation
-// times a team is recognised by its name, so one that its TerdutTeam has renamed since would look gone. The name is then
-// taken from the TerdutTeam, and renaming says whether that may be changing the name at the moment of the call.
+// RecordedTeam gives the identity under which to look up the team in an object's record. Normally that is the recorded
+// identity. A server without creation times recognises a team by its name, so a renamed team would look gone. On such a
+// server, RecordedTeam gives the TerdutTeam's present identity instead. The returned function, renaming, says whether
+// the TerdutTeam may be renaming the team right now.
 func (g *Graph) RecordedTeam(obj Object, recorded v1alpha1.Identity) (team v1alpha1.Identity, renaming func() bool) {
 	to := g.Resolve(obj)
 	team = to.TeamIdentity()

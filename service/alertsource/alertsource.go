@@ -151,7 +151,9 @@ func (s *Service) planChildren(
 	if obj.Spec.Heartbeat == nil {
 		steps, plan.NotReady = c.pruneHeartbeat(setDeletePolicy)
 	} else {
-		// A foreground deletion takes the switch too, which would be kept for a replacement that never comes, and fire.
+		// ensureHeartbeat sets a terminating switch to Orphan, because it expects to create the switch's object again.
+		// A foreground deletion of the source also makes the switch terminate, but then no new object follows. The
+		// orphaned switch would stay in Terdut and fire. So check first that the source is not being deleted.
 		if c.deadman.Exists() && c.deadman.Current.DeletionTimestamp != nil {
 			if err := s.checkNotDeleted(ctx, obj); err != nil {
 				return plan, err

@@ -66,8 +66,9 @@ func (s *Service) Prune(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		}
 		steps, waiting := c.pruneHeartbeat(editSwitch)
 		inherited, waitingForInherited, err := s.pruneInherited(ctx, obj, true, editSwitch)
-		// A given URL goes on working, so the switch waits minutes for the heartbeat to stop. It has its own finalizer for
-		// that, and the source must be gone in case it is applied again.
+		// The source cannot revoke a URL from existingURLSecretRef, so heartbeats keep arriving for some minutes. The
+		// switch's own finalizer waits for them to stop. The source does not wait with the switch, because Helm
+		// might apply a reinstall to the source that is about to go.
 		if hasOnlyGivenURL && !c.rule.Exists() && waitsToBeDeleted(c.deadman.Current) {
 			waiting = nil
 		}

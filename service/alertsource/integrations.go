@@ -76,7 +76,9 @@ func (w *webhook) roleOf(seen, inSecret v1alpha1.Identity, key string) role {
 	case isInSecret, w.retiringIndex(seen) >= 0, converge.Same(w.scope.Recorded(), seen):
 		return replaced
 	case hasOurName && (w.createIsUnfinished() || w.current.ID != 0):
-		// It comes from the unfinished create, or is newer than the current one, since the list has the oldest first.
+		// The key of this integration never reached the Secret. Either an unfinished create made the integration, or
+		// the integration is newer than the current one. The list is sorted oldest first, so a set w.current means that
+		// the current integration is older.
 		return keyless
 	case hasOurName:
 		// Its key may once have been in the Secret, for example before the endpoint pointed to another server.

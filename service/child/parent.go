@@ -149,7 +149,9 @@ func (p Parent) made(obj metav1.Object) bool {
 }
 
 func (p Parent) disown(child metav1.Object) {
-	if p.GetDeletionTimestamp() == nil { // Otherwise this could hide a --cascade=orphan from a later attempt.
+	// If the parent is being deleted, Kubernetes may have removed the owner reference already, for --cascade=orphan.
+	// With the annotation, WereOrphaned would miss that removal when the deletion is retried.
+	if p.GetDeletionTimestamp() == nil {
 		annotate(child, annotationUnowned, "true")
 	}
 	child.SetOwnerReferences(slices.DeleteFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {

@@ -70,7 +70,7 @@ func (s Scope) Converge(ctx context.Context, planner Planner) (Result, error) {
 
 // Remove carries out a plan of deletion, and returns nil only when a list shows that nothing is left.
 func (s Scope) Remove(ctx context.Context, planner Planner) error {
-	s.Status = &v1alpha1.ManagedStatus{} // A copy, since a successful write would otherwise confirm the record.
+	s.Status = &v1alpha1.ManagedStatus{} // A throwaway status, so that execute cannot confirm the object's record.
 	plan, err := s.plan(ctx, planner, true)
 	if err == nil {
 		plan, err = s.apply(ctx, planner, plan)

@@ -164,8 +164,9 @@ func (r Resource[T]) Creation(fingerprint string, create func(context.Context) (
 	}
 }
 
-// mayReplaceUnlisted says whether a resource that is missing from the list may be created again. It allows that only
-// maxUnlisted times, in case Terdut answers "not found" for resources that it merely hides from the API key.
+// mayReplaceUnlisted says whether a resource that is missing from the list may be created again. The answer is no once
+// status.unlisted has maxUnlisted entries. Terdut may answer "not found" for a resource that it only hides from the API
+// key. Without the limit, the operator would then create copies for ever.
 func (r Resource[T]) mayReplaceUnlisted(ctx context.Context, identity v1alpha1.Identity) bool {
 	index, err := r.Read(ctx, r.Scope.Reader())
 	if err != nil || len(r.Scope.Status.Unlisted) >= maxUnlisted {

@@ -60,8 +60,8 @@ func (d *desiredSwitch) addPause(end time.Time, last *v1alpha1.AppliedSwitch, no
 }
 
 // keepingPause preserves a running pause that the status does not show, for example after a restore from a backup. The
-// only trace of such a pause is a longer timeout in Terdut. If that timeout lasts until the end of the pause, it is
-// kept. Otherwise the rest of the pause is added to it.
+// only trace of such a pause is a longer timeout in Terdut. If Terdut's timeout lasts until the end of the pause, that
+// timeout becomes the desired one. Otherwise the desired timeout is Terdut's timeout plus the rest of the pause.
 func (d desiredSwitch) keepingPause(observedTimeout int64, lastsUntil func(end time.Time) bool) desiredSwitch {
 	excess := observedTimeout - (d.TimeoutSeconds - d.pause.Seconds)
 	if d.pause.Until == "" || d.pauseContinues || excess <= 0 {

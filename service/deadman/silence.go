@@ -50,7 +50,8 @@ func (s Service) awaitSilence(
 	latest, exact := lastHeartbeat(ctx, scope, observed)
 	ends := []time.Time{latest.Add(stoppedAfter), giveUp}
 	if !exact {
-		// The heartbeat may have stopped as soon as the deletion fell due, so the wait must end within the timeout.
+		// latest is only an upper bound. The heartbeat may really have stopped when the deletion fell due. The switch
+		// would then fire at due plus the timeout, so the wait ends earlier, at due plus blindWait.
 		ends = append(ends, due.Add(blindWait))
 	}
 	until := slices.MinFunc(ends, time.Time.Compare)

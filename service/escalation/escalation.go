@@ -80,7 +80,9 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		if len(observed.Levels) == 0 {
 			step.Verb, step.Detail = converge.Create, ""
 		}
-		// Terdut may refuse an edited spec, so the roster gets a write of its own first. Without an edit, one is enough.
+		// plan.Steps may already hold the step from followRoster. That step goes first, so that absences are followed
+		// even if Terdut refuses the edited ladder. The roster step is dropped if the wanted ladder has been applied
+		// before, or if both steps would write the same ladder.
 		if step.Repair || len(plan.Steps) > 0 && plan.Steps[0].Fingerprint == step.Fingerprint {
 			plan.Steps = nil
 		}

@@ -22,7 +22,7 @@ type Alerts struct {
 	Cut bool
 	// HasTeams says that the server tells which team an alert is for.
 	HasTeams bool
-	// Awaited is for a server that does not. The first reader who needs it fills it in for all.
+	// Awaited is used only if HasTeams is false. The first reader that needs Awaited fills it in for all readers.
 	Awaited *Awaited
 
 	// withLabel has the alerts that carry each label, the most recently received first.

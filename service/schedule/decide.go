@@ -35,7 +35,7 @@ const (
 )
 
 // policy decides each day by the first rule that applies. A day to which none applies was given to its holder by hand,
-// and stays with them. docs/kinds/terdutschedule.md has the same rules as a table.
+// and stays with them. docs/kinds/terdutschedule.md has a table of the rules that users need to know.
 var policy = []struct {
 	applies func(situation) bool
 	outcome outcome

@@ -48,8 +48,9 @@ func (h history) addUnconfirmed(shifts []v1alpha1.Shift, today day) {
 	}
 }
 
-// assume makes up for a status that was lost with its cluster. A layer may have been replaced while no operator ran. So
-// a day that holds what a replaced layer would have given counts as planned, and not as a swap.
+// assume guesses which days the operator planned, when the status has been lost. A layer may have been replaced while
+// no operator ran. Terdut then still holds the days of the replaced layer. If a day's holder is the person whom that
+// layer would choose, the day counts as planned and not as a swap.
 func (h history) assume(r rotation, observed calendar) {
 	for d, holder := range observed {
 		for _, l := range r.layers {

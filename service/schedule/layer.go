@@ -54,9 +54,9 @@ func (l layer) inTurn(d day) []string {
 	return slices.Concat(l.users[turn:], l.users[:turn])
 }
 
-// setUntil finds the last day on which each layer counts. The starts and ends of the layers cut time into periods.
-// Within a period every week is alike, so its first week shows which layers are the highest on some day. A layer counts
-// until the end of the last period in which it is.
+// setUntil sets each layer's until, which is the last day on which the layer counts. The starts and ends of all layers
+// cut time into periods. Within a period every week is alike, so only the period's first week is examined. A layer
+// counts in a period if it is the highest layer on some day of that week. until is the end of the last such period.
 func setUntil(layers []layer) {
 	var edges []day
 	for i, l := range layers {

@@ -81,7 +81,9 @@ func UsersInUse(obj *v1alpha1.TerdutSchedule) (usernames []string) {
 	}
 	usernames = append(usernames, applied.Users...)
 	for i, shift := range applied.Shifts {
-		// Someone who has left may be deleted while they only finish today, or keep a day for want of a successor.
+		// A shift normally keeps its holder from being deleted. Two kinds of shift do not, since their holder may have
+		// left. One is a first shift of a single day, which the holder is only finishing. The other is a shift in a
+		// spec with layers, if no override names the holder. applied.Users already has the layers' present users.
 		onlyToday := i == 0 && shift.From == shift.To
 		hasOverride := slices.ContainsFunc(obj.Spec.Overrides, func(override v1alpha1.Override) bool {
 			return strings.EqualFold(override.Username.String(), shift.Username)

@@ -76,8 +76,9 @@ func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.T
 	return result, err
 }
 
-// ExtendRecord adds the days that the object has written or was writing. An unconfirmed record has only the latter,
-// since any others were written before the object had the right to delete them.
+// ExtendRecord adds to the record the days that a deletion may clear. The days in lastApplied.pending always count. The
+// written days in lastApplied.shifts count only if the record is confirmed. With an unconfirmed record, those days date
+// from before the object had the right to delete them.
 func ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.Record) {
 	last := cmp.Or(obj.Status.LastApplied, &v1alpha1.AppliedSchedule{})
 	record.Days = slices.Clone(last.Pending)

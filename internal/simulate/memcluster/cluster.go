@@ -137,9 +137,13 @@ func (c *Cluster) ensure(key Key) {
 	}
 }
 
-// Delete asks for an object's deletion, if it exists. What it owns is deleted at once in the foreground, when it has
-// gone in the background, and never with Orphan.
-// A namespace or a CRD stays, terminating, until all that it holds has gone.
+// Delete asks for an object's deletion, if the object exists. The propagation decides about the object's dependents:
+//
+//   - Foreground deletes the dependents at once.
+//   - Background deletes the dependents when the object has gone.
+//   - Orphan keeps the dependents.
+//
+// A namespace or a CRD stays, terminating, until all of its objects have gone.
 func (c *Cluster) Delete(key Key, propagation metav1.DeletionPropagation) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -28,8 +28,8 @@ func (c *Cluster) delete(key Key, propagation metav1.DeletionPropagation) {
 		return
 	}
 	if key.isContainer() || propagation == metav1.DeletePropagationForeground {
-		// A container waits for them. An owner would only for those with blockOwnerDeletion, which the operator never
-		// sets.
+		// A namespace or a CRD stays until these dependents have gone; see mayGo. An owner does not wait for them here.
+		// In Kubernetes an owner waits only for dependents with blockOwnerDeletion, which the operator never sets.
 		for _, dependent := range c.dependentsOf(obj) {
 			c.delete(dependent, propagation)
 		}

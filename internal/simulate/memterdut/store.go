@@ -1,7 +1,8 @@
 // Package memterdut is Terdut's users, teams and what they hold, in memory, behind the routes that the operator writes
 // to. A plan is worked out on it, and the fake Terdut builds on it. It receives no alerts and opens no incidents.
 //
-// It shares no types with the client, so that a wrong JSON name cannot cancel out.
+// The package shares no types with client/terdut. With shared types, a wrong JSON name would be wrong on both sides,
+// and no test would notice.
 package memterdut
 
 import (

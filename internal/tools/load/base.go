@@ -172,7 +172,8 @@ func (v *version) reviewSubmodules(changes []gitrepo.Change) {
 	}
 }
 
-// allowLine takes the whole rest of the line for the id, so that the plan names a line that allows nothing.
+// allowLine takes all the text after "Plan-Allow:" as the id. A line with extra words then matches no finding. A
+// blocked plan lists that id as not found, so the author sees the mistake.
 var allowLine = regexp.MustCompile(`(?im)^[ \t]*Plan-Allow:[ \t]*(.*\S)`)
 
 func allowedBy(messages []string) (ids []string) {

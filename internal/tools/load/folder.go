@@ -93,7 +93,7 @@ func (v *version) readFiles(ctx context.Context, found listing) error {
 		case isSettings(path):
 			v.watchSettings(path)
 		case v.wasIncluded(target) && !v.wasBuilt(filepath.Dir(path)), isInside(kustomized, path):
-			v.watchUnlisted(path) // A folder that has lost its own kustomization is plain files again, as it is for Flux.
+			v.watchUnlisted(path) // wasBuilt excepts a folder that lost its kustomization. Flux applies those files.
 		case v.content(path).err != nil, !isManifest(path):
 			v.watchUnreadable(path)
 		default:

@@ -124,7 +124,9 @@ func (v *version) readKustomization(ctx context.Context, dir string) (*manifest.
 			isRemote, isBroken = isRemote || k.isRemote, isBroken || k.isBroken
 		}
 	}
-	// A kustomization that was ours may now list a file of ours that is gone.
+	// Render the kustomization also if the old version rendered it (wasBuilt). The edit may have deleted its last file
+	// of the operator's and left that file in the list. leadsToOurs is then false, but kubectl must still report the
+	// missing file.
 	if v.leadsToOurs(dir) || v.wasBuilt(dir) || isRemote && v.isRoot(dir) {
 		v.built.Insert(v.key(dir))
 		if v.earlier != nil && v.earlier.broken.Has(v.key(dir)) {

@@ -51,9 +51,11 @@ func (v *version) reviewCopies() {
 	}
 }
 
-// reviewUnread finds the files that have lost objects of ours, and that the old version did not read. They matter in
-// two cases. Flux and Argo CD apply a hidden directory under -f. And if the old version lacks a path of -f, objects
-// may have moved there from elsewhere, and some may have been dropped on the way.
+// reviewUnread reports each changed file that has lost objects of the operator's, but that was not read as part of the
+// old version. Such a file matters in two cases:
+//
+//   - The file is in a hidden directory under -f. The plan skips such a directory, but Flux and Argo CD apply it.
+//   - The file is outside -f, and a path of -f is new. Objects may have been dropped while they were moved there.
 func (v *version) reviewUnread(changes []gitrepo.Change) {
 	old := v.earlier
 	newPath := slices.IndexFunc(v.names, func(name string) bool { return !exists(old.path(name)) })

@@ -58,7 +58,7 @@ func (v *version) stopWatching(paths, charts []string) {
 		switch {
 		case !isRendered:
 		case w.applies != nil:
-			w.digests = w.applies // `flux build` takes the path from its flag, and so would miss an edit of the path.
+			w.digests = w.applies // Still watch the paths. `flux build` uses --path, and misses an edit of spec.path.
 		case !w.steers:
 			delete(v.watched, key)
 		}

@@ -69,8 +69,9 @@ func (v *version) watchUnreadable(path string) {
 	}
 }
 
-// watchUnlisted watches a file that a kustomization leaves out. A GitOps tool that is pointed at the file's folder
-// applies the file all the same, unless the kustomization is in that very folder.
+// watchUnlisted watches a file that no kustomization lists. If the file's own folder has a working kustomization,
+// nothing applies the file, and it is only noted as skipped. In any other folder the file may be applied, since a
+// GitOps tool can be pointed straight at that folder.
 func (v *version) watchUnlisted(path string) {
 	const what = "which no kustomization lists"
 	c, beside := v.content(path), v.kustomization(filepath.Dir(path))

@@ -54,7 +54,7 @@ func expandedSize(node *yaml.Node, limit int) int {
 	return size
 }
 
-// checkAliases refuses an alias inside its own anchor. The anchors around the node are open.
+// checkAliases refuses an alias inside its own anchor. The map open has the anchored nodes that enclose node.
 func checkAliases(node *yaml.Node, open map[*yaml.Node]bool) error {
 	if open[node.Alias] {
 		return &lineError{node.Line, "an alias is inside its own anchor"}

@@ -30,7 +30,8 @@ type Set struct {
 	byKey map[Key]*Object
 }
 
-// NewSet joins some files. An object that an earlier one has too gets a Fault.
+// NewSet joins some files into one Set. If two objects have the same key, the later object gets a Fault. A repeated
+// Namespace is ignored instead.
 func NewSet(files ...*File) *Set {
 	s := &Set{SecretKeys: map[Key][]string{}, byKey: map[Key]*Object{}}
 	for _, file := range files {

@@ -48,8 +48,9 @@ func (v version) leavesOut(kind string) bool {
 	return !slices.ContainsFunc(v.files.Objects, func(obj *manifest.Object) bool { return obj.Kind == kind })
 }
 
-// keepAdministratorsObjects is for old files that are kubectl's output. If the new files have no TerdutServer, they do
-// not prune the cluster's servers. The same goes for bindings.
+// keepAdministratorsObjects copies the cluster's TerdutServers into the new version, if the new files have none.
+// Otherwise the servers would look pruned. Bindings are treated in the same way. Only objects with a UID are copied, so
+// this applies only when the old files are kubectl's output.
 func (p *planner) keepAdministratorsObjects() {
 	for _, kind := range []string{refs.KindServer, refs.KindBinding} {
 		if !p.is.leavesOut(kind) {

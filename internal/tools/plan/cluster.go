@@ -112,7 +112,8 @@ func asApplied(key manifest.Key, typed manifest.Typed) (*memcluster.Object, erro
 	return obj, err
 }
 
-// unknownUID starts the UID of an object that has none yet. A webhook's name ends in it, and the plan leaves that out.
+// unknownUID is the start of each UID that uidOf makes up. A webhook's name ends in the start of its source's UID.
+// snapshot.addTeam cuts this made-up ending off the name.
 const unknownUID = "00000000"
 
 func uidOf(key manifest.Key, obj manifest.Typed) types.UID {

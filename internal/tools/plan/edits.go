@@ -41,7 +41,9 @@ func (p *planner) compareSpecs(before, after snapshot) {
 		was, is := specOf(p.was.objects[pair.was]), specOf(p.is.objects[pair.is])
 		isApplied := isReady(after.objects[pair.is])
 		if old := p.was.files.Get(pair.was); p.was.refused[old] != nil {
-			// The old object has no defaults, so the new one must have none. An unknown field may be a misspelt secret.
+			// The old object was refused, so its defaults were never filled in. Decode both versions without defaults,
+			// or each default would look like an edit. decodeLeniently also drops unknown fields. An unknown field must
+			// not be shown, since it may be a secret under a misspelt name.
 			was, is = specOf(decodeLeniently(old)), specOf(decodeLeniently(p.is.files.Get(pair.is)))
 			isApplied = false
 		}

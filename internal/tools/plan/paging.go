@@ -58,9 +58,9 @@ func (p *planner) comparePaging(before, after snapshot) {
 	}
 }
 
-// hasNoWebhook says whether no alert can reach a team. A webhook may have been made by hand, and only the real Terdut
-// shows that. So without --endpoint it is true only if the edit deletes the last webhook, and no source has another
-// URL.
+// hasNoWebhook says whether the team is known to have no webhook after the edit. With --endpoint, the copy of the real
+// Terdut shows that. Without --endpoint, the plan cannot see a webhook that was made by hand. Two things must then
+// hold: the edit deletes the team's last webhook, and no source of the team uses existingURLSecretRef.
 func (p *planner) hasNoWebhook(before, after snapshot, team teamID) bool {
 	_, hasExistingURL := after.managers[resourceID{team: team, resource: Webhook}]
 	hadOne := before.teams[team] != nil && len(before.teams[team].Integrations) > 0

@@ -49,7 +49,7 @@ type Unknown struct {
 type planner struct {
 	Input
 	report *Report
-	// was is the old version, and is the new one.
+	// The two versions of the files: p.was is the old one, and p.is the new one.
 	was, is version
 	servers *servers
 	cluster *cluster
