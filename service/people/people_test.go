@@ -7,8 +7,8 @@ import (
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/client/terdut"
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
+	"github.com/terdut-operator/terdut-operator/internal/servicetest"
 	"github.com/terdut-operator/terdut-operator/service/converge"
-	"github.com/terdut-operator/terdut-operator/service/internal/servicetest"
 )
 
 // withResolver runs a test against a server that has ada, grace and linus, and Eve, who has no topic.
