@@ -27,7 +27,9 @@ type Service struct {
 }
 
 // Ensure stores the ladder, once every user in it exists: half a ladder would page the wrong people.
-func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule) (converge.Result, error) {
+func (s Service) Ensure(
+	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutEscalationRule,
+) (converge.Result, error) {
 	status := &obj.Status
 	return scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		users, err := reader.Users(ctx)
@@ -65,7 +67,8 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		differences := compare(observed, desired.Escalation)
 		if len(differences) == 0 {
 			status.LastApplied = &desired.applied
-			plan.Steps, plan.Summary = nil, fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
+			plan.Steps = nil
+			plan.Summary = fmt.Sprintf("team %d escalates in %d level(s)", scope.Team.ID, len(desired.Levels))
 			return plan, nil
 		}
 		plan.Active = converge.Worst(plan.Active, converge.CannotTell("whom the ladder would page", errNotApplied))
@@ -92,10 +95,13 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 }
 
 // Delete stores an empty ladder, since Terdut cannot delete one.
-func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutEscalationRule, record v1alpha1.Record) error {
+func (Service) Delete(
+	ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutEscalationRule, record v1alpha1.Record,
+) error {
 	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		observed, err := converge.Read(ctx, reader, scope.Lists().Escalation)
-		if err != nil || len(compare(observed, terdut.Escalation{})) == 0 || !converge.Confirm(&record.Remote, digest(observed)) {
+		if err != nil || len(compare(observed, terdut.Escalation{})) == 0 ||
+			!converge.Confirm(&record.Remote, digest(observed)) {
 			return converge.Plan{}, err
 		}
 		return converge.Plan{Steps: []converge.Step{store(scope, converge.Delete, terdut.Escalation{})}}, nil
@@ -155,12 +161,14 @@ func UsersInUse(obj *v1alpha1.TerdutEscalationRule) []string {
 }
 
 func hasNextOnCall(obj *v1alpha1.TerdutEscalationRule) bool {
-	return len(lastApplied(obj).NextOnCall) > 0 || slices.ContainsFunc(obj.Spec.Levels, func(level v1alpha1.Level) bool {
-		return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
-	})
+	return len(lastApplied(obj).NextOnCall) > 0 ||
+		slices.ContainsFunc(obj.Spec.Levels, func(level v1alpha1.Level) bool {
+			return slices.Contains(level.Targets, v1alpha1.Target{Type: v1alpha1.TargetNextOnCall})
+		})
 }
 
-// followRoster gives the write, if one is due, that keeps the ladder up with the schedule while the spec cannot be applied.
+// followRoster gives the write, if one is due, that keeps the ladder up with the schedule while the spec cannot be
+// applied.
 func followRoster(
 	scope converge.Scope, today Roster, observed terdut.Escalation, last *v1alpha1.AppliedEscalation,
 ) []converge.Step {

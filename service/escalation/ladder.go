@@ -90,7 +90,8 @@ func resolve(path string, targets []v1alpha1.Target, resolver *people.Resolver) 
 func (d *desiredLadder) addLevel(timeout time.Duration, wanted wantedLevel, today Roster) {
 	index, staffed := int64(len(d.Levels)), today.staff(wanted)
 	d.staffed = append(d.staffed, staffed)
-	d.Levels = append(d.Levels, terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targetsOf(staffed.ids)})
+	d.Levels = append(d.Levels,
+		terdut.Level{TimeoutSeconds: int64(timeout / time.Second), Targets: targetsOf(staffed.ids)})
 
 	applied := &d.applied
 	for _, id := range wanted.ids {
@@ -108,7 +109,8 @@ func (d *desiredLadder) addLevel(timeout time.Duration, wanted wantedLevel, toda
 // compare respects the order of levels, but ignores that of a level's targets, who are all paged at once.
 func compare(observed, desired terdut.Escalation) converge.Differences {
 	var differences converge.Differences
-	differences.Compare("repeatCount", strconv.FormatInt(observed.RepeatCount, 10), strconv.FormatInt(desired.RepeatCount, 10))
+	differences.Compare("repeatCount",
+		strconv.FormatInt(observed.RepeatCount, 10), strconv.FormatInt(desired.RepeatCount, 10))
 	switch observed.FallbackTopic { // Whoever knows a topic can read its pages, so none is shown.
 	case desired.FallbackTopic:
 	case "":
@@ -119,9 +121,11 @@ func compare(observed, desired terdut.Escalation) converge.Differences {
 	differences.Compare("levels", strconv.Itoa(len(observed.Levels)), strconv.Itoa(len(desired.Levels)))
 	for i := range min(len(observed.Levels), len(desired.Levels)) {
 		has, wants := observed.Levels[i], desired.Levels[i]
-		differences.Compare(fmt.Sprintf("levels[%d].timeout", i), converge.Seconds(has.TimeoutSeconds), converge.Seconds(wants.TimeoutSeconds))
+		differences.Compare(fmt.Sprintf("levels[%d].timeout", i),
+			converge.Seconds(has.TimeoutSeconds), converge.Seconds(wants.TimeoutSeconds))
 		if !slices.Equal(asSet(has.Targets), asSet(wants.Targets)) {
-			differences.Compare(fmt.Sprintf("levels[%d].targets", i), formatTargets(has.Targets), formatTargets(wants.Targets))
+			differences.Compare(fmt.Sprintf("levels[%d].targets", i),
+				formatTargets(has.Targets), formatTargets(wants.Targets))
 		}
 	}
 	return differences

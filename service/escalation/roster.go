@@ -72,7 +72,8 @@ func (r Roster) nextOnCall() int64 {
 	var next terdut.ScheduleEntry
 	for _, day := range r.Days {
 		comesSooner := day.Date > today && (next.Date == "" || day.Date < next.Date)
-		if comesSooner && day.UserID != holder && r.exists(day.UserID) && r.unavailability(day.UserID) == people.Available {
+		if comesSooner && day.UserID != holder && r.exists(day.UserID) &&
+			r.unavailability(day.UserID) == people.Available {
 			next = day
 		}
 	}

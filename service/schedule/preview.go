@@ -22,7 +22,9 @@ type Duty struct {
 
 // Preview says who would be on call if every user existed and nobody had swapped. If earlier is not nil, the spec is
 // taken for an edit of it that is applied now. An edit leaves some days with their holders, such as today.
-func Preview(spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleSpec, now time.Time) (func(date time.Time) Duty, error) {
+func Preview(
+	spec v1alpha1.TerdutScheduleSpec, earlier *v1alpha1.TerdutScheduleSpec, now time.Time,
+) (func(date time.Time) Duty, error) {
 	today := dayOf(now)
 	r, err := offlineRotation(spec, today)
 	if err != nil {
@@ -82,8 +84,8 @@ func MissedTurns(spec v1alpha1.TerdutScheduleSpec, now time.Time) []MissedTurn {
 	return r.missedTurns(dayOf(now))
 }
 
-// offlineRotation parses a spec without asking Terdut. Names that differ only in letter case are one person, as they are
-// to the operator unless Terdut has both.
+// offlineRotation parses a spec without asking Terdut. Names that differ only in letter case are one person, as they
+// are to the operator unless Terdut has both.
 func offlineRotation(spec v1alpha1.TerdutScheduleSpec, today day) (rotation, error) {
 	var known []string
 	return newRotation(spec, today, func(username v1alpha1.Name) string {

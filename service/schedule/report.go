@@ -95,8 +95,8 @@ func (r rotation) explain(holder string, d day) string {
 	}
 }
 
-// movedDays gives the days that an edit of users, startDate or shiftDays takes from someone. It leaves out the days that
-// change hands for another reason. Of those three fields, only shiftDays affects the entries of spec.layers.
+// movedDays gives the days that an edit of users, startDate or shiftDays takes from someone. It leaves out the days
+// that change hands for another reason. Of those three fields, only shiftDays affects the entries of spec.layers.
 // OldShiftDays is 0 if the status does not have it.
 func (v *view) movedDays(r rotation, decided decision, oldShiftDays day) []day {
 	affectsLayers := oldShiftDays != 0 && oldShiftDays != r.base().shiftDays

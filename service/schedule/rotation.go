@@ -49,9 +49,9 @@ type choice struct {
 	absent string
 }
 
-// choose says whom the spec wants on a day. The last override that covers the day wins. Otherwise the highest layer that
-// covers it decides. If the person whose turn it is there is away or missing, the next in turn takes the day, so that
-// nobody else's days move. If that layer has nobody left, the next layer down decides.
+// choose says whom the spec wants on a day. The last override that covers the day wins. Otherwise the highest layer
+// that covers it decides. If the person whose turn it is there is away or missing, the next in turn takes the day, so
+// that nobody else's days move. If that layer has nobody left, the next layer down decides.
 func (r rotation) choose(d day) choice {
 	for i, override := range slices.Backward(r.overrides) {
 		if override.contains(d) && override.user != "" {
@@ -81,8 +81,8 @@ func (r rotation) choose(d day) choice {
 	return firstAway // Paging someone who is away is better than paging nobody.
 }
 
-// substitute gives the first available user of the base, or "". They take a day that no layer covers, such as one before
-// startDate, if its holder cannot keep it.
+// substitute gives the first available user of the base, or "". They take a day that no layer covers, such as one
+// before startDate, if its holder cannot keep it.
 func (r rotation) substitute(d day) string {
 	for _, user := range r.base().users {
 		if user != "" && r.unavailability(user, d) == people.Available {

@@ -4,8 +4,8 @@
 //
 //  1. rotation.choose, in rotation.go, says whom the spec wants. That is the user of the last override for the day.
 //     Without one, it is whoever has the turn in the highest layer, or the next in turn if that person is away.
-//  2. The policy, in decide.go, says whether the day goes to that person or stays with whoever holds it in Terdut. A day
-//     stays if it was swapped by hand, for example, or if it has begun.
+//  2. The policy, in decide.go, says whether the day goes to that person or stays with whoever holds it in Terdut.
+//     A day stays if it was swapped by hand, for example, or if it has begun.
 //
 // The other files read the spec and the server for those two, and turn the decision into writes and a status.
 package schedule
@@ -29,7 +29,9 @@ const (
 type Service struct{}
 
 // Ensure fills the days from today to the horizon.
-func (Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutSchedule) (converge.Result, error) {
+func (Service) Ensure(
+	ctx context.Context, scope converge.Scope, obj *v1alpha1.TerdutSchedule,
+) (converge.Result, error) {
 	status, digest := &obj.Status, rotationDigest(obj.Spec)
 	var moved []day
 	result, err := scope.Converge(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
@@ -92,7 +94,9 @@ func ExtendRecord(obj *v1alpha1.TerdutSchedule, record *v1alpha1.Record) {
 }
 
 // Delete clears the recorded days after today that Terdut still shows. Today's holder finishes the day.
-func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutSchedule, record v1alpha1.Record) error {
+func (Service) Delete(
+	ctx context.Context, scope converge.Scope, _ *v1alpha1.TerdutSchedule, record v1alpha1.Record,
+) error {
 	return scope.Remove(ctx, func(ctx context.Context, reader *converge.Reader) (converge.Plan, error) {
 		v, err := read(ctx, scope, reader, nil)
 		if err != nil {

@@ -74,7 +74,8 @@ func whoStaysAndLeaves(layers []layer, today day) (users []string, lastDays map[
 			}
 		}
 	}
-	users = slices.DeleteFunc(slices.Sorted(maps.Keys(lastDays)), func(user string) bool { return lastDays[user] < today })
+	users = slices.Sorted(maps.Keys(lastDays))
+	users = slices.DeleteFunc(users, func(user string) bool { return lastDays[user] < today })
 	maps.DeleteFunc(lastDays, func(user string, _ day) bool { return !replaced[user] })
 	return users, lastDays
 }

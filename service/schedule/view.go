@@ -27,7 +27,9 @@ type view struct {
 }
 
 // read gets the days and the users from Terdut. Last tells how the usernames were spelled before, and may be nil.
-func read(ctx context.Context, scope converge.Scope, reader *converge.Reader, last *v1alpha1.AppliedSchedule) (*view, error) {
+func read(
+	ctx context.Context, scope converge.Scope, reader *converge.Reader, last *v1alpha1.AppliedSchedule,
+) (*view, error) {
 	v := &view{
 		scope: scope, list: scope.Lists().Schedule(scope.Now), today: dayOf(scope.Now),
 		userIDs: map[string]int64{}, entries: map[day]terdut.ScheduleEntry{}, observed: calendar{},

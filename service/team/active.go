@@ -25,11 +25,13 @@ func (s Service) active(
 
 // noWayIn gives a false condition if Terdut shows that the team has no integration, and otherwise nil.
 func noWayIn(ctx context.Context, scope converge.Scope, team int64) *converge.ActiveCondition {
-	integrations, err := converge.CachedList(ctx, scope, &scope.Inventory.Team(team).Integrations.Shared, scope.DriftCheck)
+	list := &scope.Inventory.Team(team).Integrations.Shared
+	integrations, err := converge.CachedList(ctx, scope, list, scope.DriftCheck)
 	if err != nil || len(integrations.All()) > 0 {
 		return nil
 	}
-	return converge.Inactive("The team has no integration in Terdut, so no alert can arrive; give it a TerdutAlertSource")
+	return converge.Inactive(
+		"The team has no integration in Terdut, so no alert can arrive; give it a TerdutAlertSource")
 }
 
 // whomItPages says whether an incident that opened now would reach someone, and sets status.onCall. It goes by the
@@ -94,7 +96,8 @@ func reachesNobody(reach Reach, ladder terdut.Escalation) *converge.ActiveCondit
 		return converge.Inactive("%s, and ntfy refuses the ladder's fallback topic, so an incident would page nobody",
 			people.NobodyToday)
 	default:
-		return converge.Inactive("%s, so an incident would page nobody; give the team a TerdutSchedule that covers today",
+		return converge.Inactive(
+			"%s, so an incident would page nobody; give the team a TerdutSchedule that covers today",
 			people.NobodyToday)
 	}
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/terdut-operator/terdut-operator/service/people"
 )
 
-var remoteRoles = map[v1alpha1.Role]terdut.Role{v1alpha1.RoleOwner: terdut.RoleOwner, v1alpha1.RoleMember: terdut.RoleMember}
+var remoteRoles = map[v1alpha1.Role]terdut.Role{
+	v1alpha1.RoleOwner:  terdut.RoleOwner,
+	v1alpha1.RoleMember: terdut.RoleMember,
+}
 
 // Mentions gives every username in a spec.
 func Mentions(spec v1alpha1.TerdutTeamSpec) (mentions []people.Mention) {
@@ -79,8 +82,8 @@ func (m *members) plan(ctx context.Context, reader *converge.Reader) (converge.P
 		})
 	recordNewcomers := sync.OnceFunc(func() { m.recordNewcomers(changes) })
 	for _, c := range changes {
-		// Terdut's list may lack someone who is to be removed, because it hides them or because a late write has yet to add
-		// them. So they stay in the status until Terdut has answered their removal.
+		// Terdut's list may lack someone who is to be removed, because it hides them or because a late write has yet to
+		// add them. So they stay in the status until Terdut has answered their removal.
 		switch unlisted := c.desired == "" && c.observed == ""; {
 		case c.desired == "" && plan.NotReady != nil:
 			// Nobody is removed while a user is missing. That user may be their successor, or their own name mistyped.
@@ -102,7 +105,8 @@ func desiredMembers(members []v1alpha1.Member, resolver *people.Resolver) ([]cha
 	for i, member := range members {
 		role := cmp.Or(member.Role, v1alpha1.RoleMember)
 		if _, known := remoteRoles[role]; !known {
-			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].role", i), fmt.Errorf("%q is neither Owner nor Member", role))
+			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].role", i),
+				fmt.Errorf("%q is neither Owner nor Member", role))
 		}
 		user, exists := resolver.Require(member.Username)
 		if !exists {
@@ -110,16 +114,19 @@ func desiredMembers(members []v1alpha1.Member, resolver *people.Resolver) ([]cha
 		}
 		resolver.Include(user.ID)
 		if slices.ContainsFunc(desired, func(c change) bool { return c.user.ID == user.ID }) {
-			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].username", i), fmt.Errorf("user %q is listed twice", user.Username))
+			return nil, converge.Invalid(fmt.Sprintf("spec.members[%d].username", i),
+				fmt.Errorf("user %q is listed twice", user.Username))
 		}
 		desired = append(desired, change{user: user, desired: role})
 	}
 	return desired, nil
 }
 
-// diffMembers gives the changes to make, and the members that the object manages, for status.lastApplied. Additions come
-// first, so that a team never loses its last owner before it has the new one.
-func diffMembers(desired []change, observed []terdut.Member, applied roles, named func(string) []terdut.User) ([]change, roles) {
+// diffMembers gives the changes to make, and the members that the object manages, for status.lastApplied. Additions
+// come first, so that a team never loses its last owner before it has the new one.
+func diffMembers(
+	desired []change, observed []terdut.Member, applied roles, named func(string) []terdut.User,
+) ([]change, roles) {
 	observedRoles := map[int64]terdut.Role{}
 	for _, member := range observed {
 		observedRoles[member.UserID] = member.Role
@@ -146,7 +153,7 @@ func diffMembers(desired []change, observed []terdut.Member, applied roles, name
 		if users := named(username); len(users) > 0 {
 			ours[username] = applied[username]
 			changes = append(changes, change{user: users[0], observed: observedRoles[users[0].ID]})
-		} else if slices.ContainsFunc(observed, func(member terdut.Member) bool { return member.Username == username }) {
+		} else if slices.ContainsFunc(observed, func(m terdut.Member) bool { return m.Username == username }) {
 			ours[username] = applied[username] // The list of users is incomplete.
 		}
 	}
@@ -158,11 +165,12 @@ func (m *members) step(c change, appliedRole v1alpha1.Role, recordNewcomers func
 	members := scope.Inventory.Team(team).Members
 	key, subject := fmt.Sprint("member/", c.user.ID), fmt.Sprintf("member %q", c.user.Username)
 	if c.desired == "" {
-		return converge.Step{Verb: converge.Delete, Key: key, Subject: subject, Changes: members, Write: func(ctx context.Context) error {
+		remove := func(ctx context.Context) error {
 			err := scope.Client.RemoveMember(ctx, team, c.user.ID)
 			m.removed[c.user.ID] = err == nil || converge.NotThere(err)
 			return err
-		}}
+		}
+		return converge.Step{Verb: converge.Delete, Key: key, Subject: subject, Changes: members, Write: remove}
 	}
 
 	var differences converge.Differences

@@ -10,14 +10,18 @@ import (
 )
 
 // refer checks that the team in spec.teamID exists, and records its identity so that a reuse of the id is noticed.
-func refer(ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutTeam) (converge.Plan, error) {
+func refer(
+	ctx context.Context, scope converge.Scope, reader *converge.Reader, obj *v1alpha1.TerdutTeam,
+) (converge.Plan, error) {
 	id := obj.Spec.TeamID
 	if obj.Spec.Name != "" || len(obj.Spec.Members) > 0 {
-		return converge.Plan{}, converge.Invalid("spec.teamID", errors.New("only refers to a team: give either teamID, or name and members"))
+		return converge.Plan{}, converge.Invalid("spec.teamID",
+			errors.New("only refers to a team: give either teamID, or name and members"))
 	}
 	pin := scope.Recorded()
 	seen := v1alpha1.Identity{ID: id}
-	summary := fmt.Sprintf("team %d exists; the server does not list its teams, so a reuse of the id would go unnoticed", id)
+	summary := fmt.Sprintf(
+		"team %d exists; the server does not list its teams, so a reuse of the id would go unnoticed", id)
 
 	teams, err := reader.Teams(ctx)
 	switch {
@@ -45,8 +49,9 @@ func refer(ctx context.Context, scope converge.Scope, reader *converge.Reader, o
 		if pin.Name != "" && !converge.Same(pin, seen) {
 			obj.Status.TeamID = 0
 			return converge.Plan{}, converge.Errorf(v1alpha1.ReasonConflict,
-				"id %d belonged to team %q, and now belongs to another team, %q. If that is the right team, delete this "+
-					"TerdutTeam and apply it again. The objects that refer to it can stay", id, pin.Name, seen.Name)
+				"id %d belonged to team %q, and now belongs to another team, %q. "+
+					"If that is the right team, delete this TerdutTeam and apply it again. "+
+					"The objects that refer to it can stay", id, pin.Name, seen.Name)
 		}
 		summary = fmt.Sprintf("team %q has id %d", seen.Name, id)
 	}

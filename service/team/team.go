@@ -57,7 +57,9 @@ func planner(scope converge.Scope, obj *v1alpha1.TerdutTeam, members *members) c
 			obj.Status.LastApplied = nil // The recorded members belonged to a team that is gone.
 		}
 		if !found {
-			create := func(ctx context.Context) (terdut.Team, error) { return scope.Client.CreateTeam(ctx, resource.Name) }
+			create := func(ctx context.Context) (terdut.Team, error) {
+				return scope.Client.CreateTeam(ctx, resource.Name)
+			}
 			return converge.Plan{Steps: []converge.Step{resource.Creation(resource.Name, create)}}, nil
 		}
 
@@ -106,7 +108,8 @@ func rename(resource converge.Resource[terdut.Team], observed terdut.Team) conve
 	differences.Compare("name", observed.Name, resource.Name)
 	return converge.Step{
 		Verb: converge.Update, Key: resource.Noun, Subject: resource.Subject(), Detail: differences.String(),
-		Repair: resource.Scope.Status.Remote.Name == resource.Name, Fingerprint: resource.Name, Changes: resource.Part(observed),
+		Repair: resource.Scope.Status.Remote.Name == resource.Name, Fingerprint: resource.Name,
+		Changes: resource.Part(observed),
 		Write: func(ctx context.Context) error {
 			return resource.Scope.Client.RenameTeam(ctx, observed.ID, resource.Name)
 		},

@@ -50,14 +50,16 @@ func (s Service) Ensure(ctx context.Context, scope converge.Scope, obj *v1alpha1
 		switch {
 		case !found && len(resource.Named(users)) > 0:
 			return converge.Plan{}, converge.Errorf(v1alpha1.ReasonConflict,
-				"another TerdutUser manages %s, and spells the name in another letter case; remove one of the two objects",
+				"another TerdutUser manages %s, and spells the name in another letter case; "+
+					"remove one of the two objects",
 				resource.Subject())
 		case !found:
 			obj.Status.LastApplied = nil
 			return create(resource, strings.TrimSpace(obj.Spec.Email))
 		case topic != nil && *topic != observed.NtfyTopic:
 			step := converge.Step{
-				Verb: converge.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(), Detail: topicDetail(observed, source),
+				Verb: converge.Update, Key: "topic", Subject: "the ntfy topic of " + resource.Subject(),
+				Detail: topicDetail(observed, source),
 				Repair: ptr.Equal(obj.Status.LastApplied, &source), Changes: resource.Part(observed),
 				Write: func(ctx context.Context) error { return scope.Client.SetUserTopic(ctx, observed.ID, *topic) },
 			}
@@ -84,12 +86,13 @@ func (Service) Delete(ctx context.Context, scope converge.Scope, _ *v1alpha1.Ter
 		if err != nil {
 			return converge.Plan{}, err
 		}
-		return converge.Plan{Steps: resource.Deletions(resource.Remaining(users, record), func(ctx context.Context, id int64) error {
+		remove := func(ctx context.Context, id int64) error {
 			if err := protectKeyOwner(ctx, scope.Client, id); err != nil {
 				return err
 			}
 			return scope.Client.DeleteUser(ctx, id)
-		})}, nil
+		}
+		return converge.Plan{Steps: resource.Deletions(resource.Remaining(users, record), remove)}, nil
 	})
 }
 
@@ -101,8 +104,9 @@ func protectKeyOwner(ctx context.Context, client *terdut.Client, id int64) error
 	case kind == terdut.Absent, kind == terdut.NotFound, kind == terdut.Forbidden:
 		return nil
 	case err == nil && owner.ID == id:
-		return converge.Errorf(v1alpha1.ReasonDeleteFailed, "user %q owns the operator's API key, which deleting the user would revoke. "+
-			"Give the TerdutServer another user's key, or set spec.deletionPolicy to Orphan", owner.Username)
+		return converge.Errorf(v1alpha1.ReasonDeleteFailed,
+			"user %q owns the operator's API key, which deleting the user would revoke. "+
+				"Give the TerdutServer another user's key, or set spec.deletionPolicy to Orphan", owner.Username)
 	default:
 		return err
 	}
@@ -122,9 +126,10 @@ func create(resource converge.Resource[terdut.User], email string) (converge.Pla
 		return converge.Plan{}, converge.Invalid("spec.email",
 			fmt.Errorf("is needed to create %s, whom Terdut does not have yet", resource.Subject()))
 	}
-	return converge.Plan{Steps: []converge.Step{resource.Creation("user "+resource.Name, func(ctx context.Context) (terdut.User, error) {
+	step := resource.Creation("user "+resource.Name, func(ctx context.Context) (terdut.User, error) {
 		return resource.Scope.Client.CreateUser(ctx, resource.Name, email)
-	})}}, nil
+	})
+	return converge.Plan{Steps: []converge.Step{step}}, nil
 }
 
 // topic gives the wanted topic, or nil if it is to be left alone, and where it comes from.

@@ -119,7 +119,8 @@ func TestTheRecipesWorkInACluster(t *testing.T) {
 		return value
 	}
 	for _, script := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(read(t, recipesPage), -1) {
-		_, err := p.Run(ctx, "", "bash", "-e", "-c", "PATH=$1:$PATH\n"+script[1], "recipe", filepath.Dir(p.KubectlPath()))
+		_, err := p.Run(ctx, "", "bash", "-e", "-c",
+			"PATH=$1:$PATH\n"+script[1], "recipe", filepath.Dir(p.KubectlPath()))
 		require.NoError(t, err, script[1])
 		require.NoError(t, p.AwaitReady(ctx), script[1])
 	}

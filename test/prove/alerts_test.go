@@ -33,7 +33,8 @@ func (y *year) checkAlertsAt(sinceMidnight time.Duration) {
 	if y.today < 2 || !y.isCalm(y.today-1, y.today) {
 		return
 	}
-	y.expect(values["leader"] == 1 && values["on_call"] == float64(len(y.teams)), "the gauges are incomplete: %v", values)
+	y.expect(values["leader"] == 1 && values["on_call"] == float64(len(y.teams)),
+		"the gauges are incomplete: %v", values)
 	y.expect(len(alarms) == 0, "these would fire an alert: %s", alarms)
 	y.expect(repairs < 3, "%v repairs would fire an alert", repairs)
 }

@@ -125,14 +125,17 @@ func (t *team) ladder(today int) string { return t.second(today) + " AND " + t.t
 // dropOverrides follows the manual: whoever is away gives up their overrides for those days.
 func (t *team) dropOverrides() {
 	t.overrides = slices.DeleteFunc(t.overrides, func(o period) bool {
-		return slices.ContainsFunc(t.away, func(a period) bool { return a.person == o.person && a.from <= o.to && o.from <= a.to })
+		return slices.ContainsFunc(t.away, func(a period) bool {
+			return a.person == o.person && a.from <= o.to && o.from <= a.to
+		})
 	})
 }
 
 // dropSwaps forgets the swaps that an edit has undone, or has made part of the plan.
 func (t *team) dropSwaps() {
 	maps.DeleteFunc(t.swaps, func(day int, person string) bool {
-		return t.override(day) != "" || t.isAway(person, day) || !slices.Contains(t.lineUpOn(day).people, person) || person == t.planned(day)
+		return t.override(day) != "" || t.isAway(person, day) ||
+			!slices.Contains(t.lineUpOn(day).people, person) || person == t.planned(day)
 	})
 }
 
@@ -142,7 +145,8 @@ func (t *team) manifests(today int, server string) []*memcluster.Object {
 	periods := func(all []period) (entries []string) {
 		for _, p := range all {
 			if p.to >= today {
-				entries = append(entries, fmt.Sprintf("{username: %s, from: '%s', to: '%s'}", p.person, date(p.from), date(p.to)))
+				entries = append(entries,
+					fmt.Sprintf("{username: %s, from: '%s', to: '%s'}", p.person, date(p.from), date(p.to)))
 			}
 		}
 		return entries
@@ -152,11 +156,13 @@ func (t *team) manifests(today int, server string) []*memcluster.Object {
 		layers = append(layers, fmt.Sprintf("{from: '%s', users: %s}", date(l.from), list(l.people)))
 	}
 	if t.weekend != nil {
-		layers = append(layers, fmt.Sprintf("{from: '%s', days: [Sat, Sun], shiftDays: 7, users: %s}", date(0), list(t.weekend)))
+		layers = append(layers,
+			fmt.Sprintf("{from: '%s', days: [Sat, Sun], shiftDays: 7, users: %s}", date(0), list(t.weekend)))
 	}
 	pause := ""
 	if t.pause.to >= today {
-		pause = fmt.Sprintf(", pauseFrom: '%sT11:00:00Z', pauseUntil: '%sT18:00:00Z'", date(t.pause.from), date(t.pause.to))
+		pause = fmt.Sprintf(", pauseFrom: '%sT11:00:00Z', pauseUntil: '%sT18:00:00Z'",
+			date(t.pause.from), date(t.pause.to))
 	}
 
 	onServer, ofTeam := "serverRef: {name: "+server+"}, ", "teamRef: {name: "+t.name+"}, "
@@ -170,10 +176,13 @@ func (t *team) manifests(today int, server string) []*memcluster.Object {
 	return append(users,
 		object("TerdutServerBinding", t.name, "all", onServer),
 		object(kindTeam, t.name, t.name, onServer+"members: "+list(members)),
-		object(kindSchedule, t.name, "rota", fmt.Sprintf("%susers: %s, startDate: '%s', shiftDays: %d, horizonDays: %d, layers: %s, away: %s, overrides: %s",
-			ofTeam, list(t.lineUps[0].people), date(0), t.shiftDays, horizon, list(layers), list(periods(t.away)), list(periods(t.overrides)))),
+		object(kindSchedule, t.name, "rota", fmt.Sprintf(
+			"%susers: %s, startDate: '%s', shiftDays: %d, horizonDays: %d, layers: %s, away: %s, overrides: %s",
+			ofTeam, list(t.lineUps[0].people), date(0), t.shiftDays, horizon,
+			list(layers), list(periods(t.away)), list(periods(t.overrides)))),
 		object(kindRule, t.name, "ladder", ofTeam+"levels: [{timeout: 5m, targets: [{type: OnCall}]}, "+
-			"{timeout: 5m, targets: [{type: NextOnCall}]}, {timeout: 5m, targets: [{type: User, username: "+t.lead+"}]}]"),
+			"{timeout: 5m, targets: [{type: NextOnCall}]}, "+
+			"{timeout: 5m, targets: [{type: User, username: "+t.lead+"}]}]"),
 		object(kindSource, t.name, "prometheus", ofTeam+"secretName: webhook"),
 		object(kindSwitch, t.name, "nightly", ofTeam+"matcher: alertname=Nightly, timeout: 26h"+pause),
 		object(kindSwitch, t.name, "watchdog", ofTeam+"matcher: alertname=Watchdog, timeout: 5m"+pause))
