@@ -79,9 +79,14 @@ func (s site) startFlux() {
 	require.NoError(s.t, err)
 	process, err := s.StartProcess(sandbox.Command{
 		Path: binary,
-		// The subtests run at once, and a Kustomization occupies a worker while it waits for health.
-		Args: []string{"--metrics-addr=0", "--health-addr=" + health, "--no-remote-bases", "--concurrent=16"},
-		Env:  []string{"RUNTIME_NAMESPACE=flux-system", "TMPDIR=" + s.Dir()},
+		Args: []string{
+			"--metrics-addr=0", "--health-addr=" + health, "--no-remote-bases",
+			// The subtests run at once, and a Kustomization occupies a worker while it waits for health.
+			"--concurrent=16",
+			// This is half of Flux's default, and still longer than the operator waits for a successor.
+			"--requeue-dependency=15s",
+		},
+		Env: []string{"RUNTIME_NAMESPACE=flux-system", "TMPDIR=" + s.Dir()},
 	})
 	require.NoError(s.t, err)
 	s.logOnFailure("kustomize-controller", process)

@@ -118,7 +118,7 @@ func TestArgoCDAndFluxReadTheOperatorsStatus(t *testing.T) {
 		verdict{"TerdutServer", "default", "Healthy", "", kstatus.CurrentStatus},
 		verdict{"TerdutServer", "locked", "Degraded", "Unauthorized: ", kstatus.InProgressStatus},
 		verdict{"TerdutServerBinding", "default", "Healthy", "", kstatus.CurrentStatus},
-		verdict{"TerdutTeam", "payments", "Healthy", "Inactive users: [ada]", kstatus.CurrentStatus},
+		verdict{"TerdutTeam", "payments", "Healthy", "Nobody is on call today", kstatus.CurrentStatus},
 		verdict{"TerdutDeadmanSwitch", "applied", "Healthy", "", kstatus.CurrentStatus},
 		verdict{"TerdutDeadmanSwitch", "early", "Progressing", "TeamNotFound: ", kstatus.InProgressStatus},
 		verdict{"TerdutDeadmanSwitch", "suspended", "Suspended", "Suspended: ", kstatus.InProgressStatus},
