@@ -11,6 +11,7 @@ kind: TerdutServerBinding
 metadata: {name: default, namespace: default}
 ---
 # Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+# See "Narrow rights" in docs/tenancy.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: terdut-operator-alert-sources, namespace: default}
@@ -69,4 +70,4 @@ spec:
 #   export TERDUT_WEBHOOK_URL=$(kubectl get secret alertmanager-webhook -o go-template='{{.data.url | base64decode}}')
 #   terdut-operator test-page
 #
-# `make dev` prints its own version of these commands.
+# Under `make dev`, follow docs/tour.md instead.

@@ -2,7 +2,8 @@
 #
 #   sed s/payments/checkout/g 04-onboard-a-team.yaml > checkout.yaml
 #
-# The people are in the first two examples, so that several teams can name the same person.
+# The people are in the first two examples, so that several teams can name the same person. Anyone
+# else whom you name needs a TerdutUser too, as in 02-paging.yaml, unless Terdut has them already.
 # The team turns Active once it has an alert source, such as the one in the next example.
 #
 # An administrator applies the first three objects.
@@ -19,6 +20,7 @@ spec:
   teamNames: [payments]
 ---
 # Lets alert sources keep their Secrets here. The operator may then read every Secret in this namespace.
+# See "Narrow rights" in docs/tenancy.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: terdut-operator-alert-sources, namespace: payments}

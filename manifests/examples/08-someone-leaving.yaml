@@ -1,9 +1,6 @@
-# Someone who has left, and is about to be deleted. Keep this order:
+# Someone who has left, and is about to be deleted. "Someone leaving" in docs/recipes.md has the steps.
 #
-#   1. Take them out of every rotation, team and ladder, as "Someone leaving" in docs/recipes.md shows.
-#   2. Wait until their last shift is over. Until then they are on call, and need their topic.
-#   3. Apply their TerdutUser as it is written here.
-#   4. Delete the TerdutUser. The deletion waits for as long as a team, a schedule or a rule needs them.
+# Do not clear their topic before their last shift is over. Until then they are on call, and need it.
 
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutUser

@@ -4,6 +4,7 @@
 # because the heartbeat stops. `shop-preview` is meant to be thrown away, so its switch is deleted with it.
 
 # The team is in a third namespace, so the operator keeps filling its schedule when the other two are gone.
+# "Delete a namespace" in docs/operations.md has the rules.
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutTeam
 metadata: {name: shop, namespace: default}
