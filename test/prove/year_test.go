@@ -52,17 +52,22 @@ type year struct {
 func TestAYear(t *testing.T) {
 	inMemory(t, func(t *testing.T) {
 		y := newYear(t)
-		var statusSizes []int
-		var heap, goroutines int
+		var statusSizes, heaps []int
+		var goroutines int
 		for y.today = range *days {
 			y.liveADay()
 			statusSizes = append(statusSizes, y.statusSize())
 			if y.today == y.steadyFrom+(*days-y.steadyFrom)/4 {
-				heap, goroutines = heapInUse(), runtime.NumGoroutine()
+				goroutines = runtime.NumGoroutine()
+			}
+			if goroutines > 0 {
+				heaps = append(heaps, heapInUse())
 			}
 		}
 		early, late := slices.Max(statusSizes[:*days/4]), slices.Max(statusSizes[*days*3/4:])
-		grown, more := heapInUse()-heap, runtime.NumGoroutine()-goroutines
+		// A leak raises the least heap of a period. Buffers that happen to be in use on one day do not.
+		grown := slices.Min(heaps[len(heaps)*3/4:]) - slices.Min(heaps[:len(heaps)/4])
+		more := runtime.NumGoroutine() - goroutines
 		t.Logf("statuses: at most %d bytes in the first quarter, %d in the last; heap: %+d KiB; goroutines: %+d", early, late, grown>>10, more)
 		y.expect(late < early*11/10, "the statuses have grown from %d to %d bytes", early, late)
 		y.expect(grown < 256<<10 && more <= 0, "the heap has grown by %d KiB, and there are %d more goroutines", grown>>10, more)
