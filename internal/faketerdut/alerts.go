@@ -119,7 +119,7 @@ func (s *Server) listAlerts(r *http.Request) memterdut.Reply {
 	s.expireAll()
 	alerts := slices.DeleteFunc(slices.Clone(s.db.Alerts), func(a Alert) bool { return status != "" && a.Status != status })
 	slices.SortStableFunc(alerts, func(a, b Alert) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
-	return limited(s, r, alerts, s.showAlert)
+	return limited(r, alerts, s.showAlert)
 }
 
 func (s *Server) showAlert(a Alert) alertJSON {
@@ -130,7 +130,7 @@ func (s *Server) showAlert(a Alert) alertJSON {
 }
 
 // limited is listed for a route that takes a limit.
-func limited[T, Wire any](s *Server, r *http.Request, items []T, convert func(T) Wire) memterdut.Reply {
+func limited[T, Wire any](r *http.Request, items []T, convert func(T) Wire) memterdut.Reply {
 	if query := r.URL.Query(); query.Has("limit") {
 		limit, err := strconv.Atoi(query.Get("limit"))
 		if err != nil || limit < 1 {

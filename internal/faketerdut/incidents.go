@@ -105,7 +105,7 @@ func (s *Server) listIncidents(r *http.Request) memterdut.Reply {
 	incidents := slices.DeleteFunc(slices.Clone(s.db.Incidents), func(i Incident) bool {
 		return !slices.Contains(wanted, statusOf(&i)) || s.hidden(&i)
 	})
-	return limited(s, r, incidents, showIncident)
+	return limited(r, incidents, showIncident)
 }
 
 func (s *Server) onIncident(handle func(*http.Request, *Incident) memterdut.Reply) func(*http.Request) memterdut.Reply {

@@ -60,8 +60,13 @@ type fields map[string]json.RawMessage
 func edit[T any](object fields, name string, change func(T) T) {
 	var value T
 	if json.Unmarshal(object[name], &value) == nil {
-		object[name], _ = json.Marshal(change(value)) // What was read from JSON can be written as JSON.
+		object[name] = encode(change(value))
 	}
+}
+
+func encode[T any](value T) json.RawMessage {
+	encoded, _ := json.Marshal(value) //nolint:errchkjson // What was read from JSON can be written as JSON.
+	return encoded
 }
 
 // editLevels changes each level of a ladder.
@@ -85,7 +90,7 @@ func (s *Server) alterRequest(r *http.Request) error {
 		s.respellMatcher(request)
 		s.shortenTimeouts(request)
 		s.ignoreField(r, request)
-		body, _ = json.Marshal(request)
+		body = encode(request)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	if s.quirks.KeepLastOwner && s.removesLastOwner(r, request) {
@@ -167,10 +172,10 @@ func (s *Server) alterReply(r *http.Request, reply *httptest.ResponseRecorder) {
 	case quirks.EmptyPutReplies && r.Method == http.MethodPut:
 		reply.Code = http.StatusNoContent
 	case json.Unmarshal(reply.Body.Bytes(), &rows) == nil:
-		body, _ = json.Marshal(quirks.page(r, reply.Header(), rows))
+		body = encode(quirks.page(r, reply.Header(), rows))
 	case quirks.ReverseOrder && json.Unmarshal(reply.Body.Bytes(), &object) == nil:
 		editLevels(object, func(level fields) { edit(level, "targets", reversed) })
-		body, _ = json.Marshal(object)
+		body = encode(object)
 	default:
 		return
 	}

@@ -28,9 +28,9 @@ func (e *episode) observe(problem *converge.Error, stored metav1.Condition, now 
 		return nil
 	}
 	mayEnd := problem.Class() == converge.Waiting || problem.Reason == v1alpha1.ReasonConflict
-	switch {
-	case problem.Reason == e.reason:
-	case problem.Reason == stored.Reason: // The episode began before the operator did.
+	switch problem.Reason {
+	case e.reason:
+	case stored.Reason: // The episode began before the operator did.
 		since := stored.LastTransitionTime.Time
 		*e = episode{reason: problem.Reason, since: since, warned: !mayEnd || !now.Before(since.Add(patience))}
 	default:

@@ -52,7 +52,7 @@ func teamObject(team string) manifest {
 }
 
 func (m manifest) at(v version) manifest          { m.version = v; return m }
-func (m manifest) in(namespace string) manifest   { m.namespace = namespace; return m }
+func (m manifest) inOtherNamespace() manifest     { m.namespace = "b"; return m }
 func (m manifest) named(name string) manifest     { m.name = name; return m }
 func (m manifest) calling(called string) manifest { m.called = called; return m }
 func (m manifest) of(team string) manifest        { m.team, m.teamRef = team, team; return m }

@@ -209,11 +209,11 @@ func ofSources(m manifest) []story {
 
 // ofSchedules has edits that come with a rename. The successor needs the old record, or it takes the days for swaps.
 func ofSchedules(m manifest) []story {
-	moved, renamed := m.in("b").at(second), m.named("new").at(second)
+	moved, renamed := m.inOtherNamespace().at(second), m.named("new").at(second)
 	return []story{
 		{
 			name: "edit and rename the namespace", given: all(ops, m), ends: all(moved),
-			steps: []step{step{deleteNamespace: "a"}.inHaste(), apply(ops.in("b"), moved)},
+			steps: []step{step{deleteNamespace: "a"}.inHaste(), apply(ops.inOtherNamespace(), moved)},
 		},
 		{
 			name: "edit and rename under Orphan", given: all(ops, m.orphaning()), ends: all(renamed),
@@ -247,9 +247,9 @@ func wholeTeams() []story {
 	team := newManifest(kindTeam).named("it")
 	var before, renamed, moved []manifest
 	for _, m := range all(team, newManifest(kindSwitch).of("it"), newManifest(kindRule).of("it"), newManifest(kindSchedule).of("it")) {
-		before, renamed, moved = append(before, m), append(renamed, m.named("new").through("new")), append(moved, m.in("b"))
+		before, renamed, moved = append(before, m), append(renamed, m.named("new").through("new")), append(moved, m.inOtherNamespace())
 	}
-	guest := newManifest(kindSwitch).of("it").through("a/it").in("b")
+	guest := newManifest(kindSwitch).of("it").through("a/it").inOtherNamespace()
 	own := all(ops, newManifest(kindSchedule))
 	return []story{
 		{

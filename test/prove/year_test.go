@@ -70,7 +70,8 @@ func TestAYear(t *testing.T) {
 		more := runtime.NumGoroutine() - goroutines
 		t.Logf("statuses: at most %d bytes in the first quarter, %d in the last; heap: %+d KiB; goroutines: %+d", early, late, grown>>10, more)
 		y.expect(late < early*11/10, "the statuses have grown from %d to %d bytes", early, late)
-		y.expect(grown < 256<<10 && more <= 0, "the heap has grown by %d KiB, and there are %d more goroutines", grown>>10, more)
+		// client-go remembers up to 4,096 events, which accounts for about 200 KiB of growth in this time.
+		y.expect(grown < 512<<10 && more <= 0, "the heap has grown by %d KiB, and there are %d more goroutines", grown>>10, more)
 	})
 }
 

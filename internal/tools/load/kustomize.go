@@ -208,7 +208,7 @@ func wrap(dir string) (wrapper string, err error) {
 	if wrapper, err = makeTemp(); err != nil {
 		return "", err
 	}
-	fields, _ := json.Marshal(map[string][]string{
+	fields, _ := json.Marshal(map[string][]string{ //nolint:errchkjson // Strings always encode.
 		"resources":     {relative(wrapper, dir)},
 		"buildMetadata": {"originAnnotations"},
 	})

@@ -65,7 +65,7 @@ func TestEveryFormatStartsWithTheVerdictAndShowsAnAllowedLoss(t *testing.T) {
 		if !strings.HasPrefix(string(encoded), c.json) {
 			t.Errorf("the JSON is %s", encoded)
 		}
-		for prefix, text := range map[string]string{"": report.Text(), "**On-call plan:** ": report.Markdown()} {
+		for text, prefix := range map[string]string{report.Text(): "", report.Markdown(): "**On-call plan:** "} {
 			showsLoss := strings.Contains(text, c.lossLine) && strings.Contains(text, "-   switch search/watchdog")
 			if !strings.HasPrefix(text, prefix+c.verdict) || !showsLoss {
 				t.Error(text)

@@ -98,7 +98,7 @@ func decodeLeniently(obj *manifest.Object) manifest.Typed {
 	}
 	// The decoder skips a value of the wrong type, and goes on with the next.
 	all := obj.Fields()
-	encoded, _ := json.Marshal(fields{"spec": all["spec"], "status": all["status"]})
+	encoded, _ := json.Marshal(fields{"spec": all["spec"], "status": all["status"]}) //nolint:errchkjson // It came from JSON.
 	_ = json.Unmarshal(encoded, typed)
 	typed.SetNamespace(obj.Namespace)
 	typed.SetName(obj.Name)

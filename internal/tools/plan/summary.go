@@ -40,6 +40,7 @@ func (r *Report) summary() string {
 			rescheduled.Insert(note.Place)
 		case Alarm:
 			changed.Insert(note.Place)
+		case Unmanaged, Fact: // These change nothing.
 		}
 	}
 	changed = changed.Union(rescheduled)

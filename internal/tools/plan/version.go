@@ -90,13 +90,6 @@ func each[T manifest.Typed](versions ...version) iter.Seq2[manifest.Key, T] {
 	}
 }
 
-func has[T manifest.Typed](v version) bool {
-	for range each[T](v) {
-		return true
-	}
-	return false
-}
-
 // at gives the position of an object's field in the new files. For an object that was removed, it is in the old files.
 func (p *planner) at(key manifest.Key, field string) manifest.Position {
 	if obj := cmp.Or(p.is.files.Get(key), p.was.files.Get(key)); obj != nil {
