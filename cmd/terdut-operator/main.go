@@ -58,6 +58,9 @@ func newRootCommand() *cobra.Command {
   terdut-operator check --endpoint https://terdut.example.com
   terdut-operator export --endpoint https://terdut.example.com > terdut.yaml
 
+  # See what the edits of this Git branch will do to on-call.
+  terdut-operator plan --base origin/main -f on-call
+
   # Run against kubectl's current context.
   terdut-operator run`,
 		Version:       versionLine(),
