@@ -74,6 +74,15 @@ func (p *Pool) Drop(server string) {
 	p.probeRequested.Delete(server)
 }
 
+// InvalidateUsers makes the next reader of a server's users read them from Terdut.
+func (p *Pool) InvalidateUsers(server string) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if client := p.byServer[server].client; client != nil {
+		client.inventory.Users.Invalidate()
+	}
+}
+
 // Target gives the client of a server that is up. While a server is down, only the probe talks to it.
 func (p *Pool) Target(server *v1alpha1.TerdutServer, deleting bool) (converge.Target, error) {
 	conn := p.get(server)
