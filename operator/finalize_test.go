@@ -197,6 +197,19 @@ func TestATeamInUseGoesOnServingUntilItsObjectsAreGone(t *testing.T) {
 	})
 }
 
+func TestAnObjectInUseSaysWhyItCannotGoOnServing(t *testing.T) {
+	withCluster(t, func(t *testing.T, c *cluster) {
+		c.deleteTeam(v1alpha1.DeletionPolicyDelete)
+		c.switches.Put(newSwitch("backup", applied))
+		c.fail("ops", "Ensure", converge.Errorf(v1alpha1.ReasonUnauthorized, "check the API key"))
+		c.start()
+		ready := c.deps.graph.Team(c.teams.Stored("ops")).Ready()
+		if ready.Reason != v1alpha1.ReasonInUse || !strings.Contains(ready.Message, "Unauthorized: check the API key") {
+			t.Errorf("the team is %s: %s", ready.Reason, ready.Message)
+		}
+	})
+}
+
 func TestAServerThatIsBeingDeletedTakesNewObjects(t *testing.T) {
 	withCluster(t, func(_ *testing.T, c *cluster) {
 		server := c.servers.Stored("main")

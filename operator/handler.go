@@ -61,5 +61,10 @@ func (h handler[T]) finalize(ctx context.Context, req *controller.Request[T]) (c
 	if errors.Is(err, converge.ErrRetry) {
 		return result, err
 	}
-	return result, waiting
+	if err == nil || converge.Classify(err).Routine {
+		return result, waiting
+	}
+	failure := converge.Classify(err)
+	return result, converge.Errorf(v1alpha1.ReasonInUse, "%s: %s. It is also being deleted, and is %s",
+		failure.Reason, failure, waiting)
 }
