@@ -33,16 +33,19 @@ func (l teamLifecycle) Ensure(ctx context.Context, req *controller.Request[*v1al
 	return l.managed.Ensure(ctx, req)
 }
 
-// scheduleOf gives the TerdutSchedule that is applied to a team in Terdut, or nil.
-func (d *dependencies) scheduleOf(target converge.Target) *v1alpha1.TerdutSchedule {
-	for _, team := range d.teamsWithID(target.Server, target.Team.ID) {
-		for _, schedule := range d.graph.ByIndex(refs.KindSchedule, refs.ByTeam(team.Key())) {
-			if remote := schedule.Remote(); remote != nil && remote.Team.ID == target.Team.ID && d.graph.SameServer(remote.Server, target.Server) {
-				return schedule.Object.(*v1alpha1.TerdutSchedule)
-			}
+// scheduleOf gives the TerdutSchedule that is applied to a team in Terdut, or nil. A schedule whose teamRef no longer
+// leads to the team still says who is away there, until another schedule takes its place.
+func (d *dependencies) scheduleOf(target converge.Target) (found *v1alpha1.TerdutSchedule) {
+	for _, schedule := range d.graph.ByIndex(refs.KindSchedule, refs.ByRemoteTeam(target.Team.ID)) {
+		if remote := schedule.Remote(); remote == nil || !d.graph.InTeam(*remote, target.Server, target.Team) {
+			continue
+		}
+		found = schedule.Object.(*v1alpha1.TerdutSchedule)
+		if d.graph.Resolve(schedule).TeamIdentity().ID == target.Team.ID {
+			break
 		}
 	}
-	return nil
+	return found
 }
 
 // teamsWithID gives the TerdutTeams that stand for one team in Terdut.
