@@ -30,7 +30,7 @@ func (d *dependencies) addAlertSources() error {
 		return err
 	}
 	kind := sourceKind{Service: alertsource.New(stores), graph: d.graph, api: d.api.RESTClient()}
-	kind.Borrowers = d.borrowers
+	kind.Borrowers, kind.LenderInOtherTeam = d.borrowers, d.lenderInOtherTeam
 	return register(d, managed[T]{d, kind}, controller.Kind[T]{
 		Informer: d.informers.TerdutAlertSources().TypedInformer(), Client: namespaced[T](d.api.TerdutAlertSources),
 		Describe: describeAlertSource, OnChange: d.onAlertSourceChange,
@@ -52,14 +52,15 @@ func describeAlertSource(obj *v1alpha1.TerdutAlertSource) refs.Object {
 	return o
 }
 
-// onAlertSourceChange enqueues the teams that gain or lose an integration, and a source that is being deleted and waits
-// for another to take over its Secret.
+// onAlertSourceChange enqueues the teams that gain or lose an integration, the sources that borrow this one's Secret,
+// and a source that is being deleted and waits for another to take over its Secret.
 func (d *dependencies) onAlertSourceChange(change controller.Change[*v1alpha1.TerdutAlertSource]) {
 	source := change.After
 	was, is := describeAlertSource(change.Before), describeAlertSource(source)
 	if change.Gone || !slices.Equal(was.Places(), is.Places()) {
 		d.enqueueTeamsOf(was)
 		d.enqueueTeamsOf(is)
+		d.graph.Enqueue(refs.ByBorrowedSecret(source.Namespace, is.MakesSecret))
 	}
 	if source.DeletionTimestamp != nil {
 		return
@@ -77,9 +78,27 @@ func withSameSecret(graph *refs.Graph, obj *v1alpha1.TerdutAlertSource) []refs.O
 	if ref := obj.Spec.ExistingURLSecretRef; ref != nil {
 		return graph.ByIndex(kindAlertSource, refs.ByBorrowedSecret(obj.Namespace, ref.Name))
 	}
-	name := alertsource.SecretName(obj)
-	sources := graph.ByIndex(kindAlertSource, refs.ByChild(obj.Namespace+"/"+name))
-	return slices.DeleteFunc(sources, func(other refs.Object) bool { return other.MakesSecret != name })
+	return makersOf(graph, obj.Namespace, alertsource.SecretName(obj))
+}
+
+// makersOf gives the sources that want to generate a Secret.
+func makersOf(graph *refs.Graph, namespace, secret string) []refs.Object {
+	sources := graph.ByIndex(kindAlertSource, refs.ByChild(namespace+"/"+secret))
+	return slices.DeleteFunc(sources, func(source refs.Object) bool { return source.MakesSecret != secret })
+}
+
+// lenderInOtherTeam goes by the lender's teamRef and not by its record, so that two sources can move together.
+func (d *dependencies) lenderInOtherTeam(target converge.Target, namespace, secret string) (name string) {
+	for _, lender := range makersOf(d.graph, namespace, secret) {
+		switch to := d.graph.Resolve(lender); {
+		case to.Server == nil, to.TeamIdentity().ID == 0:
+		case to.TeamIdentity().ID == target.Team.ID && d.graph.SameServer(to.Server.Name, target.Server):
+			return ""
+		default:
+			name = max(name, lender.String())
+		}
+	}
+	return name
 }
 
 func (d *dependencies) borrowers(namespace, secret string) (names []string) {
@@ -163,13 +182,14 @@ func (k sourceKind) Replacement(obj *v1alpha1.TerdutAlertSource) string {
 }
 
 // replacementOf finds the source on the same server that takes over a deleted source's Secret, or gives nil. A source
-// that generates the same Secret always counts. Borrowing the same Secret is not enough, since unrelated sources may
-// share one. A borrower counts only if it is not Ready yet, and is no older than the deleted source.
+// that generates the same Secret always counts, even while its teamRef leads nowhere. Borrowing the same Secret is not
+// enough, since unrelated sources may share one. A borrower counts only if it is not Ready yet, and is no older than
+// the deleted source.
 func (k sourceKind) replacementOf(obj *v1alpha1.TerdutAlertSource) *v1alpha1.TerdutAlertSource {
 	places := describeAlertSource(obj).Places()
 	for _, other := range withSameSecret(k.graph, obj) {
-		to, err := k.graph.Authorize(other)
-		if err != nil || other.Deleting() || len(places) == 0 || !k.graph.SameServer(to.Server.Name, places[0].Server) {
+		server := k.graph.Resolve(other).Server
+		if other.Deleting() || len(places) == 0 || server != nil && !k.graph.SameServer(server.Name, places[0].Server) {
 			continue
 		}
 		source := other.Object.(*v1alpha1.TerdutAlertSource)

@@ -4,6 +4,7 @@
 package alertsource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ var errOwnURL = errors.New("holds the URL that this source generated, and a sour
 type Service struct {
 	// Borrowers, if set, names the sources whose existingURLSecretRef is this Secret.
 	Borrowers func(namespace, secret string) []string
+	// LenderInOtherTeam, if set, names the source that generates this Secret for another team, or gives "".
+	LenderInOtherTeam func(target converge.Target, namespace, secret string) string
 
 	secrets  *child.Kind[*corev1.Secret]
 	switches *child.Kind[*v1alpha1.TerdutDeadmanSwitch]
@@ -87,7 +90,7 @@ func (s *Service) planWebhook(ctx context.Context, scope converge.Scope, reader 
 		if err != nil {
 			return plan, false, err
 		}
-		if unfit := checkGivenURL(obj, given); unfit != nil {
+		if unfit := cmp.Or(checkGivenURL(obj, given), s.checkLender(scope, obj)); unfit != nil {
 			return converge.Plan{Result: converge.Result{RequeueAt: scope.Now.Add(secretPoll)}, NotReady: unfit}, false, nil //nolint:nilerr // The plan carries it, as NotReady.
 		}
 		if _, key := readSecret(secret.Current); key != "" && strings.Contains(string(given.Data[ref.Key]), key) {
@@ -117,6 +120,20 @@ func (s *Service) checkNotBorrowed(obj *v1alpha1.TerdutAlertSource, secret *core
 	return converge.Errorf(v1alpha1.ReasonInUse,
 		"this edit would remove Secret %q, which is still used by %s; change existingURLSecretRef there, or undo the edit",
 		secret.Name, converge.Enumerate(borrowers))
+}
+
+// checkLender refuses an existingURLSecretRef whose URL is known to lead to another team.
+func (s *Service) checkLender(scope converge.Scope, obj *v1alpha1.TerdutAlertSource) error {
+	if s.LenderInOtherTeam == nil {
+		return nil
+	}
+	secret := obj.Spec.ExistingURLSecretRef.Name
+	lender := s.LenderInOtherTeam(scope.Target, obj.Namespace, secret)
+	if lender == "" {
+		return nil
+	}
+	return converge.Errorf(v1alpha1.ReasonConflict, "Secret %q belongs to %s, which sends alerts to another team; "+
+		"give both sources the same teamRef, or remove existingURLSecretRef here", secret, lender)
 }
 
 func checkGivenURL(obj *v1alpha1.TerdutAlertSource, given *corev1.Secret) error {

@@ -92,3 +92,19 @@ func TestASecretKeepsItsNameWhileAnotherSourceUsesIt(t *testing.T) {
 		assert.NotNil(t, secret("renamed"))
 	})
 }
+
+func TestASourceIsNotReadyWhileTheSecretThatItUsesLeadsToAnotherTeam(t *testing.T) {
+	borrowing(t, func(t *testing.T, r *run, borrow func(string) memcluster.Key) {
+		borrower, lender := borrow("borrower"), newManifest(kindSource)
+		r.do(apply(dev, lender.of("dev")))
+		time.Sleep(time.Minute)
+		assert.Contains(t, r.conditionsOf(borrower), "reason:Conflict")
+		assert.Contains(t, r.conditionsOf(borrower), "old, which sends alerts to another team")
+
+		r.do(apply(lender))
+		time.Sleep(time.Minute)
+		assert.NotContains(t, r.conditionsOf(borrower), "reason:Conflict")
+		time.Sleep(time.Hour)
+		r.report(r.unsettled())
+	})
+}

@@ -189,6 +189,14 @@ func ofSources(m manifest) []story {
 			steps: []step{apply(renamed).inOutage(), prune(m).inBackground().inOutage(), {}},
 		},
 		{
+			name: "rename and mistype teamRef", given: all(ops, m), ends: all(renamed), staysRouted: true,
+			steps: []step{apply(renamed.through("typo")), prune(m).inBackground(), apply(renamed)},
+		},
+		{
+			name: "rename, mistype teamRef and delete", given: all(ops, m),
+			steps: []step{apply(renamed.through("typo")), prune(m).inBackground(), prune(renamed)},
+		},
+		{
 			name: "rename twice in an outage", given: all(ops, m), ends: all(m.named("newer")), staysRouted: true,
 			steps: []step{
 				step{apply: all(renamed), prune: all(m)}.inBackground().inOutage(),
