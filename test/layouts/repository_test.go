@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	prependToPath(filepath.Dir(operator))
+	operatorDir = filepath.Dir(operator)
 	prependToPath(install("sandbox-binaries.sh"))
 	for _, name := range []string{"TERDUT_ENDPOINT", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
 		os.Unsetenv(name)
@@ -35,7 +35,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func prependToPath(dir string) { os.Setenv("PATH", dir+":"+os.Getenv("PATH")) }
+// operatorDir has the terdut-operator that was built for these tests.
+var operatorDir string
+
+// prependToPath keeps operatorDir first, since bin has Helm and may have a terdut-operator from an earlier build.
+func prependToPath(dir string) { os.Setenv("PATH", operatorDir+":"+dir+":"+os.Getenv("PATH")) }
 
 // install runs a script in hack, which prints the directory of the programs that it installs.
 func install(script string, args ...string) string {
