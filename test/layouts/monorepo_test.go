@@ -70,6 +70,47 @@ func TestWhatSteersTheGitOpsTool(t *testing.T) {
 	})
 }
 
+func TestObjectsThatLeaveTheReachOfTheirDeployer(t *testing.T) {
+	movedTo := func(path string) files { return removeBackup.with(files{path: backup}) }
+	shallow := files{deployer: replace(argoApplication("on-call"), ", directory: {recurse: true}", "")}
+	try(t, monorepo, "-f .", map[string]pullRequest{
+		"to a folder that nothing applies": {
+			edit: movedTo("archive/backup.yaml"), want: blocks("file/archive/backup.yaml").saying(deployer),
+		},
+		"to the folder of another Kustomization": {
+			main: files{"clusters/prod/jobs.yaml": fluxKustomization("jobs", "./jobs")},
+			edit: movedTo("jobs/backup.yaml"), want: blocks("file/jobs/backup.yaml"),
+		},
+		"after Flux was told not to prune them": {
+			main: files{"on-call/backup.yaml": replace(backup, "namespace: search",
+				"namespace: search, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}")},
+			edit: movedTo("jobs/backup.yaml"),
+		},
+		"to a subfolder, which Flux applies": {edit: movedTo("on-call/jobs/backup.yaml")},
+		"to a subfolder, which Argo CD is told to apply": {
+			main: files{deployer: argoApplication("on-call")}, edit: movedTo("on-call/jobs/backup.yaml"),
+		},
+		"to a subfolder, which Argo CD does not apply by default": {
+			main: shallow, edit: movedTo("on-call/jobs/backup.yaml"), want: blocks("file/on-call/jobs/backup.yaml"),
+		},
+		"to another file of the same folder": {main: shallow, edit: movedTo("on-call/jobs.yaml")},
+	})
+}
+
+func TestANewDeployer(t *testing.T) {
+	added := files{"clusters/prod/jobs.yaml": fluxKustomization("jobs", "./jobs"), "jobs/cron.yaml": aSwitch("cron")}
+	try(t, monorepo, "-f .", map[string]pullRequest{
+		"it applies new objects alone": {edit: added, want: oneChange},
+		"it applies an old object too": {
+			main: files{"jobs/report.yaml": aSwitch("report")}, edit: added, want: blocks("file/clusters/prod/jobs.yaml"),
+		},
+		"it applies an old template too": {
+			main: files{"jobs/report.yaml": replace(backupTemplate, "backup", "report")},
+			edit: added, want: blocks("file/clusters/prod/jobs.yaml"),
+		},
+	})
+}
+
 func TestAChartThatIsNotRendered(t *testing.T) {
 	const helm = "--render 'helm template on-call charts/on-call"
 	layout := monorepo.with(chart).with(files{"on-call/backup.yaml": gone})

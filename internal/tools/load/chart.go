@@ -43,7 +43,10 @@ func (v *version) chartIsOurs(dir string, seen sets.Set[string]) bool {
 func (v *version) deployedCharts() sets.Set[string] {
 	dirs := sets.New[string]()
 	for _, w := range v.watched {
-		for _, path := range w.applies {
+		if w.deployer == nil {
+			continue
+		}
+		for _, path := range w.deployer.Paths {
 			dir := resolveFrom(cmp.Or(v.top, v.dir), filepath.Join(".", path))
 			if isChart(dir) && v.chartIsOurs(dir, sets.New[string]()) {
 				dirs.Insert(dir)

@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,21 +17,47 @@ import (
 // A plan compares objects, wherever their files are. But the place of a file decides whether it is applied, and to
 // which cluster. This file finds the edits that could lose an object although the two versions seem to be the same.
 
-// reviewDepartures finds the objects that have left a kustomization for a new place under the same -f. They seem to be
-// unchanged, but the place may be an archive that nothing applies.
+// reviewDepartures finds the objects that have left a kustomization, or the folder of a deployer, for a new place. They
+// seem to be unchanged, but the place may be an archive that nothing applies.
 func (v *version) reviewDepartures() {
 	old := v.earlier
 	for key, to := range v.givenBy {
 		from := old.givenBy[key]
-		if from == "" || !v.built.Has(old.key(from)) || v.wasBuilt(to) {
+		if from == "" || old.key(from) == v.key(to) {
 			continue
 		}
 		oldRoot, _ := old.rootOf(from)
-		if newRoot, _ := v.rootOf(to); newRoot.key == oldRoot.key {
+		newRoot, _ := v.rootOf(to)
+		if v.built.Has(old.key(from)) && !v.wasBuilt(to) && newRoot.key == oldRoot.key {
 			v.report(v.key(to), fmt.Sprintf("objects move from the kustomization in %s to %s, and are deleted unless "+
 				"something applies %[2]s", old.name(from), v.name(to)))
+		} else if deployer := v.deployerThatPrunes(key); deployer != nil {
+			v.report(v.key(to), fmt.Sprintf("objects move to %s, so %s in %s prunes them; they are deleted unless "+
+				"something else applies %[1]s first", v.name(to), deployer.What, deployer.File))
 		}
 	}
+}
+
+// deployerThatPrunes gives a deployer that applied an object, and does not reach the object's new place. It gives nil
+// if there is none. A deployer that the edit changes is left out, since that change is reported.
+func (v *version) deployerThatPrunes(key manifest.Key) (first *manifest.Indirect) {
+	old := v.earlier
+	isKeptByFlux := slices.ContainsFunc(slices.Collect(maps.Values(old.copies[key])), func(obj *manifest.Object) bool {
+		return obj.Typed != nil && manifest.IsKeptByFlux(obj.Typed)
+	})
+	for at, was := range old.watched {
+		is := v.watched[at]
+		if was.deployer == nil || is == nil || !sameItems(was.digests, is.digests) ||
+			isKeptByFlux && was.deployer.Kind == "Kustomization" {
+			continue
+		}
+		folder := old.appliesThrough(was.deployer, old.givenBy[key])
+		isLeft := folder != "" && folder != v.appliesThrough(is.deployer, v.givenBy[key])
+		if isLeft && (first == nil || is.deployer.File < first.File) {
+			first = is.deployer
+		}
+	}
+	return first
 }
 
 // reviewCopies finds the objects that the old version has in several places, and that one of these changes or loses.

@@ -55,19 +55,33 @@ func (t trail) leads(path string) bool {
 var variable = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}`)
 
 func (t trail) deploys(deployer *manifest.Indirect) bool {
-	for _, top := range t.possibleTops(t.path(deployer.File)) {
+	return slices.ContainsFunc(t.foldersOf(deployer), t.leads)
+}
+
+// foldersOf gives the paths of the folders that a deployer applies.
+func (v *version) foldersOf(deployer *manifest.Indirect) (dirs []string) {
+	for _, top := range v.possibleTops(v.path(deployer.File)) {
 		for _, path := range deployer.Paths {
 			pattern := filepath.Join("/", variable.ReplaceAllString(path, "*"))
 			if pattern == "/*" && len(deployer.Paths) > 1 {
 				continue // The path is one of those that a generator lists.
 			}
 			matches, _ := filepath.Glob(filepath.Join(globSyntax.ReplaceAllString(top, `\$0`), pattern))
-			if slices.ContainsFunc(matches, t.leads) {
-				return true
-			}
+			dirs = append(dirs, matches...)
 		}
 	}
-	return false
+	return dirs
+}
+
+// appliesThrough gives the key of the folder through which a deployer applies a plain file or an outermost
+// kustomization. It gives "" if the deployer does not apply it.
+func (v *version) appliesThrough(deployer *manifest.Indirect, path string) string {
+	for _, dir := range v.foldersOf(deployer) {
+		if dir == path || holds(dir, path) && (!deployer.IsShallow || dir == filepath.Dir(path)) {
+			return v.key(dir)
+		}
+	}
+	return ""
 }
 
 var globSyntax = regexp.MustCompile(`[*?[\\]`)

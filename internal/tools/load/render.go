@@ -57,8 +57,8 @@ func (v *version) stopWatching(paths, charts []string) {
 		isRendered := slices.Contains(paths, w.path) || len(w.chart) == 1 && slices.Contains(charts, w.chart[0])
 		switch {
 		case !isRendered:
-		case w.applies != nil:
-			w.digests = w.applies // Still watch the paths. `flux build` uses --path, and misses an edit of spec.path.
+		case w.deployer != nil: // Still watch the paths. `flux build` uses --path, and misses an edit of spec.path.
+			w.digests = w.deployer.Paths
 		case !w.steers:
 			delete(v.watched, key)
 		}

@@ -26,8 +26,10 @@ type watched struct {
 	isUnlisted bool
 	// err is why kubectl would refuse it.
 	err error
-	// chart has a chart's name, and applies the paths of a deployer.
-	chart, applies []string
+	// chart has a chart's name.
+	chart []string
+	// deployer is set if it is one.
+	deployer *manifest.Indirect
 }
 
 // watchKey is a file's key, and the name of a document in the file if only that is watched.
@@ -128,7 +130,7 @@ func (v *version) watchDocuments(documents []*manifest.Indirect) {
 		w.name, w.digests = d.File, append(w.digests, d.Digest)
 		if d.Paths != nil {
 			w.what = d.What + " that leads to the operator's objects"
-			w.advice, w.steers, w.applies = v.howToRender(d), true, d.Paths
+			w.advice, w.steers, w.deployer = v.howToRender(d), true, d
 			w.isForeign = !v.deploysOurs(d)
 		}
 	}
@@ -166,6 +168,7 @@ func (v *version) reviewWatched() error {
 		case changed && edited != nil && edited.err != nil:
 			return edited.err
 		case w.isUnlisted && edited == nil && v.taken.Has(key.file): // It is listed now.
+		case old == nil && w.deployer != nil && v.earlier != nil && v.appliesNothingOld(w.deployer):
 		case changed && v.earlier != nil && (old != nil || !w.isUnlisted):
 			message := fmt.Sprintf("the edit touches %s, %s, and the plan cannot tell what that does", w.name, w.what)
 			if edited != nil || !w.steers { // There is no use in rendering with a deployer that is gone.
@@ -177,6 +180,16 @@ func (v *version) reviewWatched() error {
 		}
 	}
 	return nil
+}
+
+// appliesNothingOld is true of a deployer that comes together with all that it applies, as a new team's does.
+func (v *version) appliesNothingOld(deployer *manifest.Indirect) bool {
+	for key, path := range v.givenBy {
+		if v.earlier.copies[key] != nil && v.appliesThrough(deployer, path) != "" {
+			return false
+		}
+	}
+	return !v.earlier.deploysOurs(deployer)
 }
 
 func joinClauses(first, second string) string { return strings.TrimSuffix(first+"; "+second, "; ") }

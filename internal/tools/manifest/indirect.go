@@ -23,13 +23,15 @@ type Indirect struct {
 	What string
 	// Paths has the folders that a deployer applies, from the top of its repository. They may be patterns.
 	Paths []string
+	// IsShallow says that a deployer does not apply the subfolders of its paths.
+	IsShallow bool
 	// Digest changes with the document's keys and values, but not with its comments or layout.
 	Digest string
 
 	origin string
 }
 
-func (p *parser) indirect(node *yaml.Node, what string, paths ...string) {
+func (p *parser) indirect(node *yaml.Node, what string, paths ...string) *Indirect {
 	found := &Indirect{
 		File: p.name, Kind: kindOf(node), Name: text(node, "metadata", "name"),
 		What: what, Paths: paths, origin: p.originOf(node),
@@ -39,6 +41,7 @@ func (p *parser) indirect(node *yaml.Node, what string, paths ...string) {
 	writeValues(hash, node)
 	found.Digest = string(hash.Sum(nil))
 	p.Indirect = append(p.Indirect, found)
+	return found
 }
 
 func writeValues(to io.Writer, node *yaml.Node) {
@@ -87,10 +90,21 @@ func (p *parser) noteIfDeployer(node *yaml.Node) {
 		}
 	}
 	if paths != nil {
-		p.indirect(node, what, paths...)
+		p.indirect(node, what, paths...).IsShallow = group == "argoproj.io" && !recurses(node)
 	}
 }
 
 func argoPaths(application *yaml.Node) []string {
 	return slices.Concat(texts(application, "spec", "source", "path"), texts(application, "spec", "sources", "path"))
+}
+
+// recurses says whether an Application, or an ApplicationSet's template, has Argo CD read subfolders.
+func recurses(node *yaml.Node) bool {
+	return text(node, "directory", "recurse") == "true" || slices.ContainsFunc(node.Content, recurses)
+}
+
+// IsKeptByFlux says whether an object has the mark with which Flux is told not to prune it.
+func IsKeptByFlux(obj Typed) bool {
+	const mark = "kustomize.toolkit.fluxcd.io/prune"
+	return obj.GetAnnotations()[mark] == "disabled" || obj.GetLabels()[mark] == "disabled"
 }
