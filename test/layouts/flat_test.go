@@ -150,7 +150,10 @@ func TestAnObjectThatIsGivenTwice(t *testing.T) {
 	oneCopy := blocks("copy/TerdutDeadmanSwitch/search/backup")
 	try(t, flat.with(files{"staging/backup.yaml": backup}), "-f .", map[string]pullRequest{
 		"one folder loses it": {edit: removeBackup, want: oneCopy},
-		"one folder edits it": {edit: files{"staging/backup.yaml": slowerBackup}, want: oneCopy},
+		"one folder edits it": {
+			edit: files{"staging/backup.yaml": slowerBackup},
+			want: blocks("copy/TerdutDeadmanSwitch/search/backup", "search/switch/backup:edit"),
+		},
 		"both leave it alone": {edit: files{"staging/backup.yaml": "# A comment.\n" + backup}},
 		"one command loses it": {
 			edit:  files{"staging/backup.yaml": ""},

@@ -3,7 +3,9 @@ package manifest
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,6 +33,11 @@ func decode(key Key, fields map[string]any) (Typed, *FieldError) {
 
 	encoded, err := json.Marshal(fields)
 	unknown, decodeErr := strictjson.UnmarshalStrict(encoded, typed)
+	var mistyped *json.UnmarshalTypeError
+	if errors.As(decodeErr, &mistyped) && mistyped.Type.Kind() == reflect.String &&
+		slices.Contains([]string{"bool", "number"}, mistyped.Value) {
+		return nil, &FieldError{mistyped.Field, "has a " + mistyped.Value + " where text belongs; put it in quotes"}
+	}
 	// A status may come from a later release.
 	unknown = slices.DeleteFunc(unknown, func(err error) bool { return strings.Contains(err.Error(), `"status.`) })
 	if err := cmp.Or(err, decodeErr, cmp.Or(unknown...)); err != nil {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 )
 
 // The kinds of Kubernetes's own that are read.
@@ -24,6 +26,8 @@ type File struct {
 	Objects []*Object
 	// Secrets has the names of the keys of each Secret.
 	Secrets map[Key][]string
+	// DefinedKinds has each of the operator's kinds whose CRD is in the file.
+	DefinedKinds []string
 	// Indirect has the other documents that may decide which of the operator's objects are applied.
 	Indirect []*Indirect
 }
@@ -106,6 +110,8 @@ func (p *parser) document(node *yaml.Node, alone bool) error {
 		return p.object(node, alone)
 	case kindOf(node) == KindSecret:
 		p.secret(node)
+	case kindOf(node) == "CustomResourceDefinition" && text(node, "spec", "group") == v1alpha1.SchemeGroupVersion.Group:
+		p.DefinedKinds = append(p.DefinedKinds, text(node, "spec", "names", "kind"))
 	default:
 		p.noteIfNested(node)
 		p.noteIfDeployer(node)

@@ -24,20 +24,23 @@ type Set struct {
 	Objects []*Object
 	// SecretKeys has the names of the keys of each Secret in the files, and never their values.
 	SecretKeys map[Key][]string
+	// DefinedKinds has each of the operator's kinds whose CRD is in the files.
+	DefinedKinds []string
 	// Skipped says what was left unread, and may have been meant for the operator.
 	Skipped []string
 
-	byKey map[Key]*Object
+	byKey map[Key][]*Object
 }
 
 // NewSet joins some files into one Set. If two objects have the same key, the later object gets a Fault. A repeated
 // Namespace is ignored instead.
 func NewSet(files ...*File) *Set {
-	s := &Set{SecretKeys: map[Key][]string{}, byKey: map[Key]*Object{}}
+	s := &Set{SecretKeys: map[Key][]string{}, byKey: map[Key][]*Object{}}
 	for _, file := range files {
 		for _, obj := range file.Objects {
 			s.add(obj)
 		}
+		s.DefinedKinds = append(s.DefinedKinds, file.DefinedKinds...)
 		for key, names := range file.Secrets {
 			s.SecretKeys[key] = sets.List(sets.New(s.SecretKeys[key]...).Insert(names...))
 		}
@@ -46,19 +49,21 @@ func NewSet(files ...*File) *Set {
 }
 
 func (s *Set) add(obj *Object) {
-	switch other := s.byKey[obj.Key]; {
+	switch other := s.Get(obj.Key); {
 	case other == nil:
-		s.byKey[obj.Key] = obj
 	case obj.Kind == KindNamespace:
 		return // Each of the directories that share a namespace may declare it.
 	default:
 		obj.Typed, obj.Fault = nil, &FieldError{Message: "it is also in " + other.At("").String()}
 	}
-	s.Objects = append(s.Objects, obj)
+	s.Objects, s.byKey[obj.Key] = append(s.Objects, obj), append(s.byKey[obj.Key], obj)
 }
 
 // Get gives an object, or nil.
-func (s *Set) Get(key Key) *Object { return s.byKey[key] }
+func (s *Set) Get(key Key) *Object { return cmp.Or(s.byKey[key]...) }
+
+// Copies gives each object that has a key. There are several if the files give the object more than once.
+func (s *Set) Copies(key Key) []*Object { return s.byKey[key] }
 
 // Key names an object.
 type Key struct{ Kind, Namespace, Name string }

@@ -55,11 +55,12 @@ func (p *planner) compareSpecs(before, after snapshot) {
 					add(pair.is, field, was, is)
 				}
 			})
-		// An object without a resource of its own, such as a binding, would otherwise come and go unseen.
-		case is != nil && !managing.Has(pair.is) && isApplied:
-			add(pair.is, "spec", nil, is)
+		// An object without a resource of its own, such as a source with an existing URL, would otherwise come and go
+		// unseen. A new binding is left out: it only lets other objects work, and the plan shows those.
+		case is != nil && !managing.Has(pair.is) && isApplied && pair.is.Kind != refs.KindBinding:
+			add(pair.is, wholeSpec, nil, is)
 		case was != nil && !managing.Has(pair.was) && isReady(before.objects[pair.was]):
-			add(pair.was, "spec", was, nil)
+			add(pair.was, wholeSpec, was, nil)
 		}
 	}
 }

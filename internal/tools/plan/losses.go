@@ -92,3 +92,13 @@ func (p *planner) findLostRoutes() {
 		}
 	}
 }
+
+// findRemovedCRDs finds the CRDs that leave the files. The simulation does not prune them.
+func (p *planner) findRemovedCRDs() {
+	for _, kind := range p.was.files.DefinedKinds {
+		if !slices.Contains(p.is.files.DefinedKinds, kind) {
+			p.find(PossibleLoss, newID("crd", kind), fmt.Sprintf("the CRD of %s leaves the files, and pruning it "+
+				"deletes every such object in the cluster; nothing then manages what they have in Terdut", kind))
+		}
+	}
+}

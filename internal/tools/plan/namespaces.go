@@ -34,11 +34,10 @@ func isMarkedToStay(namespace manifest.Typed) bool {
 	if namespace == nil {
 		return false
 	}
-	const fluxPrune = "kustomize.toolkit.fluxcd.io/prune"
 	annotations := namespace.GetAnnotations()
 	argoOptions := strings.Split(strings.ReplaceAll(annotations["argocd.argoproj.io/sync-options"], " ", ""), ",")
-	return annotations[fluxPrune] == "disabled" || namespace.GetLabels()[fluxPrune] == "disabled" ||
-		slices.Contains(argoOptions, "Prune=false") || annotations["helm.sh/resource-policy"] == "keep"
+	return manifest.IsKeptByFlux(namespace) || slices.Contains(argoOptions, "Prune=false") ||
+		annotations["helm.sh/resource-policy"] == "keep"
 }
 
 // stillNeeded gives, for each removed Namespace, the objects in it that the new files have or refer to.

@@ -105,6 +105,7 @@ func Make(ctx context.Context, in Input) (*Report, error) {
 	p.findLostResources()
 	p.findLostDays()
 	p.findLostRoutes()
+	p.findRemovedCRDs()
 	p.reviewUnknowns(before, after)
 
 	p.listAssumptions()

@@ -125,9 +125,9 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			error: line 50: TerdutDeadmanSwitch search/watchdog: spec.pauseUntil: must be at most 30 days after the start of the pause, which is pauseFrom or else now [search/switch/watchdog:InvalidSpec]`},
 		{name: "a pause was planned before", old: paused, new: paused, want: `Passed. No changes. 2 teams unchanged.`},
 		{name: "a source with an existing URL is removed", old: existingURL, new: existingURL.without("name: prometheus"), want: `
-			Blocked. 0 to add, 0 to change, 0 to delete, 1 field edited; 1 loss. 1 team unchanged.
+			Blocked. 0 to add, 0 to change, 0 to delete, 1 object added or removed; 1 loss. 1 team unchanged.
 			team payments
-			  ~   TerdutAlertSource payments/prometheus   spec: {deletionPolicy: Delete, existingURLSecretRef: {key: url, name: url}, route: {}, teamRef: {name: payments}} -> none
+			  -   TerdutAlertSource payments/prometheus   {deletionPolicy: Delete, existingURLSecretRef: {key: url, name: url}, route: {}, teamRef: {name: payments}}
 			loss: TerdutAlertSource payments/prometheus loses its route, so Alertmanager sends it no alerts [payments/webhook/prometheus:route]`},
 		{name: "a source goes with its namespace", old: base.edited(t, "spec: {teamRef: {name: search}}", "spec: {teamRef: {name: search}, route: {}}").without("Schedule|watchdog"), new: base.without("search"), want: `
 			Blocked. 0 to add, 0 to change, 1 to delete, 1 to orphan; 1 loss. 1 team unchanged.
@@ -290,9 +290,9 @@ func TestOrdinaryPullRequests(t *testing.T) {
 			Blocked. 0 to add, 0 to change, 0 to delete; 1 error. 2 teams unchanged.
 			error: line 69: TerdutEscalationRule payments/a-copy: TerdutEscalationRule payments/payments already manages this in Terdut; delete one of the two [payments/ladder/a-copy:Conflict]`},
 		{name: "a binding is removed", old: base.withBinding("search").withBinding("payments"), new: base.withBinding("search"), want: `
-			Blocked. 0 to add, 0 to change, 0 to delete, 1 field edited; 3 errors. 2 teams unchanged.
+			Blocked. 0 to add, 0 to change, 0 to delete, 1 object added or removed; 3 errors. 2 teams unchanged.
 			server
-			  ~   TerdutServerBinding payments/default   spec: {serverRef: {name: default}} -> none
+			  -   TerdutServerBinding payments/default   {serverRef: {name: default}}
 			error: line 52: TerdutTeam payments/payments: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one [payments/team:NotBound]
 			error: line 57: TerdutEscalationRule payments/payments: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one [payments/ladder:NotBound]
 			error: line 64: TerdutAlertSource payments/prometheus: namespace payments has no TerdutServerBinding that allows team "payments" on server "default"; ask an administrator for one [payments/webhook/prometheus:NotBound]`},

@@ -83,6 +83,9 @@ type Edit struct {
 	Now    string `json:"now"`
 }
 
+// wholeSpec is the Field of an Edit that adds or removes its object.
+const wholeSpec = "spec"
+
 // Day is a day that changes hands. Nobody is "".
 type Day struct {
 	Place

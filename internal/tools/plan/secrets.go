@@ -59,25 +59,35 @@ func (p *planner) assumeSecrets() error {
 	return nil
 }
 
-// missingSecretKeys has an error for each reference to a key that a Secret in the files lacks. A Secret that is in no
-// file is taken to be complete. An encrypted one can be checked, since SOPS leaves the keys readable.
+// keysOfSecret gives the keys of a Secret in some files. The namespace "" stands for the operator's, which the files do
+// not tell. An encrypted Secret has keys too, since SOPS leaves them readable.
+func keysOfSecret(files *manifest.Set, namespace, name string) (keys []string, isInFiles bool) {
+	for secret, held := range files.SecretKeys {
+		if secret.Name == name && (namespace == "" || secret.Namespace == namespace) {
+			keys, isInFiles = append(keys, held...), true
+		}
+	}
+	return keys, isInFiles
+}
+
+// missingSecretKeys has an error for each reference to a key that a Secret in the files lacks, or to a Secret that the
+// edit removes. A Secret that is in neither version is taken to be complete.
 func (p *planner) missingSecretKeys(v version) (problems []problem) {
-	// The namespace "" stands for the operator's, which the files do not tell.
 	check := func(key manifest.Key, field, namespace, name, wanted string) {
-		var keys []string
-		isInFiles := false
-		for secret, held := range v.files.SecretKeys {
-			if secret.Name == name && (namespace == "" || secret.Namespace == namespace) {
-				keys, isInFiles = append(keys, held...), true
-			}
+		keys, isInFiles := keysOfSecret(v.files, namespace, name)
+		oldKeys, _ := keysOfSecret(p.was.files, namespace, name)
+		found := problem{key: key, reason: v1alpha1.ReasonSecretNotFound}
+		switch {
+		case isInFiles && wanted != "" && !slices.Contains(keys, wanted):
+			found.message = fmt.Sprintf("%s: Secret %s has no key %q", field, name, wanted)
+			found.advice = manifest.Suggest(wanted, slices.Sorted(slices.Values(keys)))
+		case !isInFiles && slices.Contains(oldKeys, wanted):
+			found.message = fmt.Sprintf("%s: it still refers to Secret %s, which this edit removes", field, name)
+		default:
+			return
 		}
-		if isInFiles && wanted != "" && !slices.Contains(keys, wanted) {
-			problems = append(problems, problem{
-				key: key, at: p.at(key, field), reason: v1alpha1.ReasonSecretNotFound,
-				message: fmt.Sprintf("%s: Secret %s has no key %q", field, name, wanted),
-				advice:  manifest.Suggest(wanted, slices.Sorted(slices.Values(keys))),
-			})
-		}
+		found.at = p.at(key, field)
+		problems = append(problems, found)
 	}
 	for key, obj := range each[*v1alpha1.TerdutUser](v) {
 		if ref := obj.Spec.NtfyTopicSecretRef; ref != nil {

@@ -67,7 +67,9 @@ func (r *Report) summary() string {
 	}
 	add(", ", actions[Adopt], "to adopt", "to adopt")
 	add(", ", actions[Orphan], "to orphan", "to orphan")
-	add(", ", len(r.Edits), "field edited", "fields edited")
+	objects := count(r.Edits, func(edit Edit) bool { return edit.Field == wholeSpec })
+	add(", ", objects, "object added or removed", "objects added or removed")
+	add(", ", len(r.Edits)-objects, "field edited", "fields edited")
 	add("; ", ofKind(Loss), "loss", "losses")
 	add("; ", ofKind(PossibleLoss), "possible loss", "possible losses")
 	add("; ", ofKind(Failure)+ofKind(Refusal), "error", "errors")

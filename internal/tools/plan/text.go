@@ -173,6 +173,11 @@ func (r *Report) rows() map[Place][]row {
 	}
 	for _, edit := range r.Edits {
 		line := row{"~", edit.Object, fmt.Sprintf("%s: %s -> %s", edit.Field, edit.Was, edit.Now)}
+		if edit.Field == wholeSpec && edit.Was == show("", nil) {
+			line.sign, line.detail = "+", edit.Now
+		} else if edit.Field == wholeSpec {
+			line.sign, line.detail = "-", edit.Was
+		}
 		rows[edit.Place] = append(rows[edit.Place], line)
 	}
 	for _, note := range r.Notes {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
@@ -20,7 +21,7 @@ func (p *planner) reviewUnknowns(before, after snapshot) {
 	p.addWhatTerdutLacks(obstacles, before)
 
 	for old := range ours(p.was.files) {
-		key, id, edited := old.Key, p.was.ids[old.Key], p.is.files.Get(old.Key)
+		key, id, edited := old.Key, p.was.ids[old.Key], p.newVersionOf(old)
 		was, wasUnknown := obstacles[key]
 		if edited == nil {
 			if wasUnknown && p.is.objects[key] == nil {
@@ -28,11 +29,15 @@ func (p *planner) reviewUnknowns(before, after snapshot) {
 			}
 			continue
 		}
+		id = withReason(id, "edit")
+		if mark := newMark(old, edited); mark != "" {
+			p.find(PossibleLoss, id,
+				fmt.Sprintf("%s gets the annotation %s, so the GitOps tool may delete it", key, mark))
+		}
 		if sameSpec(old, edited) {
 			continue
 		}
 
-		id = withReason(id, "edit")
 		isUnknown := p.is.refused[edited] != nil || !isReady(after.objects[key])
 		risky := riskyEdit(old, edited, was.field)
 		switch {
@@ -47,6 +52,32 @@ func (p *planner) reviewUnknowns(before, after snapshot) {
 				fmt.Sprintf("%s is edited in %s; once it is Ready, that deletes what it has in Terdut now", key, risky))
 		}
 	}
+}
+
+// newVersionOf gives what the edit makes of an object, or nil. If the old version gives an object several times, the
+// copies are paired in their order. A copy that is left over is paired with the last one.
+func (p *planner) newVersionOf(old *manifest.Object) *manifest.Object {
+	copies := p.is.files.Copies(old.Key)
+	if len(copies) == 0 {
+		return nil
+	}
+	return copies[min(slices.Index(p.was.files.Copies(old.Key), old), len(copies)-1)]
+}
+
+// notApplied has the annotations that take an object out of what Helm, Argo CD or kustomize keeps applied.
+var notApplied = []string{"helm.sh/hook", "argocd.argoproj.io/hook", "config.kubernetes.io/local-config"}
+
+// newMark gives an annotation of notApplied that the edit adds, or "".
+func newMark(old, edited *manifest.Object) string {
+	if edited.Typed == nil {
+		return ""
+	}
+	for _, mark := range notApplied {
+		if edited.Typed.GetAnnotations()[mark] != "" && (old.Typed == nil || old.Typed.GetAnnotations()[mark] == "") {
+			return mark
+		}
+	}
+	return ""
 }
 
 func (o obstacle) explain(old *manifest.Object) string {

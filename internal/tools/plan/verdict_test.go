@@ -154,6 +154,74 @@ func TestWhatCannotBeAppliedIsUnknownAndNotAbsent(t *testing.T) {
 	})
 }
 
+func TestEachCopyOfAnObjectIsComparedWithItsOwnNewVersion(t *testing.T) {
+	base := sample(t)
+	withCopy := func(fields string) repository {
+		return base.with("TerdutAlertSource", "metadata: {name: prometheus, namespace: payments}\n"+
+			"spec: {teamRef: {name: payments}, "+fields+"}")
+	}
+	twice := withCopy("route: {}, heartbeat: {}")
+	edit := []string{"payments/webhook/prometheus:edit"}
+	checkVerdicts(t, []verdictCase{
+		{"both are left alone", twice, twice, nil, []string{"No changes; 1 warning", "as before"}},
+		{"the second is removed", twice, base, nil, nil},
+		{"the second loses its heartbeat", twice, withCopy("route: {}"), edit, nil},
+		{"the second has the only heartbeat, and is removed", twice.edited(t, "heartbeat: {}}\n---", "}\n---"),
+			base.edited(t, ", heartbeat: {}", ""), edit, nil},
+	})
+}
+
+func TestWhatOurObjectsNeedIsRemoved(t *testing.T) {
+	base := sample(t).edited(t, "ntfyTopic: secret-of-oz", "ntfyTopicSecretRef: {name: topics, key: oz}")
+	secret := base + "---\n{apiVersion: v1, kind: Secret, metadata: {name: topics, namespace: terdut}, data: {oz: eA==}}\n"
+	defining := func(kind string) repository {
+		return base + repository("---\n{kind: CustomResourceDefinition, "+
+			"spec: {group: terdut.ryuvia.com, names: {kind: "+kind+"}}}\n")
+	}
+	checkVerdicts(t, []verdictCase{
+		{"a Secret", secret, base, []string{"user/oz:SecretNotFound"}, []string{"Secret topics, which this edit removes"}},
+		{"a Secret, with its reference", secret, sample(t), nil, nil},
+		{"a CRD", defining("TerdutSchedule"), base, []string{"crd/TerdutSchedule"}, nil},
+		{"a CRD that stays", defining("TerdutSchedule"), defining("TerdutSchedule"), nil, nil},
+	})
+}
+
+func TestAMarkThatTakesAnObjectOutOfWhatIsApplied(t *testing.T) {
+	base := sample(t)
+	marked := func(mark string) repository {
+		return base.edited(t, "name: watchdog,", "name: watchdog, annotations: {"+mark+"},")
+	}
+	edit := []string{"search/switch/watchdog:edit"}
+	checkVerdicts(t, []verdictCase{
+		{"a hook of Helm", base, marked("helm.sh/hook: post-install"), edit, []string{"helm.sh/hook"}},
+		{"a hook of Argo CD", base, marked("argocd.argoproj.io/hook: PostSync"), edit, nil},
+		{"kustomize's mark", base, marked("config.kubernetes.io/local-config: 'true'"), edit, nil},
+		{"a mark that was there", marked("helm.sh/hook: post-install"), marked("helm.sh/hook: post-install"), nil, nil},
+		{"another annotation", base, marked("argocd.argoproj.io/sync-wave: '1'"), nil, nil},
+	})
+}
+
+func TestAWholeObjectIsNoEditedField(t *testing.T) {
+	base := sample(t)
+	borrowing := base.with("TerdutAlertSource", "metadata: {name: second, namespace: payments}\n"+
+		"spec: {teamRef: {name: payments}, route: {}, existingURLSecretRef: {name: url, key: url}}")
+	checkVerdicts(t, []verdictCase{
+		{"a binding is added", base, base.withBinding("payments"), nil, []string{"Passed. No changes."}},
+		{"a source without a webhook is added", base, borrowing,
+			nil, []string{"1 object added or removed", "+ TerdutAlertSource payments/second {deletionPolicy:"}},
+	})
+}
+
+func TestMetadataThatYAMLDoesNotReadAsText(t *testing.T) {
+	base := sample(t)
+	checkVerdicts(t, []verdictCase{
+		{"a label", base, base.edited(t, "name: watchdog,", "name: watchdog, labels: {tier: 1},"),
+			[]string{"search/switch/watchdog:Refused"}, []string{"metadata.labels: has a number where text belongs"}},
+		{"a name", base, base.withSwitch("search", "no", "{name: search}"),
+			[]string{"search/switch:Refused"}, []string{"metadata.name: has a bool where text belongs; put it in quotes"}},
+	})
+}
+
 func TestTheAssumedNamespaceIsStated(t *testing.T) {
 	old := sample(t).without("kind: Namespace|payments").edited(t, ", namespace: search", "")
 	report := planOf(t, old.edited(t, "name: watchdog", "name: w2"), old)
