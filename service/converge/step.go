@@ -71,7 +71,7 @@ func (s Scope) execute(ctx context.Context, step Step) error {
 		s.State.wroteAt = s.Clock.Now()
 	}
 	switch {
-	case mayHaveApplied(err):
+	case MayHaveApplied(err):
 		s.State.MarkWriteInFlight(s.Clock.Now(), err)
 		return err
 	case err != nil:
@@ -104,7 +104,8 @@ func (s Scope) record(step Step) (undo func()) {
 	return func() { s.Status.Remote, s.Status.Unlisted = remote, unlisted }
 }
 
-func mayHaveApplied(err error) bool {
+// MayHaveApplied says whether a write that failed may have been applied all the same.
+func MayHaveApplied(err error) bool {
 	failure, ok := errors.AsType[*terdut.Error](err)
 	return ok && failure.MayHaveApplied
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/service/converge"
@@ -84,14 +85,32 @@ func (v *view) clearance(unwanted calendar) []converge.Step {
 	return []converge.Step{{
 		Verb: converge.Delete, Key: "days", Subject: "days of the schedule", Detail: formatRange(days), Changes: v.list,
 		Write: func(ctx context.Context) error {
-			for _, d := range days {
-				if err := v.scope.Client.DeleteScheduleEntry(ctx, v.scope.Team.ID, v.entries[d].ID); err != nil {
+			for batch := range slices.Chunk(days, daysAtOnce) {
+				if err := v.deleteEntries(ctx, batch); err != nil {
 					return err
 				}
 			}
 			return nil
 		},
 	}}
+}
+
+// daysAtOnce is how many days are cleared side by side. Terdut takes one request for each day, and a deleted schedule
+// has to be gone before `helm uninstall && helm install` applies it again.
+const daysAtOnce = 8
+
+// deleteEntries prefers the error of a request whose outcome is unknown, since the engine has to wait for that one.
+func (v *view) deleteEntries(ctx context.Context, days []day) error {
+	errs := make([]error, len(days))
+	var requests sync.WaitGroup
+	for i, d := range days {
+		requests.Go(func() { errs[i] = v.scope.Client.DeleteScheduleEntry(ctx, v.scope.Team.ID, v.entries[d].ID) })
+	}
+	requests.Wait()
+	if i := slices.IndexFunc(errs, converge.MayHaveApplied); i >= 0 {
+		return errs[i]
+	}
+	return cmp.Or(errs...)
 }
 
 func dates(days []day) []string {

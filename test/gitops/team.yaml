@@ -15,8 +15,6 @@ spec:
   deletionPolicy: $POLICY
   users: [ada, grace]
   startDate: "2025-01-06"
-  # Each day takes a request to delete, and Helm's reinstall does not wait for them.
-  horizonDays: 10
 ---
 apiVersion: terdut.ryuvia.com/v1alpha1
 kind: TerdutEscalationRule
