@@ -237,7 +237,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: operator
-          image: "terdut-operator:v0.4.0"
+          image: "terdut-operator:dev"
           imagePullPolicy: IfNotPresent
           args:
             - run
