@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,8 @@ type Fixture[T Object[T]] struct {
 	Interval time.Duration
 	// ExtendRecord is the kind's, if it has one.
 	ExtendRecord func(T, *v1alpha1.Record)
+	// AnyOrder is for writes that are sent side by side.
+	AnyOrder bool
 
 	// Result, Message and Events are the outcome of the last Ensure or Delete.
 	Result  converge.Result
@@ -166,6 +169,9 @@ func (f *Fixture[T]) Call(reason string, writes []string, call func(converge.Sco
 		if request.Method != http.MethodGet {
 			written = append(written, request.Method+" "+request.Path)
 		}
+	}
+	if f.AnyOrder {
+		written, writes = slices.Sorted(slices.Values(written)), slices.Sorted(slices.Values(writes))
 	}
 	if got != reason || !reflect.DeepEqual(written, writes) {
 		f.Fatalf("%s (%s) after %q, want %s after %q", got, f.Message, written, reason, writes)

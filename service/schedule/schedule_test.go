@@ -148,7 +148,7 @@ func (f fixture) fillByHand(letters string) {
 // deleteObject expects that the object's deletion clears these days, counted from today.
 func (f fixture) deleteObject(days ...int) {
 	f.Helper()
-	f.ExtendRecord = ExtendRecord
+	f.ExtendRecord, f.AnyOrder = ExtendRecord, true
 	var writes []string
 	shifts := f.Payments().Schedule
 	slices.SortFunc(shifts, func(a, b faketerdut.Shift) int { return strings.Compare(a.Date, b.Date) })
