@@ -134,7 +134,7 @@ func TestOfTwoObjectsForOneThingOneOwnsItAndHandsItOver(t *testing.T) {
 	})
 }
 
-func TestAHandOverMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
+func TestATransferMakesNoDuplicateWhileTheOldOwnerLingers(t *testing.T) {
 	forKinds(t, adoptable, func(_ *testing.T, p *play) {
 		p.object.SetFinalizers([]string{"example.com/audit"})
 		p.applySubject()

@@ -83,7 +83,7 @@ func (p *planner) reviewTeamNames() {
 // for the objects of a team that stays in Terdut, and the plan cannot see those in other repositories.
 func (p *planner) reviewSharedTeams() {
 	for key, obj := range each[*v1alpha1.TerdutTeam](p.was) {
-		isShared := len(obj.Spec.AllowedNamespaces) > 0 && !p.isStandIn(p.was, key)
+		isShared := len(obj.Spec.AllowedNamespaces) > 0 && !p.isPlaceholder(p.was, key)
 		if p.isRemoved(key) && isShared && obj.Spec.DeletionPolicy != v1alpha1.DeletionPolicyDelete {
 			p.warn(key, "spec.allowedNamespaces", "it is removed, and objects that are not in these files may refer to it; "+
 				"the operator would stop updating them, and a schedule would run out of days")

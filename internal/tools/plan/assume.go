@@ -17,22 +17,22 @@ import (
 )
 
 // The old version is running somewhere. So a team, server or binding that it refers to and lacks must exist elsewhere,
-// and this file gives both versions a stand-in for it. users.go does the same for users.
+// and this file gives both versions a placeholder for it. users.go does the same for users.
 //
-// A reference that only the new version has gets no stand-in, since it may be a typo. The exception is a kind that the
-// files leave to someone else altogether, as they often do with servers and bindings.
+// A reference that only the new version has gets no placeholder, since it may be a typo. The exception is a kind that
+// the files leave to someone else altogether, as they often do with servers and bindings.
 
-// assume adds a stand-in to the old version. The new version gets the stand-in too, unless it has the object itself, or
-// the edit removes the object.
-func (p *planner) assume(key manifest.Key, standIn manifest.Typed, listedAs string) {
-	standIn.SetNamespace(key.Namespace)
-	standIn.SetName(key.Name)
+// assume adds a placeholder to the old version. The new version gets it too, unless that version has the object
+// itself, or the edit removes the object.
+func (p *planner) assume(key manifest.Key, placeholder manifest.Typed, listedAs string) {
+	placeholder.SetNamespace(key.Namespace)
+	placeholder.SetName(key.Name)
 	p.assumed[key] = listedAs
 	if p.hasOld() {
-		p.was.objects[key] = standIn
+		p.was.objects[key] = placeholder
 	}
 	if p.is.objects[key] == nil && !p.isRemoved(key) {
-		p.is.objects[key] = standIn
+		p.is.objects[key] = placeholder
 	}
 }
 
@@ -93,9 +93,9 @@ func (p *planner) assumeTeams() {
 		if spec.ServerRef.Name == "" {
 			spec.ServerRef.Name = p.likeliestServer()
 		}
-		standIn := &v1alpha1.TerdutTeam{Spec: spec}
-		p.assume(key, standIn, key.String()+likeness(key.Name, declared))
-		taken.Insert(team.Name(standIn))
+		placeholder := &v1alpha1.TerdutTeam{Spec: spec}
+		p.assume(key, placeholder, key.String()+likeness(key.Name, declared))
+		taken.Insert(team.Name(placeholder))
 	}
 }
 
@@ -157,12 +157,12 @@ func (p *planner) assumeServers() {
 		if p.was.objects[key] != nil {
 			continue
 		}
-		standIn := &v1alpha1.TerdutServer{Spec: v1alpha1.TerdutServerSpec{Endpoint: "http://" + name}}
+		placeholder := &v1alpha1.TerdutServer{Spec: v1alpha1.TerdutServerSpec{Endpoint: "http://" + name}}
 		listedAs := key.String() + ", with no clusterName"
 		if declared, ok := p.is.objects[key].(*v1alpha1.TerdutServer); ok { // The edit adds the server, or mends it.
-			standIn, listedAs = declared, key.String()
+			placeholder, listedAs = declared, key.String()
 		}
-		p.assume(key, standIn, listedAs)
+		p.assume(key, placeholder, listedAs)
 	}
 }
 
@@ -212,8 +212,8 @@ func newBinding(user metav1.Object) *v1alpha1.TerdutServerBinding {
 	return &v1alpha1.TerdutServerBinding{Spec: v1alpha1.TerdutServerBindingSpec{ServerRef: server}}
 }
 
-// isStandIn says whether a version has an assumed object under a key, and not one from its files.
-func (p *planner) isStandIn(v version, key manifest.Key) bool {
+// isPlaceholder says whether a version has an assumed object under a key, and not one from its files.
+func (p *planner) isPlaceholder(v version, key manifest.Key) bool {
 	_, isAssumed := p.assumed[key]
 	return isAssumed && v.objects[key] != v.written[key]
 }

@@ -187,7 +187,7 @@ func (p *planner) guessesIn(sw refs.Object) string {
 	if written := p.was.files.Get(keyOf(sw)); written != nil && written.NamespaceAssumed {
 		guesses = append(guesses, "its namespace is "+written.Namespace)
 	}
-	if p.isStandIn(p.is, manifest.Key{Kind: refs.KindServer, Name: sw.Remote().Server}) && p.Terdut == nil {
+	if p.isPlaceholder(p.is, manifest.Key{Kind: refs.KindServer, Name: sw.Remote().Server}) && p.Terdut == nil {
 		guesses = append(guesses, "its server has no clusterName")
 	}
 	if guesses == nil {

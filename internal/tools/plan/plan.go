@@ -54,7 +54,7 @@ type planner struct {
 	servers *servers
 	cluster *cluster
 
-	// assumed has the objects for which the old version has a stand-in, each with the words that list it.
+	// assumed has the objects for which the old version has a placeholder, each with the words that list it.
 	assumed map[manifest.Key]string
 	// assumedUsers has the names that are no TerdutUser, and are taken to exist.
 	assumedUsers      usernames

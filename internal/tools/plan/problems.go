@@ -76,7 +76,7 @@ func (p *planner) problems(v version, s snapshot) []problem {
 	for _, key := range keys {
 		obj := s.objects[key]
 		switch reason := obj.Ready().Reason; {
-		case isReady(obj), p.isStandIn(v, key):
+		case isReady(obj), p.isPlaceholder(v, key):
 		case child.IsGenerated(obj): // The source reports the problem of its switch.
 		case reason == v1alpha1.ReasonMissingUsers && explained.Has(key):
 		case hasCause && (reason == v1alpha1.ReasonTeamNotReady || reason == v1alpha1.ReasonServerNotReady):

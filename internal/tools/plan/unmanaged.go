@@ -15,7 +15,7 @@ import (
 func (p *planner) reviewTerdut(before, after snapshot) {
 	for _, id := range union(after.held, nil, compareResources) {
 		team, inFiles := after.inFiles[id.team]
-		if !inFiles || id.team.store != p.servers.live || p.isStandIn(p.is, keyOf(team)) {
+		if !inFiles || id.team.store != p.servers.live || p.isPlaceholder(p.is, keyOf(team)) {
 			continue
 		}
 		h, place := after.held[id], p.place(id.team, before, after)
