@@ -22,7 +22,7 @@ func (w *world) startCommand(key string, args ...string) *sandbox.Process {
 
 func (w *world) startCommandWith(env []string, args ...string) *sandbox.Process {
 	w.t.Helper()
-	binary, err := sandbox.BuildOperator(w.t.Context(), sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(w.t.Context())
 	must(w.t, err)
 	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: args, Env: append(env,
 		"KUBECONFIG="+os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0",

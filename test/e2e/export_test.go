@@ -73,7 +73,7 @@ func TestAnExportByIDIsReadyOnAServerWithOnlySwitches(t *testing.T) {
 func (w *world) applyExport(flags ...string) []client.Object {
 	w.t.Helper()
 	ctx := w.t.Context()
-	binary, err := sandbox.BuildOperator(ctx, sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(ctx)
 	must(w.t, err)
 	command := []string{
 		"TERDUT_API_KEY=" + w.terdut.key, binary, "export",

@@ -68,7 +68,7 @@ func TestAServerBehindAProxyThatWantsACertificateAndAHeader(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(dir, flag), []byte(content), 0o600))
 		args = append(args, "--"+flag, filepath.Join(dir, flag))
 	}
-	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(t.Context())
 	must(t, err)
 	check := exec.CommandContext(t.Context(), binary, args...)
 	check.Env = append(os.Environ(), "TERDUT_API_KEY="+w.terdut.key)

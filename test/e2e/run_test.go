@@ -23,7 +23,7 @@ import (
 // startCommand starts the binary with an empty home, so that it finds no cluster but through env and args.
 func startCommand(t *testing.T, env []string, args ...string) *sandbox.Process {
 	t.Helper()
-	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(t.Context())
 	must(t, err)
 	env = append([]string{"HOME=" + t.TempDir(), "KUBECONFIG=", "GORACE=atexit_sleep_ms=0"}, env...)
 	process, err := cluster.StartProcess(sandbox.Command{Path: binary, Args: args, Env: env})

@@ -271,7 +271,7 @@ func TestTheNetworkPolicyAdmitsOnlyWhatIsListed(t *testing.T) {
 
 func TestHelmAndTheBinaryAgreeOnTheResyncInterval(t *testing.T) {
 	t.Parallel()
-	binary, err := sandbox.BuildOperator(t.Context(), sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(t.Context())
 	require.NoError(t, err)
 	missing := filepath.Join(t.TempDir(), "kubeconfig")
 	for _, interval := range []string{"0s", "0h0m", "99ms", "99.9ms", "0.05s", "100ms", "0.1s", "50ms50ms", "1h30m", "9999999h"} {

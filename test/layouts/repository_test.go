@@ -22,7 +22,7 @@ import (
 
 // TestMain puts terdut-operator and kubectl on PATH, and keeps the developer's own settings from them and from git.
 func TestMain(m *testing.M) {
-	operator, err := sandbox.BuildOperator(context.Background(), false)
+	operator, err := sandbox.BuildOperator(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 		os.Unsetenv(name)
 	}
 	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0") // Or each run would sleep for a second as it exits.
 	m.Run()
 }
 

@@ -23,7 +23,7 @@ import (
 func TestGettingStartedWorksAsWritten(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	binary, err := sandbox.BuildOperator(ctx, sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(ctx)
 	require.NoError(t, err)
 	helm, err := sandbox.Tool(ctx, "helm")
 	require.NoError(t, err)

@@ -52,7 +52,7 @@ type Playground struct {
 // Start returns a playground that is ready for use. The context bounds only the start; Stop ends it.
 func Start(ctx context.Context, options Options) (*Playground, error) {
 	fmt.Fprintln(options.Progress, "Building the operator (the first build takes a few minutes)...")
-	binary, err := sandbox.BuildOperator(ctx, sandbox.RaceEnabled())
+	binary, err := sandbox.BuildOperator(ctx)
 	if err != nil {
 		return nil, err
 	}

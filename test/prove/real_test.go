@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"github.com/terdut-operator/terdut-operator/apis/terdut/v1alpha1"
 	"github.com/terdut-operator/terdut-operator/internal/simulate/memcluster"
 	"github.com/terdut-operator/terdut-operator/test/sandbox"
 )
@@ -32,7 +33,7 @@ func TestStoriesOnARealAPIServer(t *testing.T) {
 			if !box.HasControllers && s.has(func(s step) bool { return s.deleteNamespace != "" }) {
 				t.Fatal("this story needs kube-controller-manager to empty a namespace; see the sandbox in CONTRIBUTING.md")
 			}
-			if !s.has(func(s step) bool { return s.deleteCRD != "" }) {
+			if !s.needsDefaultInstance && !s.has(func(s step) bool { return s.deleteCRD != "" }) {
 				t.Parallel()
 			}
 			_, want := open(t, s).tell(t, 0, "")
@@ -44,8 +45,12 @@ func TestStoriesOnARealAPIServer(t *testing.T) {
 func (s story) has(is func(step) bool) bool { return slices.ContainsFunc(s.steps, is) }
 
 func tellForReal(t *testing.T, s story, c realCluster, name string, objects []string) {
-	r := newRun(t, s, c, name, name)
-	r.config.ResyncInterval, r.keyGrace = 2*time.Second, 0
+	controllerName := name // Stories that run side by side are shards.
+	if s.needsDefaultInstance {
+		controllerName = v1alpha1.DefaultControllerName
+	}
+	r := newRun(t, s, c, name, controllerName)
+	r.config.ResyncInterval, r.keyGrace, r.realClock = 2*time.Second, 0, true
 	r.config.SuccessorWait = time.Millisecond
 	if s.has(func(s step) bool { return s.hasty && s.apply == nil }) {
 		r.config.SuccessorWait = 30 * time.Second // For a slow machine. A successor ends the wait at once.

@@ -40,6 +40,8 @@ type run struct {
 	keyGrace time.Duration
 	// faulty says that one of the writes will meet a fault.
 	faulty bool
+	// realClock says that the operator takes as long as the machine makes it.
+	realClock bool
 
 	// mu guards the rest against the operator's writes.
 	mu       sync.Mutex
@@ -176,7 +178,8 @@ func (r *run) do(s step) {
 		if r.awaitGone(crdOf(m.kind)); r.cluster.Get(crdOf(m.kind)) == nil {
 			r.put(parse(fmt.Sprintf("{kind: %s, metadata: {name: %s}}", memcluster.CRD, crdOf(m.kind).Name)))
 		}
-		if !s.heedless || r.faulty { // After a fault, a deletion may take longer than Helm would allow it.
+		// After a fault, or on a busy machine, a deletion may take longer than Helm would allow it.
+		if !s.heedless || r.faulty || r.realClock {
 			r.awaitGone(m.key(r.place))
 		}
 		r.put(m.object(r.place))

@@ -23,6 +23,9 @@ type story struct {
 	staysRouted bool
 	// hasWatchdog has an Alertmanager, which is slow to reload, send a heartbeat. That must never open an incident.
 	hasWatchdog bool
+	// needsDefaultInstance says that a new object leads to no server. Only the operator with the default controller
+	// name handles such an object.
+	needsDefaultInstance bool
 }
 
 // step is what someone does at one time. The operator comes to rest before the next, unless this one is hasty.
@@ -190,10 +193,11 @@ func ofSources(m manifest) []story {
 		},
 		{
 			name: "rename and mistype teamRef", given: all(ops, m), ends: all(renamed), staysRouted: true,
-			steps: []step{apply(renamed.through("typo")), prune(m).inBackground(), apply(renamed)},
+			steps:                []step{apply(renamed.through("typo")), prune(m).inBackground(), apply(renamed)},
+			needsDefaultInstance: true,
 		},
 		{
-			name: "rename, mistype teamRef and delete", given: all(ops, m),
+			name: "rename, mistype teamRef and delete", given: all(ops, m), needsDefaultInstance: true,
 			steps: []step{apply(renamed.through("typo")), prune(m).inBackground(), prune(renamed)},
 		},
 		{

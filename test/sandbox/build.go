@@ -44,11 +44,11 @@ func Tool(ctx context.Context, name string) (string, error) {
 	return Path(target)
 }
 
-// BuildOperator returns the path of the operator binary, which is built on the first call. The build inherits
-// GOFLAGS and CGO_ENABLED, so it reuses the packages that were compiled for this program.
-func BuildOperator(ctx context.Context, race bool) (string, error) {
+// BuildOperator returns the path of the operator binary, which is built on the first call. The build inherits GOFLAGS,
+// CGO_ENABLED and the race detector, so it reuses the packages that were compiled for this program.
+func BuildOperator(ctx context.Context) (string, error) {
 	target, flags := "bin/sandbox/terdut-operator", []string{}
-	if race {
+	if raceEnabled() {
 		target, flags = "bin/sandbox/race/terdut-operator", []string{"-race"}
 	}
 	if _, err := once(ctx, "hack/build.sh", append(flags, "-tags", "sandbox", "-o", target, "./cmd/terdut-operator")...); err != nil {
@@ -57,8 +57,8 @@ func BuildOperator(ctx context.Context, race bool) (string, error) {
 	return Path(target)
 }
 
-// RaceEnabled is whether this program was built with the race detector.
-func RaceEnabled() bool {
+// raceEnabled is whether this program was built with the race detector.
+func raceEnabled() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

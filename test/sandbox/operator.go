@@ -28,7 +28,7 @@ func (c *Cluster) StartOperatorWith(ctx context.Context, command Command) (*Oper
 	}
 	if command.Path == "" {
 		var err error
-		if command.Path, err = BuildOperator(ctx, RaceEnabled()); err != nil {
+		if command.Path, err = BuildOperator(ctx); err != nil {
 			return nil, err
 		}
 	}
