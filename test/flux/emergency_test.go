@@ -36,7 +36,8 @@ func patchInAnEmergency(s site) {
 	assert.Equal(s.t, "linus", override)
 	assert.NotEmpty(s.t, pauseUntil)
 
-	r.files[teamFile] = strings.Replace(r.files[teamFile], "  horizonDays:", "  overrides: []\n  horizonDays:", 1)
+	r.files[teamFile] = strings.Replace(r.files[teamFile], "  startDate:", "  overrides: []\n  startDate:", 1)
+	require.Contains(s.t, r.files[teamFile], "overrides: []")
 	override, _ = patchAndReconcile(recipe)
 	assert.Empty(s.t, override, "a list that Git has is put back whole")
 }
