@@ -8,7 +8,7 @@ import (
 	"github.com/terdut-operator/terdut-operator/internal/faketerdut"
 )
 
-// pulse is what one team's Alertmanager has sent: a Watchdog, and the heartbeat of each alert source.
+// pulse is what one team's Alertmanager has sent: a Watchdog, and the heartbeat of each source that has one.
 type pulse struct {
 	cluster string
 	// age is zero, or more than any timeout. One in between would count only for a switch that was adopted.
@@ -41,6 +41,9 @@ func (w *world) feed() {
 			send(team, map[string]string{"alertname": "Watchdog", "cluster": pulse.cluster})
 		}
 		for _, source := range manifestsOf[*v1alpha1.TerdutAlertSource](w) {
+			if source.Spec.Heartbeat == nil {
+				continue // If the source has just dropped its heartbeat, the switch waits for that to stop.
+			}
 			send(source.Spec.TeamRef.Name, map[string]string{
 				"alertname": "TerdutHeartbeat", "namespace": source.Namespace, "terdut_source": source.Name, "terdut_source_uid": string(source.UID),
 			})
