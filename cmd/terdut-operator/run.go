@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/bombsimon/logrusr/v4"
-	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -57,15 +56,11 @@ The operator finds the cluster as kubectl does. It tries --kubeconfig, then KUBE
 			if config.Cluster, err = findCluster(kubeconfig, kubeContext); err == nil {
 				err = operator.Run(cmd.Context(), config)
 			}
-			switch {
-			case err == nil:
-				return nil
-			case logFormat == "json":
-				config.Log.Error(err) // As JSON, so that a log pipeline does not drop the cause of the exit.
-			default:
-				cmd.PrintErrln("Error:", err)
+			if err != nil {
+				reportExit(config.Log, err)
+				return errReported
 			}
-			return errReported
+			return nil
 		},
 	}
 	flags := cmd.Flags()
@@ -95,24 +90,6 @@ func ownNamespace() string {
 		return strings.TrimSpace(string(namespace))
 	}
 	return "terdut-system"
-}
-
-func newLogger(level, format string) (*logrus.Logger, error) {
-	log := logrus.New()
-	parsed, err := logrus.ParseLevel(level)
-	if err != nil || parsed < logrus.ErrorLevel || parsed > logrus.DebugLevel {
-		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", level)
-	}
-	log.SetLevel(parsed)
-	switch format {
-	case "text":
-		log.SetFormatter(&logrus.TextFormatter{FullTimestamp: true})
-	case "json":
-		log.SetFormatter(&logrus.JSONFormatter{})
-	default:
-		return nil, fmt.Errorf("--log-format must be text or json, not %q", format)
-	}
-	return log, nil
 }
 
 func findCluster(kubeconfig, kubeContext string) (*rest.Config, error) {
