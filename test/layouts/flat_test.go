@@ -30,12 +30,12 @@ func TestAFlatFolder(t *testing.T) {
 			main: files{".gitattributes": "on-call export-ignore"}, edit: removeBackup, want: backupIsLost,
 		},
 		"the target of a link is edited": {
-			main: files{"on-call/backup.yaml": linkTo + "../shared/backup.yaml", "shared/backup.yaml": backup},
-			edit: files{"shared/backup.yaml": ""}, want: backupIsLost,
+			main: files{"on-call/backup.yaml": linkTo + "../common/backup.yaml", "common/backup.yaml": backup},
+			edit: files{"common/backup.yaml": ""}, want: backupIsLost,
 		},
 		"a linked folder is edited": {
-			main: files{"on-call/more": linkTo + "../shared", "shared/cron.yaml": aSwitch("cron")},
-			edit: files{"shared/cron.yaml": ""}, want: blocks("file/on-call/more"),
+			main: files{"on-call/more": linkTo + "../common", "common/cron.yaml": aSwitch("cron")},
+			edit: files{"common/cron.yaml": ""}, want: blocks("file/on-call/more"),
 		},
 		"an example in the docs is edited": {
 			main: files{"on-call/README.md": backup}, edit: files{"on-call/README.md": slowerBackup},
